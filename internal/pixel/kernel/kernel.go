@@ -1,0 +1,60 @@
+// Package kernel holds the innermost loops over rows of samples.
+package kernel
+
+import "encoding/binary"
+
+// Load8 converts len(dst) 8-bit samples to the range 0 to 1.
+func Load8(dst []float32, src []byte) {
+	for i, v := range src[:len(dst)] {
+		dst[i] = float32(v) * (1.0 / 255)
+	}
+}
+
+// Load16 converts len(dst) little-endian 16-bit samples to the range 0 to 1.
+func Load16(dst []float32, src []byte) {
+	for i := range dst {
+		dst[i] = float32(binary.LittleEndian.Uint16(src[2*i:])) * (1.0 / 65535)
+	}
+}
+
+// Store8 clamps and rounds src to 8-bit samples.
+func Store8(dst []byte, src []float32) {
+	for i, v := range src {
+		dst[i] = byte(min(max(v, 0), 1)*255 + 0.5)
+	}
+}
+
+// Store16 clamps and rounds src to little-endian 16-bit samples.
+func Store16(dst []byte, src []float32) {
+	for i, v := range src {
+		binary.LittleEndian.PutUint16(dst[2*i:], uint16(min(max(v, 0), 1)*65535+0.5))
+	}
+}
+
+// Fill sets every sample to value.
+func Fill(dst []float32, value float32) {
+	for i := range dst {
+		dst[i] = value
+	}
+}
+
+// Multiply sets dst[i] to dst[i]*by[i].
+func Multiply(dst, by []float32) {
+	for i, v := range by[:len(dst)] {
+		dst[i] *= v
+	}
+}
+
+// MultiplyAdd sets dst[i] to dst[i]*scale + offset.
+func MultiplyAdd(dst []float32, scale, offset float32) {
+	for i, v := range dst {
+		dst[i] = v*scale + offset
+	}
+}
+
+// Lerp moves dst[i] towards to[i] by the fraction amount[i]. An amount of 0 or 1 is exact.
+func Lerp(dst, to, amount []float32) {
+	for i, t := range amount[:len(dst)] {
+		dst[i] = dst[i]*(1-t) + to[i]*t
+	}
+}
