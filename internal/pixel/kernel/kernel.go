@@ -58,3 +58,23 @@ func Lerp(dst, to, amount []float32) {
 		dst[i] = dst[i]*(1-t) + to[i]*t
 	}
 }
+
+// Lookup replaces each sample, clamped to the range 0 to 1 with NaN as 0, by its value in table, whose entries
+// are evenly spaced over that range and joined by straight lines. The table must not be empty.
+func Lookup(dst, table []float32) {
+	last := len(table) - 1
+	for i, v := range dst {
+		position := clamp(v) * float32(last)
+		index := int(position)
+		low, high := table[index], table[min(index+1, last)]
+		dst[i] = low + (high-low)*(position-float32(index))
+	}
+}
+
+// clamp limits v to the range 0 to 1. Unlike min and max, it turns NaN into 0.
+func clamp(v float32) float32 {
+	if v > 0 {
+		return min(v, 1)
+	}
+	return 0
+}
