@@ -1,0 +1,64 @@
+package tone
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+func byInput(points []Point) []Point {
+	return slices.SortedFunc(slices.Values(points), func(a, b Point) int { return cmp.Compare(a[0], b[0]) })
+}
+
+// spline is the natural cubic spline through the points, level before the first and after the last.
+func spline(points []Point) curve {
+	points = byInput(points)
+	last := len(points) - 1
+	offDiagonal := func(p Point) bool { return p[0] != p[1] }
+	if last < 1 || points[0][0] == 0 && points[last][0] == 255 && !slices.ContainsFunc(points, offDiagonal) {
+		return nil
+	}
+	bends := secondDerivatives(points)
+	return func(v float64) float64 {
+		x, i := min(max(v*255, points[0][0]), points[last][0]), 1
+		for points[i][0] < x {
+			i++
+		}
+		width := points[i][0] - points[i-1][0]
+		t := (x - points[i-1][0]) / width
+		s := 1 - t
+		sag := ((s*s*s-s)*bends[i-1] + (t*t*t-t)*bends[i]) * width * width / 6
+		return (s*points[i-1][1] + t*points[i][1] + sag) / 255
+	}
+}
+
+// secondDerivatives solves the tridiagonal system that makes the slopes meet at each inner point.
+func secondDerivatives(points []Point) []float64 {
+	bends, upper := make([]float64, len(points)), make([]float64, len(points))
+	for i := 1; i < len(points)-1; i++ {
+		before, after := points[i][0]-points[i-1][0], points[i+1][0]-points[i][0]
+		turn := (points[i+1][1]-points[i][1])/after - (points[i][1]-points[i-1][1])/before
+		pivot := 2*(before+after) - before*upper[i-1]
+		upper[i], bends[i] = after/pivot, (6*turn-before*bends[i-1])/pivot
+	}
+	for i := len(points) - 2; i > 0; i-- {
+		bends[i] -= upper[i] * bends[i+1]
+	}
+	return bends
+}
+
+func (r Range) curve() curve {
+	return func(v float64) float64 {
+		x := clamp((v*255 - r.InputBlack) / (r.InputWhite - r.InputBlack))
+		return (r.OutputBlack + math.Pow(x, 1/r.Gamma)*(r.OutputWhite-r.OutputBlack)) / 255
+	}
+}
+
+func brightnessContrast(brightness, contrast float64) curve {
+	gain := math.Exp2(brightness / 110)
+	return func(v float64) float64 {
+		v = gain * v / (1 + (gain-1)*v)
+		d := v - 0.5
+		return v + contrast*0.0076*d*(1-2*math.Abs(d))
+	}
+}
