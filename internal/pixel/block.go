@@ -4,6 +4,8 @@ import (
 	"image"
 	"math/bits"
 	"sync"
+
+	"github.com/easel/easel/internal/pixel/kernel"
 )
 
 // Block is a rectangle of working samples from 0 to 1. In each plane, the sample of (x, y) is at
@@ -69,6 +71,24 @@ func (b *Block) Copy(src *Block) {
 	for c := range b.Planes {
 		for y := shared.Min.Y; y < shared.Max.Y; y++ {
 			copy(b.Span(c, shared.Min.X, shared.Max.X, y), src.Span(c, shared.Min.X, shared.Max.X, y))
+		}
+	}
+}
+
+// Premultiply multiplies colour by alpha, which is how pixels must be mixed.
+func (b *Block) Premultiply() {
+	if b.Alpha != nil {
+		for _, plane := range b.Color {
+			kernel.Multiply(plane, b.Alpha)
+		}
+	}
+}
+
+// Unpremultiply undoes Premultiply. Transparent pixels turn black.
+func (b *Block) Unpremultiply() {
+	if b.Alpha != nil {
+		for _, plane := range b.Color {
+			kernel.Unpremultiply(plane, b.Alpha)
 		}
 	}
 }

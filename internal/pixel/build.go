@@ -56,9 +56,8 @@ func (m *Image) Patched(ctx context.Context, src Source, rect image.Rectangle) (
 var tileScratch = sync.Pool{New: func() any { return new([TileSize * TileSize * 2]byte) }}
 
 func (m *Image) renderCell(src Source, cell int) {
-	block := NewBlock(m.cellRect(cell), m.layout)
+	block := readDetail(src, m.cellRect(cell), m.layout)
 	defer block.Release()
-	src.Read(block)
 	scratch := tileScratch.Get().(*[TileSize * TileSize * 2]byte)
 	defer tileScratch.Put(scratch)
 	for c, plane := range block.Planes {
@@ -69,6 +68,59 @@ func (m *Image) renderCell(src Source, cell int) {
 			tile.Pix = bytes.Clone(pix)
 		}
 		m.planes[c][cell] = tile
+	}
+}
+
+// readDetail reads rect, or only its first pixel if the others are known to equal it.
+func readDetail(src Source, rect image.Rectangle, layout Layout) *Block {
+	if HintsOf(src).Flat(rect) {
+		rect.Max = rect.Min.Add(image.Pt(1, 1))
+	}
+	block := NewBlock(rect, layout)
+	src.Read(block)
+	return block
+}
+
+// RenderPieces is Render for a source so slow that a whole tile is too much work for one core at a time. It
+// reads pieces of the given size, whose sides divide TileSize.
+func RenderPieces(ctx context.Context, src Source, rect image.Rectangle, piece image.Point) (*Image, error) {
+	across, down := TileSize/piece.X, TileSize/piece.Y
+	if across*down == 1 {
+		return Render(ctx, src, rect)
+	}
+	m := newImage(rect, src.Layout())
+	cells := m.columns() * m.rows()
+	m.allocate(0, cells)
+	err := Parallel(ctx, cells*across*down, func(i int) error {
+		cell := i / (across * down)
+		corner := m.cellRect(cell).Min.Add(image.Pt(i%across*piece.X, i/across%down*piece.Y))
+		if corner.In(rect) {
+			m.renderPiece(src, cell, image.Rectangle{corner, corner.Add(piece)}.Intersect(rect))
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	m.compact(0, cells)
+	return m.withoutOpaqueAlpha(), nil
+}
+
+func (m *Image) renderPiece(src Source, cell int, piece image.Rectangle) {
+	block := readDetail(src, piece, m.layout)
+	if block.Rect != piece {
+		first := block
+		block = NewBlock(piece, m.layout)
+		repeatEdges(block, first)
+		first.Release()
+	}
+	defer block.Release()
+	tile := m.cellRect(cell)
+	for c, plane := range m.planes {
+		for y := piece.Min.Y; y < piece.Max.Y; y++ {
+			index := (y-tile.Min.Y)*tile.Dx() + piece.Min.X - tile.Min.X
+			store(plane[cell].Pix[index*m.layout.Depth.Bytes():], block.Row(c, y), m.layout.Depth)
+		}
 	}
 }
 
@@ -88,22 +140,35 @@ func (m *Image) fillBand(band int, fill func(y int, rows [][]byte)) {
 	rows := make([][]byte, len(m.planes))
 	for c := range rows {
 		rows[c] = make([]byte, m.rect.Dx()*size)
-		for cell := first; cell < first+m.columns(); cell++ {
-			m.planes[c][cell].Pix = make([]byte, 0, m.cellRect(cell).Dx()*(bottom-top)*size)
-		}
 	}
+	m.allocate(first, first+m.columns())
 	for y := top; y < bottom; y++ {
 		fill(y, rows)
 		for c, row := range rows {
 			tiles := m.planes[c][first:]
 			for part := range slices.Chunk(row, TileSize*size) {
-				tiles[0].Pix = append(tiles[0].Pix, part...)
+				copy(tiles[0].Pix[(y-top)*len(part):], part)
 				tiles = tiles[1:]
 			}
 		}
 	}
+	m.compact(first, first+m.columns())
+}
+
+// allocate gives room for samples to a range of cells.
+func (m *Image) allocate(from, to int) {
 	for _, plane := range m.planes {
-		for cell := first; cell < first+m.columns(); cell++ {
+		for cell := from; cell < to; cell++ {
+			size := m.cellRect(cell).Size()
+			plane[cell].Pix = make([]byte, size.X*size.Y*m.layout.Depth.Bytes())
+		}
+	}
+}
+
+// compact takes the room back from those tiles in a range of cells that hold one value.
+func (m *Image) compact(from, to int) {
+	for _, plane := range m.planes {
+		for cell := from; cell < to; cell++ {
 			if tile, uniform := uniformTile(plane[cell].Pix, m.layout.Depth); uniform {
 				plane[cell] = tile
 			}

@@ -31,7 +31,7 @@ func (m *Image) As(layout Layout) Source {
 	if layout == m.layout {
 		return m
 	}
-	return Func(layout, m.Read)
+	return WithHints(Func(layout, m.Read), m.hints(layout))
 }
 
 // Transparent views the image with alpha, so that it is see-through outside its bounds rather than black.
@@ -58,19 +58,29 @@ func Extend(src Source, bounds image.Rectangle, repeat Sides) Source {
 	if bounds.Empty() {
 		return src
 	}
-	return Func(src.Layout(), func(dst *Block) {
-		var inner image.Rectangle
-		inner.Min.X, inner.Max.X = clampSpan(dst.Rect.Min.X, dst.Rect.Max.X, bounds.Min.X, bounds.Max.X, repeat.Left, repeat.Right)
-		inner.Min.Y, inner.Max.Y = clampSpan(dst.Rect.Min.Y, dst.Rect.Max.Y, bounds.Min.Y, bounds.Max.Y, repeat.Top, repeat.Bottom)
+	read := func(dst *Block) {
+		inner := Nearest(dst.Rect, bounds, repeat)
 		if inner == dst.Rect {
 			src.Read(dst)
-			return
+		} else if !dst.Rect.Empty() {
+			core := NewBlock(inner, src.Layout())
+			defer core.Release()
+			src.Read(core)
+			repeatEdges(dst, core)
 		}
-		core := NewBlock(inner, src.Layout())
-		defer core.Release()
-		src.Read(core)
-		repeatEdges(dst, core)
+	}
+	hints := HintsOf(src)
+	return WithHints(Func(src.Layout(), read), Hints{
+		Core: Nearest(hints.Core, bounds, repeat),
+		Flat: func(rect image.Rectangle) bool { return hints.Flat(Nearest(rect, bounds, repeat)) },
 	})
+}
+
+// Nearest returns the pixels that rect shows when those of bounds are repeated past the chosen sides.
+func Nearest(rect, bounds image.Rectangle, repeat Sides) image.Rectangle {
+	rect.Min.X, rect.Max.X = clampSpan(rect.Min.X, rect.Max.X, bounds.Min.X, bounds.Max.X, repeat.Left, repeat.Right)
+	rect.Min.Y, rect.Max.Y = clampSpan(rect.Min.Y, rect.Max.Y, bounds.Min.Y, bounds.Max.Y, repeat.Top, repeat.Bottom)
+	return rect
 }
 
 // clampSpan returns the part of [low, high) that the span [from, to) reads; it is never empty.

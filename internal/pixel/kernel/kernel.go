@@ -78,3 +78,33 @@ func clamp(v float32) float32 {
 	}
 	return 0
 }
+
+// faintest is the alpha below which dividing by it would only magnify rounding errors. It is stored as 0.
+const faintest = 1.0 / (1 << 18)
+
+// Unpremultiply divides color by alpha, and sets it to 0 where alpha is next to nothing.
+func Unpremultiply(color, alpha []float32) {
+	for i, a := range alpha[:len(color)] {
+		if a > faintest {
+			color[i] /= a
+		} else {
+			color[i] = 0
+		}
+	}
+}
+
+// Reverse sets dst to the first len(dst) samples of src, last first. The two must not overlap.
+func Reverse(dst, src []float32) {
+	for i, v := range src[:len(dst)] {
+		dst[len(dst)-1-i] = v
+	}
+}
+
+// Transpose turns the rows of src, which is width by height, into the columns of dst.
+func Transpose(dst, src []float32, width, height int) {
+	for y := range height {
+		for x := range width {
+			dst[x*height+y] = src[y*width+x]
+		}
+	}
+}
