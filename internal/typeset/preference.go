@@ -1,0 +1,143 @@
+package typeset
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// genericFamily is a name that stands for whichever family of its kind is installed.
+type genericFamily struct {
+	key string
+	// usual are the keys of the families that Linux, macOS and Windows come with, best first.
+	usual string
+	// resembles tells from its key whether another family is of this kind.
+	resembles func(key string) bool
+}
+
+func genericFamilies() []genericFamily {
+	return []genericFamily{
+		{"sansserif", "notosans dejavusans liberationsans helveticaneue helvetica arial segoeui go", func(string) bool { return false }},
+		{"serif", "notoserif dejavuserif liberationserif timesnewroman times georgia", isSerif},
+		{"monospace", "notosansmono dejavusansmono liberationmono menlo consolas couriernew", func(key string) bool {
+			return strings.HasSuffix(key, "mono")
+		}},
+	}
+}
+
+func isSerif(key string) bool {
+	return strings.Contains(key, "serif") && !strings.Contains(key, "sans")
+}
+
+// choose returns the key of an installed family, or its own if there is none.
+func (g genericFamily) choose(c catalog) string {
+	for key := range strings.FieldsSeq(g.usual) {
+		if c[key] != nil {
+			return key
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(c)) {
+		if g.resembles(key) && c[key][0].Coverage.has('a') {
+			return key
+		}
+	}
+	return g.key
+}
+
+// need is what decides the order in which fallback fonts are tried.
+type need struct {
+	// script is the Unicode name of the script, or for ideographs a region: "jp", "kr" or "sc".
+	script string
+	emoji  bool
+}
+
+// regionalFamilies are the keys of the families that draw ideographs as each region writes them.
+func regionalFamilies(region string) string {
+	switch region {
+	case "jp":
+		return "hiraginosans yugothic meiryo msgothic"
+	case "kr":
+		return "applesdgothicneo malgungothic nanumgothic"
+	case "sc":
+		return "pingfangsc hiraginosansgb microsoftyahei wenquanyizenhei simsun"
+	default:
+		return ""
+	}
+}
+
+// fallbacks returns every face in the order in which to try them for a text whose own family is primary.
+func (c catalog) fallbacks(n need, primary string, want aspect) []*face {
+	script, kind := nameKey(n.script), "notosans"
+	if isSerif(primary) || slices.Contains(strings.Fields(genericFamilies()[1].usual), primary) {
+		kind = "notoserif"
+	}
+	preferred := slices.Concat(
+		[]string{primary, primary + script, kind + script, kind + "cjk" + script, "notosans" + script, "notosanscjk" + script},
+		strings.Fields(regionalFamilies(n.script)),
+		[]string{kind, "applecoloremoji", "segoeuiemoji", "notocoloremoji"},
+		strings.Fields(genericFamilies()[0].usual),
+		strings.Fields("notosanssymbols notosanssymbols2 notosansmath applesymbols segoeuisymbol nirmalaui geezapro"),
+	)
+	rank := make(map[string]int, len(preferred))
+	for i, key := range slices.Backward(preferred) {
+		rank[key] = len(preferred) - i
+	}
+	families := slices.SortedFunc(maps.Values(c), func(first, second []*face) int {
+		a, b := first[0], second[0]
+		return cmp.Or(
+			trueFirst(a.Color == n.emoji, b.Color == n.emoji),
+			cmp.Compare(rank[b.familyKey], rank[a.familyKey]),
+			// A font with many characters is a font for reading, not for ornament.
+			cmp.Compare(len(b.Coverage), len(a.Coverage)),
+			cmp.Compare(a.familyKey, b.familyKey),
+		)
+	})
+	var faces []*face
+	for _, family := range families {
+		faces = append(faces, family...)
+		slices.SortStableFunc(faces[len(faces)-len(family):], want.compare)
+	}
+	return faces
+}
+
+// regionOf guesses from the other scripts in a text whose forms of the ideographs its reader expects.
+func regionOf(text string) string {
+	switch {
+	case strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Hiragana, unicode.Katakana) }):
+		return "jp"
+	case strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Hangul, r) }):
+		return "kr"
+	default:
+		return "sc"
+	}
+}
+
+// scriptName is the script of need for a letter.
+func scriptName(letter rune, region string) string {
+	if unicode.Is(unicode.Hangul, letter) {
+		return "kr"
+	}
+	if unicode.In(letter, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Bopomofo) {
+		return region
+	}
+	for name, letters := range unicode.Scripts {
+		if unicode.Is(letters, letter) {
+			return name
+		}
+	}
+	return ""
+}
+
+// isEmoji reports whether a cluster is drawn in colour by default or asks to be.
+func isEmoji(cluster []rune) bool {
+	const (
+		asText, asEmoji = '\ufe0e', '\ufe0f'
+		// The characters below U+1F000 that have the Emoji_Presentation property, and the keycap.
+		colorful = "⌚⌛⏩⏪⏫⏬⏰⏳◽◾☔☕♈♉♊♋♌♍♎♏♐♑♒♓♿⚓⚡⚪⚫⚽⚾⛄⛅⛎⛔⛪⛲⛳⛵⛺⛽✅✊✋✨❌❎❓❔❕❗➕➖➗➰➿⬛⬜⭐⭕\u20e3"
+	)
+	return !slices.Contains(cluster, asText) && slices.ContainsFunc(cluster, func(r rune) bool {
+		return r == asEmoji || r >= 0x1f000 && r <= 0x1faff || r > unicode.MaxLatin1 && strings.ContainsRune(colorful, r)
+	})
+}
