@@ -2,7 +2,6 @@ package tone
 
 import (
 	"cmp"
-	"math"
 	"slices"
 )
 
@@ -10,14 +9,16 @@ func byInput(points []Point) []Point {
 	return slices.SortedFunc(slices.Values(points), func(a, b Point) int { return cmp.Compare(a[0], b[0]) })
 }
 
+// straight reports whether the points, if there are any, lie on the diagonal from black to white.
+func straight(points []Point) bool {
+	return len(points) == 0 || slices.Contains(points, Point{0, 0}) && slices.Contains(points, Point{255, 255}) &&
+		!slices.ContainsFunc(points, func(p Point) bool { return p[0] != p[1] })
+}
+
 // spline is the natural cubic spline through the points, level before the first and after the last.
 func spline(points []Point) curve {
 	points = byInput(points)
 	last := len(points) - 1
-	offDiagonal := func(p Point) bool { return p[0] != p[1] }
-	if last < 1 || points[0][0] == 0 && points[last][0] == 255 && !slices.ContainsFunc(points, offDiagonal) {
-		return nil
-	}
 	bends := secondDerivatives(points)
 	return func(v float64) float64 {
 		x, i := min(max(v*255, points[0][0]), points[last][0]), 1
@@ -45,20 +46,4 @@ func secondDerivatives(points []Point) []float64 {
 		bends[i] -= upper[i] * bends[i+1]
 	}
 	return bends
-}
-
-func (r Range) curve() curve {
-	return func(v float64) float64 {
-		x := clamp((v*255 - r.InputBlack) / (r.InputWhite - r.InputBlack))
-		return (r.OutputBlack + math.Pow(x, 1/r.Gamma)*(r.OutputWhite-r.OutputBlack)) / 255
-	}
-}
-
-func brightnessContrast(brightness, contrast float64) curve {
-	gain := math.Exp2(brightness / 110)
-	return func(v float64) float64 {
-		v = gain * v / (1 + (gain-1)*v)
-		d := v - 0.5
-		return v + contrast*0.0076*d*(1-2*math.Abs(d))
-	}
 }

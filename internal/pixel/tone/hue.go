@@ -48,43 +48,34 @@ func tintTables(hue, saturation float64) (tables [3][3]float32) {
 	return tables
 }
 
-// turnHue keeps each pixel's highest and lowest value. A turn by 60 degrees only reflects and swaps the
-// channels, and the rest of a turn moves the colour along the edges of the hexagon that those two values span.
+// turnHue keeps each pixel's highest and lowest value. Whole sixths of a turn only swap the channels, and mirror
+// them between those two values if the number is odd. The rest of the turn slides each channel.
 func turnHue(red, green, blue []float32, degrees float64) {
 	sixths := math.Mod(degrees+360, 360) / 60
 	whole, part := int(sixths), float32(sixths-math.Floor(sixths))
-	planes := [3][]float32{red, green, blue}
-	out0, out1, out2 := planes[2*whole%3][:len(red)], planes[(2*whole+1)%3][:len(red)], planes[(2*whole+2)%3][:len(red)]
-	sign, mirror := float32(1-2*(whole%2)), float32(whole%2)
 	green, blue = green[:len(red)], blue[:len(red)]
+	planes := [3][]float32{red, green, blue}
+	toR, toG, toB := planes[2*whole%3][:len(red)], planes[(2*whole+1)%3][:len(red)], planes[(2*whole+2)%3][:len(red)]
 	for i, r := range red {
 		g, b := green[i], blue[i]
-		low, high := extremes(r, g, b)
-		step, base := part*(high-low), mirror*(high+low)
-		out0[i] = base + sign*slide(r, g, b, low, high, step)
-		out1[i] = base + sign*slide(g, b, r, low, high, step)
-		out2[i] = base + sign*slide(b, r, g, low, high, step)
+		low, high := min(r, g, b), max(r, g, b)
+		if whole%2 == 1 {
+			r, g, b = high-r+low, high-g+low, high-b+low
+		}
+		step := part * (high - low)
+		falling, rising := high-step, low+step
+		toR[i] = min(max(r-g+pick(g >= b, falling, rising), low), high)
+		toG[i] = min(max(g-b+pick(b >= r, falling, rising), low), high)
+		toB[i] = min(max(b-r+pick(r >= g, falling, rising), low), high)
 	}
 }
 
-// slide turns one channel by less than a sixth. It falls if the hue has passed it, and rises if the hue is coming.
-func slide(own, next, previous, low, high, step float32) float32 {
-	// distance is how far the hue is past this channel's own, in units where a sixth of a turn is high-low.
-	chroma := high - low
-	distance := high - own + greater(next, previous) - low
-	if next < previous {
-		distance = -distance
+func pick(condition bool, yes, no float32) float32 {
+	bits, other := math.Float32bits(no), math.Float32bits(yes)
+	if condition {
+		bits = other
 	}
-	if own == low {
-		distance = 3*chroma - (previous - next)
-		if next < previous {
-			distance = -3*chroma + (previous - next)
-		} else {
-			distance = 3*chroma - (next - previous)
-		}
-	}
-	distance += step
-	return greater(lesser(high+chroma-greater(distance, -distance), high), low)
+	return math.Float32frombits(bits)
 }
 
 // saturate scales each colour's distance from its lightness, but no further than to full saturation.

@@ -2,6 +2,8 @@
 // arithmetic. Settings are in the units of Photoshop's dialogs.
 package tone
 
+import "slices"
+
 // Kind names an adjustment.
 type Kind string
 
@@ -27,7 +29,7 @@ const (
 )
 
 // colorChannels are in the order of the planes.
-var colorChannels = [3]Channel{Red, Green, Blue}
+var colorChannels = []Channel{Red, Green, Blue}
 
 // Point is an input and the output that a curve gives it, each from 0 to 255.
 type Point [2]float64
@@ -77,12 +79,7 @@ func (a Adjustment) AddsColor() bool {
 	if a.Kind == HueSaturation {
 		return a.Colorize && a.Saturation > 0
 	}
-	for _, channel := range colorChannels {
-		if a.channelCurve(channel) != nil {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(colorChannels, a.changes)
 }
 
 // Compile returns a function that adjusts one or three planes in place, and that many goroutines may call at
@@ -94,6 +91,6 @@ func (a Adjustment) Compile() func(color [][]float32) {
 	case Desaturate:
 		return func(color [][]float32) { desaturate(color, a.Method) }
 	default:
-		return a.compileTables()
+		return a.compileChannels()
 	}
 }
