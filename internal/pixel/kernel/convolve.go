@@ -1,16 +1,18 @@
 package kernel
 
-import "slices"
-
-const lanes = 8
+import "math"
 
 // SumRows sets dst[i] to the sum of rows[r][i]*weights[r]. No row may overlap dst.
 func SumRows(dst []float32, rows [][]float32, weights []float32) {
-	clear(dst)
-	for r, weight := range weights {
-		for i, v := range rows[r][:len(dst)] {
-			dst[i] += v * weight
+	for _, row := range rows[:len(weights)] {
+		if len(row) < len(dst) {
+			panic("kernel: a row is too short")
 		}
+	}
+	if useVectors {
+		sumRowsAVX2(dst, rows, weights)
+	} else {
+		sumRows(dst, rows, weights)
 	}
 }
 
@@ -20,7 +22,7 @@ type Window struct {
 	Weights []float32
 }
 
-// Convolution is a list of windows, laid out for Apply.
+// Convolution is a list of windows, padded with zeros so that their number and length are whole vectors.
 type Convolution struct {
 	count, taps, span int
 	starts            []int32
@@ -29,52 +31,82 @@ type Convolution struct {
 
 // NewConvolution prepares windows, none of which starts before 0.
 func NewConvolution(windows []Window) *Convolution {
-	c := &Convolution{count: len(windows), taps: lanes}
+	c := &Convolution{count: len(windows), taps: lanes, starts: make([]int32, wholeVectors(len(windows)))}
 	for _, w := range windows {
-		c.taps = max(c.taps, (len(w.Weights)+lanes-1)/lanes*lanes)
+		c.taps = max(c.taps, wholeVectors(len(w.Weights)))
 	}
-	for _, w := range windows {
-		c.starts = append(c.starts, int32(w.Start))
-		c.weights = append(append(c.weights, w.Weights...), make([]float32, c.taps-len(w.Weights))...)
+	c.weights = make([]float32, len(c.starts)*c.taps)
+	for i, w := range windows {
+		if w.Start < 0 || w.Start > math.MaxInt32 {
+			panic("kernel: a window starts outside its row")
+		}
+		c.starts[i], c.span = int32(w.Start), max(c.span, w.Start+c.taps)
+		for tap := 0; tap < len(w.Weights); tap += lanes {
+			copy(c.weights[c.place(i, tap):][:lanes], w.Weights[tap:])
+		}
 	}
-	c.span = int(slices.Max(c.starts)) + c.taps
 	return c
 }
 
-// Span is the number of samples that Apply reads.
+func wholeVectors(count int) int { return (count + lanes - 1) &^ (lanes - 1) }
+
+// place locates a vector of a window's weights. Eight windows are interleaved, in the order that they are read.
+func (c *Convolution) place(window, tap int) int {
+	lane := window & (lanes - 1)
+	return (window-lane)*c.taps + (tap+lane)*lanes
+}
+
+// Span is the number of samples that Apply reads. All must be finite, even those in no window.
 func (c *Convolution) Span() int { return c.span }
 
 // Apply sets dst[i] to the weighted sum of src in window i.
 func (c *Convolution) Apply(dst, src []float32) {
-	for i, start := range c.starts {
-		var sum float32
-		for t, weight := range c.weights[i*c.taps:][:c.taps] {
-			sum += src[int(start)+t] * weight
-		}
-		dst[i] = sum
+	dst, src = dst[:c.count], src[:c.span]
+	if !useVectors {
+		c.convolve(dst, src)
+		return
+	}
+	n := vectorPart(len(dst))
+	convolveAVX2(dst[:n], src, c.starts, c.weights, c.taps)
+	if n < len(dst) {
+		var rest [lanes]float32
+		convolveAVX2(rest[:], src, c.starts[n:], c.weights[c.place(n, 0):], c.taps)
+		copy(dst[n:], rest[:])
 	}
 }
 
 // Line is the points (X + i*DX, Y + i*DY), where whole numbers are the centres of samples.
 type Line struct{ X, Y, DX, DY float32 }
 
-// Bicubic sets dst to Catmull-Rom interpolations of src, whose rows are stride long, along a line.
-func Bicubic(dst, src []float32, stride int, line Line) {
-	for i := range dst {
-		x, y := line.X+float32(float32(i)*line.DX), line.Y+float32(float32(i)*line.DY)
-		column, row := int(x), int(y)
-		across := catmullRom(x - float32(column))
-		var sum float32
-		for r, weight := range catmullRom(y - float32(row)) {
-			s := src[(row-1+r)*stride+column-1:][:4]
-			sum += weight * (s[0]*across[0] + s[1]*across[1] + s[2]*across[2] + s[3]*across[3])
-		}
-		dst[i] = sum
-	}
+func (l Line) at(i int) (x, y float32) {
+	return l.X + float32(float32(i)*l.DX), l.Y + float32(float32(i)*l.DY)
 }
 
-func catmullRom(t float32) [4]float32 {
-	u := 1 - t
-	bend := -0.5 * t * u
-	return [4]float32{bend * u, u + bend*(3*t-2), t + bend*(3*u-2), bend * t}
+// Bicubic sets dst to Catmull-Rom interpolations of src, whose rows are stride long, along a line. Each point
+// needs one sample before it and two after it, both across and down.
+func Bicubic(dst, src []float32, stride int, line Line) {
+	if len(dst) == 0 {
+		return
+	}
+	// Up to this size float32 counts exactly, and rounding keeps the points in order, between the two ends.
+	const largest = 1 << 24
+	last := len(dst) - 1
+	for _, end := range [...]int{0, last} {
+		x, y := line.at(end)
+		inside := x >= 1 && x < float32(stride-2) && y >= 1 && y < float32(len(src)/stride-2)
+		if !inside || max(len(src), len(dst)) > largest {
+			panic("kernel: a line leaves its samples")
+		}
+	}
+	if !useVectors {
+		bicubic(dst, src, stride, line)
+		return
+	}
+	n := vectorPart(len(dst))
+	bicubicAVX2(dst[:n], src, stride, 0, last, line.X, line.Y, line.DX, line.DY)
+	if n < len(dst) {
+		var rest [lanes]float32
+		bicubicAVX2(rest[:], src, stride, n, last, line.X, line.Y, line.DX, line.DY)
+		copy(dst[n:], rest[:])
+	}
 }

@@ -1,82 +1,103 @@
 // Package kernel holds the innermost loops over rows of samples.
+//
+// Each kernel has one plain reference, and a version in AVX2 that takes over on processors that have it. The
+// exported functions check all bounds and choose. The kernels that work sample by sample give the same bits on
+// every processor; the sums in convolve.go may differ in rounding between processors, but never along a row.
 package kernel
 
-import "encoding/binary"
+//go:generate go run -C generate . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg kernel
+
+// lanes is the number of samples in a vector.
+const lanes = 8
+
+// vectorPart returns how many of count samples the vector code takes. The reference does the rest.
+func vectorPart(count int) int {
+	if !useVectors {
+		return 0
+	}
+	return count &^ (lanes - 1)
+}
 
 // Load8 converts len(dst) 8-bit samples to the range 0 to 1.
 func Load8(dst []float32, src []byte) {
-	for i, v := range src[:len(dst)] {
-		dst[i] = float32(v) * (1.0 / 255)
+	n := vectorPart(len(dst))
+	if n > 0 {
+		load8AVX2(dst[:n], src[:n])
 	}
+	load8(dst[n:], src[n:])
 }
 
 // Load16 converts len(dst) little-endian 16-bit samples to the range 0 to 1.
 func Load16(dst []float32, src []byte) {
-	for i := range dst {
-		dst[i] = float32(binary.LittleEndian.Uint16(src[2*i:])) * (1.0 / 65535)
+	n := vectorPart(len(dst))
+	if n > 0 {
+		load16AVX2(dst[:n], src[:2*n])
 	}
+	load16(dst[n:], src[2*n:])
 }
 
-// Store8 clamps and rounds src to 8-bit samples.
+// Store8 clamps and rounds src to 8-bit samples. NaN becomes 0.
 func Store8(dst []byte, src []float32) {
-	for i, v := range src {
-		dst[i] = byte(min(max(v, 0), 1)*255 + 0.5)
+	n := vectorPart(len(src))
+	if n > 0 {
+		store8AVX2(dst[:n], src[:n])
 	}
+	store8(dst[n:], src[n:])
 }
 
-// Store16 clamps and rounds src to little-endian 16-bit samples.
+// Store16 clamps and rounds src to little-endian 16-bit samples. NaN becomes 0.
 func Store16(dst []byte, src []float32) {
-	for i, v := range src {
-		binary.LittleEndian.PutUint16(dst[2*i:], uint16(min(max(v, 0), 1)*65535+0.5))
+	n := vectorPart(len(src))
+	if n > 0 {
+		store16AVX2(dst[:2*n], src[:n])
 	}
+	store16(dst[2*n:], src[n:])
 }
 
 // Fill sets every sample to value.
 func Fill(dst []float32, value float32) {
-	for i := range dst {
-		dst[i] = value
+	n := vectorPart(len(dst))
+	if n > 0 {
+		fillAVX2(dst[:n], value)
 	}
+	fill(dst[n:], value)
 }
 
 // Multiply sets dst[i] to dst[i]*by[i].
 func Multiply(dst, by []float32) {
-	for i, v := range by[:len(dst)] {
-		dst[i] *= v
+	n := vectorPart(len(dst))
+	if n > 0 {
+		multiplyAVX2(dst[:n], by[:n])
 	}
+	multiply(dst[n:], by[n:])
 }
 
 // MultiplyAdd sets dst[i] to dst[i]*scale + offset.
 func MultiplyAdd(dst []float32, scale, offset float32) {
-	for i, v := range dst {
-		dst[i] = v*scale + offset
+	n := vectorPart(len(dst))
+	if n > 0 {
+		multiplyAddAVX2(dst[:n], scale, offset)
 	}
+	multiplyAdd(dst[n:], scale, offset)
 }
 
 // Lerp moves dst[i] towards to[i] by the fraction amount[i]. An amount of 0 or 1 is exact.
 func Lerp(dst, to, amount []float32) {
-	for i, t := range amount[:len(dst)] {
-		dst[i] = dst[i]*(1-t) + to[i]*t
+	n := vectorPart(len(dst))
+	if n > 0 {
+		lerpAVX2(dst[:n], to[:n], amount[:n])
 	}
+	lerp(dst[n:], to[n:], amount[n:])
 }
 
 // Lookup replaces each sample, clamped to the range 0 to 1 with NaN as 0, by its value in table, whose entries
 // are evenly spaced over that range and joined by straight lines. The table must not be empty.
 func Lookup(dst, table []float32) {
-	last := len(table) - 1
-	for i, v := range dst {
-		position := clamp(v) * float32(last)
-		index := int(position)
-		low, high := table[index], table[min(index+1, last)]
-		dst[i] = low + (high-low)*(position-float32(index))
+	if n := vectorPart(len(dst)); n > 0 && len(table) > 1 {
+		lookupAVX2(dst[:n], table)
+		dst = dst[n:]
 	}
-}
-
-// clamp limits v to the range 0 to 1. Unlike min and max, it turns NaN into 0.
-func clamp(v float32) float32 {
-	if v > 0 {
-		return min(v, 1)
-	}
-	return 0
+	lookup(dst, table)
 }
 
 // faintest is the alpha below which dividing by it would only magnify rounding errors. It is stored as 0.
@@ -84,27 +105,27 @@ const faintest = 1.0 / (1 << 18)
 
 // Unpremultiply divides color by alpha, and sets it to 0 where alpha is next to nothing.
 func Unpremultiply(color, alpha []float32) {
-	for i, a := range alpha[:len(color)] {
-		if a > faintest {
-			color[i] /= a
-		} else {
-			color[i] = 0
-		}
+	n := vectorPart(len(color))
+	if n > 0 {
+		unpremultiplyAVX2(color[:n], alpha[:n], faintest)
 	}
+	unpremultiply(color[n:], alpha[n:])
 }
 
 // Reverse sets dst to the first len(dst) samples of src, last first. The two must not overlap.
 func Reverse(dst, src []float32) {
-	for i, v := range src[:len(dst)] {
-		dst[len(dst)-1-i] = v
+	n := vectorPart(len(dst))
+	if n > 0 {
+		reverseAVX2(dst[:n], src[len(dst)-n:len(dst)])
 	}
+	reverse(dst[n:], src)
 }
 
-// Transpose turns the rows of src, which is width by height, into the columns of dst.
+// Transpose turns the rows of src, which is width by height, into the columns of dst. The two must not overlap.
 func Transpose(dst, src []float32, width, height int) {
-	for y := range height {
-		for x := range width {
-			dst[x*height+y] = src[y*width+x]
-		}
+	left, top := vectorPart(width), vectorPart(height)
+	if left > 0 && top > 0 {
+		transposeAVX2(dst[:width*height], src[:width*height], width, height)
 	}
+	transpose(dst, src, width, height, left, top)
 }
