@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/easel/easel/internal/pixel/kernel"
+	"github.com/easel/easel/internal/pixel/tone/sample"
 )
 
 func (a Adjustment) compileHueSaturation() func(color [][]float32) {
@@ -58,36 +59,33 @@ func turnHue(red, green, blue []float32, degrees float64) {
 	toR, toG, toB := planes[2*whole%3][:len(red)], planes[(2*whole+1)%3][:len(red)], planes[(2*whole+2)%3][:len(red)]
 	for i, r := range red {
 		g, b := green[i], blue[i]
-		low, high := min(r, g, b), max(r, g, b)
+		low, high := sample.Extremes(r, g, b)
 		if whole%2 == 1 {
 			r, g, b = high-r+low, high-g+low, high-b+low
 		}
 		step := part * (high - low)
 		falling, rising := high-step, low+step
-		toR[i] = min(max(r-g+pick(g >= b, falling, rising), low), high)
-		toG[i] = min(max(g-b+pick(b >= r, falling, rising), low), high)
-		toB[i] = min(max(b-r+pick(r >= g, falling, rising), low), high)
+		toR[i] = sample.Clamp(r-g+sample.Pick(g >= b, falling, rising), low, high)
+		toG[i] = sample.Clamp(g-b+sample.Pick(b >= r, falling, rising), low, high)
+		toB[i] = sample.Clamp(b-r+sample.Pick(r >= g, falling, rising), low, high)
 	}
 }
 
-func pick(condition bool, yes, no float32) float32 {
-	bits, other := math.Float32bits(no), math.Float32bits(yes)
-	if condition {
-		bits = other
-	}
-	return math.Float32frombits(bits)
-}
-
-// saturate scales each colour's distance from its lightness, but no further than to full saturation.
+// saturate scales each colour's distance from its lightness: by 1+amount downwards, and by 1/(1-amount) upwards,
+// but then no further than to full saturation.
 func saturate(red, green, blue []float32, amount float32) {
+	// This gain takes the faintest 8-bit tint to full saturation. More would only bring out rounding errors.
+	const mostGain = 256
+	const tiny = 1e-20
+	loss := max(1-amount, 1.0/mostGain)
 	green, blue = green[:len(red)], blue[:len(red)]
 	for i, r := range red {
 		g, b := green[i], blue[i]
-		low, high := extremes(r, g, b)
+		low, high := sample.Extremes(r, g, b)
 		middle, scale := (high+low)/2, 1+amount
-		if amount > 0 && high > low {
-			room := lesser(high+low, 2-high-low)
-			scale = room / greater(high-low, room*(1-amount))
+		if amount > 0 {
+			room := sample.Min(high+low, 2-high-low) + tiny
+			scale = room / sample.Max(high-low, room*loss)
 		}
 		red[i], green[i], blue[i] = middle+(r-middle)*scale, middle+(g-middle)*scale, middle+(b-middle)*scale
 	}
@@ -101,20 +99,14 @@ func desaturate(color [][]float32, method Method) {
 	green, blue := color[1][:len(red)], color[2][:len(red)]
 	if method == Luminosity {
 		for i, g := range green {
-			red[i] = g + 0.3*(red[i]-g) + 0.11*(blue[i]-g)
+			red[i] = sample.Luminosity(red[i], g, blue[i])
 		}
 	} else {
 		for i, g := range green {
-			low, high := extremes(red[i], g, blue[i])
+			low, high := sample.Extremes(red[i], g, blue[i])
 			red[i] = (low + high) / 2
 		}
 	}
 	copy(green, red)
 	copy(blue, red)
 }
-
-func extremes(r, g, b float32) (low, high float32) { return min(r, g, b), max(r, g, b) }
-
-func lesser(a, b float32) float32 { return min(a, b) }
-
-func greater(a, b float32) float32 { return max(a, b) }
