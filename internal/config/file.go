@@ -84,6 +84,8 @@ func syntaxError(name string, text []byte, err error) error {
 		return e.WithHint(`Between double quotes a backslash starts an escape. Put a Windows path in single quotes, as in 'C:\Art'.`)
 	case strings.ContainsAny(line, "“”‘’"):
 		return e.WithHint(`Replace the curly quotes with straight ones (").`)
+	case strings.ContainsAny(line, "\u00a0\u3000"):
+		return e.WithHint("The line has a no-break or wide space, as pasted text often does. Type its spaces again.")
 	}
 	return e.WithHint(`The file is TOML, saved as UTF-8: each key once, with text in quotes, as in allow = ["read", "edit"].`)
 }

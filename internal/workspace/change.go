@@ -70,8 +70,16 @@ func (c *Change) setAside(dir *os.Root, page *page, existing fs.FileInfo, most O
 	if err := dir.Rename(c.at.base(), c.backupName()); err != nil {
 		return err
 	}
-	c.backedUp, c.before = true, page.get(c.at.path)
+	if c.backedUp, c.before = true, page.get(c.at.path); !c.backupIs(dir, existing) {
+		return fault.New(fault.Busy, "%s changed while it was being deleted", c.at.path)
+	}
 	return page.put(c.at.path, record{})
+}
+
+// backupIs catches a save that came while the file's owner was being worked out, which is slow for a large file.
+func (c *Change) backupIs(dir *os.Root, checked fs.FileInfo) bool {
+	saved, err := dir.Lstat(c.backupName())
+	return err == nil && saved.Mode() == checked.Mode() && saved.Size() == checked.Size() && saved.ModTime().Equal(checked.ModTime())
 }
 
 // Keep makes the change final.
@@ -104,6 +112,9 @@ func (c *Change) Revert() error {
 		}
 		return page.put(c.at.path, c.before)
 	})
+	if errors.Is(err, fs.ErrNotExist) && c.backedUp {
+		err = fault.New(fault.IO, "%s cannot be put back, because its folder or its backup %s has gone", c.at.path, c.backupName())
+	}
 	c.w.dropFolders(c.at.parent())
 	return c.end(ignoreMissing(err))
 }
@@ -113,9 +124,7 @@ func (c *Change) undo(dir *os.Root) error {
 	if !c.backedUp {
 		return ignoreMissing(dir.Remove(c.at.base()))
 	}
-	if err := dir.Rename(c.backupName(), c.at.base()); errors.Is(err, fs.ErrNotExist) {
-		return fault.New(fault.IO, "%s cannot be put back, because its backup was removed", c.at.path)
-	} else if err != nil {
+	if err := dir.Rename(c.backupName(), c.at.base()); err != nil {
 		return err
 	}
 	c.backedUp = false

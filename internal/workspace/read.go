@@ -48,6 +48,11 @@ func (w *Workspace) lstat(dir *os.Root, at place) (fs.FileInfo, error) {
 // openFolder descends to a folder through real folders alone.
 func (w *Workspace) openFolder(at place, create bool) (*os.Root, error) {
 	if at.path == at.root.dir {
+		// The handle follows a folder that moves, and the paths in the answers would not.
+		if info, err := os.Stat(at.path); err != nil || !os.SameFile(info, at.root.info) {
+			return nil, fault.New(fault.IO, "the workspace %s was moved, removed or replaced after Easel started", at.path).
+				WithHint("Ask the user to restart Easel.")
+		}
 		return at.root.handle.OpenRoot(".")
 	}
 	parent, err := w.openFolder(at.parent(), create)
@@ -80,27 +85,30 @@ func (w *Workspace) openFolder(at place, create bool) (*os.Root, error) {
 	return dir, nil
 }
 
-// openRegular opens the file that info describes.
+// openRegular opens the file that info describes, or the one that an app has just saved in its place.
 func openRegular(dir *os.Root, at place, info fs.FileInfo) (*os.File, error) {
-	if err := checkRegular(at, info); err != nil {
-		return nil, err
+	for range attempts {
+		if err := checkRegular(at, info); err != nil {
+			return nil, err
+		}
+		// Without O_NONBLOCK, a FIFO that took the file's place would wait for a writer.
+		file, err := dir.OpenFile(at.base(), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+		if err != nil {
+			return nil, fault.About(at.path, err)
+		}
+		if opened, err := file.Stat(); err == nil && os.SameFile(info, opened) && checkRegular(at, opened) == nil {
+			return file, nil
+		}
+		file.Close()
+		if info, err = dir.Lstat(at.base()); err != nil {
+			return nil, fault.About(at.path, err)
+		}
 	}
-	// Without O_NONBLOCK, a FIFO that took the file's place would wait for a writer.
-	file, err := dir.OpenFile(at.base(), os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, fault.About(at.path, err)
-	}
-	opened, err := file.Stat()
-	if err == nil && os.SameFile(info, opened) && checkRegular(at, opened) == nil {
-		return file, nil
-	}
-	file.Close()
-	// An app that saves by renaming has just put another file there, unless it is a link.
-	if info, err = dir.Lstat(at.base()); err != nil {
-		return nil, fault.About(at.path, err)
-	}
-	return openRegular(dir, at, info)
+	return nil, swapped(at)
 }
+
+// attempts bounds the repeats of a step that another process can undo.
+const attempts = 20
 
 func checkRegular(at place, info fs.FileInfo) error {
 	switch mode := info.Mode(); {

@@ -59,7 +59,8 @@ func Open(dirs []string, state string, private ...string) (*Workspace, error) {
 	}
 	for _, dir := range dirs {
 		if err := w.addRoot(dir); err != nil {
-			return nil, errors.Join(err, w.Close())
+			w.Close()
+			return nil, err
 		}
 	}
 	w.sweep()

@@ -99,7 +99,7 @@ func (c *Change) stage(ctx context.Context, existing fs.FileInfo) (*os.File, err
 			dir.Close()
 		}
 		// Another write that fails removes the folder that it made, which is empty until the file is in it.
-		if !errors.Is(err, fs.ErrNotExist) || attempt == 10 {
+		if !errors.Is(err, fs.ErrNotExist) || attempt == attempts {
 			return staged, err
 		}
 	}
@@ -186,14 +186,10 @@ func (c *Change) install(dir *os.Root, existing fs.FileInfo) error {
 			return err
 		}
 	}
-	c.backedUp = true
-	saved, err := dir.Lstat(c.backupName())
-	switch {
-	case err != nil:
-		return err
-	case !os.SameFile(saved, existing) || saved.Size() != existing.Size() || !saved.ModTime().Equal(existing.ModTime()):
+	if c.backedUp = true; !c.backupIs(dir, existing) {
 		return fs.ErrExist
-	case linked:
+	}
+	if linked {
 		return dir.Rename(c.stagedName(), name)
 	}
 	return c.w.moveToFreeName(dir, c.stagedName(), name)
