@@ -136,21 +136,25 @@ func (c catalog) resolve(name string) (*face, error) {
 	if f := c.find(name); f != nil {
 		return f, nil
 	}
-	key := nameKey(name)
-	for _, generic := range genericFamilies() {
-		if rest, ok := strings.CutPrefix(key, generic.key); ok {
-			if f := c.find(generic.choose(c) + rest); f != nil {
+	for generic := range strings.FieldsSeq("sansserif sans serif monospace") {
+		if rest, ok := strings.CutPrefix(nameKey(name), generic); ok {
+			if f := c.find(c.generic(generic) + rest); f != nil {
 				return f, nil
 			}
 		}
 	}
+	return nil, c.notFound(name)
+}
+
+func (c catalog) notFound(name string) error {
 	err := fault.New(fault.FontNotFound, "no installed font is named %q", name)
 	var names []string
 	for _, familyKey := range slices.Sorted(maps.Keys(c)) {
 		names = append(names, c[familyKey][0].Family)
 	}
-	for end := len(key) - 1; end > 0; end-- {
-		if faces := c[key[:end]]; faces != nil {
+	words := strings.Fields(strings.ReplaceAll(name, "-", " "))
+	for end := len(words) - 1; end > 0; end-- {
+		if faces := c[nameKey(strings.Join(words[:end], ""))]; faces != nil {
 			err.Message += "; " + faces[0].Family + " has the styles " + strings.Join(styleNames(faces), ", ")
 			for _, f := range faces {
 				names = append(names, f.fullName())
@@ -158,7 +162,7 @@ func (c catalog) resolve(name string) (*face, error) {
 			break
 		}
 	}
-	return nil, err.Suggest(name, names)
+	return err.Suggest(name, names)
 }
 
 // shortestName returns the plainest name by which find returns the face.
@@ -172,7 +176,7 @@ func (c catalog) shortestName(f *face) string {
 }
 
 func nearest(faces []*face, want aspect) *face {
-	return slices.MinFunc(faces, func(a, b *face) int { return want.compare(a, b) })
+	return slices.MinFunc(faces, want.compare)
 }
 
 // compare orders faces by how near they are to the aspect.

@@ -128,6 +128,7 @@ func parseFont(f *face) (*parsedFont, error) {
 		if parsed.Font, err = font.NewFont(loaders[f.Member]); err != nil {
 			return err
 		}
+		listLookupGlyphs(parsed.Font)
 		if colors := table(loaders[f.Member], "COLR"); parsed.COLR != nil {
 			binary.BigEndian.PutUint16(colors, 0)
 			parsed.flatColor, _ = tables.ParseCOLR(colors)
@@ -137,10 +138,7 @@ func parseFont(f *face) (*parsedFont, error) {
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, f.damaged(err)
-	}
-	return parsed, nil
+	return parsed, err
 }
 
 func (f *face) damaged(cause error) error {

@@ -75,9 +75,9 @@ type page struct {
 }
 
 func (p *page) add(runs []run) {
-	line, width, trailing := p.primary.metrics(), 0.0, 0.0
+	line, width, trailing := p.primary.metrics, 0.0, 0.0
 	for _, r := range runs {
-		own := r.typeface.metrics()
+		own := r.typeface.metrics
 		line.ascent, line.descent = max(line.ascent, own.ascent), max(line.descent, own.descent)
 		if width += r.width; len(r.glyphs) > 0 {
 			trailing = r.trailing

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"unicode"
 
 	ot "github.com/go-text/typesetting/font/opentype"
 	"github.com/go-text/typesetting/harfbuzz"
@@ -22,10 +23,7 @@ type lineSetter struct {
 
 func newLineSetter(t Text, primary *typeface) lineSetter {
 	const spacesInTab = 8
-	s := lineSetter{spacing: t.LetterSpacing, width: t.Width, tabWidth: 2 * t.Size}
-	if space, found := primary.sized.NominalGlyph(' '); found && primary.sized.HorizontalAdvance(space) > 0 {
-		s.tabWidth = spacesInTab * float64(primary.sized.HorizontalAdvance(space)) * primary.scale
-	}
+	s := lineSetter{spacing: t.LetterSpacing, width: t.Width, tabWidth: spacesInTab * primary.metrics.space}
 	if s.spacing != 0 {
 		// A ligature would keep its letters tight in a spaced word.
 		for _, tag := range []string{"liga", "clig"} {
@@ -48,11 +46,11 @@ type run struct {
 func (s lineSetter) shape(ctx context.Context, line paragraph) ([]run, error) {
 	var runs []run
 	x := 0.0
-	for start, end := 0, 0; start < len(line.text); start = end {
+	for start := 0; start < len(line.text); {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		end = line.runEnd(start)
+		end := line.runEnd(start)
 		r := run{setting: line.characters[start].setting}
 		if line.text[start] == '\t' {
 			r.width = s.nextTab(x) - x
@@ -65,7 +63,7 @@ func (s lineSetter) shape(ctx context.Context, line paragraph) ([]run, error) {
 			s.space(&r, line.text)
 		}
 		x += r.width
-		runs = append(runs, r)
+		runs, start = append(runs, r), end
 	}
 	return runs, nil
 }
@@ -84,7 +82,7 @@ func (s lineSetter) space(r *run, text []rune) {
 		g := &r.glyphs[i]
 		endsCluster := i+1 == len(r.glyphs) || r.glyphs[i+1].cluster != g.cluster
 		r.trailing = 0
-		if endsCluster && !(joined && language.LookupScript(text[g.cluster]) == r.script) {
+		if endsCluster && (!joined || !unicode.IsLetter(text[g.cluster])) {
 			r.trailing = s.spacing
 		}
 		g.advance += r.trailing

@@ -68,11 +68,10 @@ func newPicker(ctx context.Context, library *Library, t Text) (*picker, error) {
 	if want != named.Aspect {
 		named = restyled(faces[named.familyKey], named, want)
 	}
-	parsed, err := library.fonts.load(named)
+	primary, err := library.newTypeface(named, t.Size, want)
 	if err != nil {
 		return nil, err
 	}
-	primary := newTypeface(named, parsed, t.Size, want)
 	return &picker{
 		library: library, size: t.Size, region: regionOf(t.Content),
 		want: want, primary: primary, primaryName: faces.shortestName(named),
@@ -155,10 +154,9 @@ func (p *picker) order(ctx context.Context, n need) ([]*face, error) {
 func (p *picker) open(f *face) *typeface {
 	t, known := p.opened[f.style]
 	if !known {
-		if parsed, err := p.library.fonts.load(f); err != nil {
+		var err error
+		if t, err = p.library.newTypeface(f, p.size, p.want); err != nil {
 			slog.Debug("passed over a fallback font", "error", err)
-		} else {
-			t = newTypeface(f, parsed, p.size, p.want)
 		}
 		p.opened[f.style] = t
 	}

@@ -8,42 +8,39 @@ import (
 	"unicode"
 )
 
-// genericFamily is a name that stands for whichever family of its kind is installed.
-type genericFamily struct {
-	key string
-	// usual are the keys of the families that Linux, macOS and Windows come with, best first.
-	usual string
-	// resembles tells from its key whether another family is of this kind.
-	resembles func(key string) bool
-}
-
-func genericFamilies() []genericFamily {
-	return []genericFamily{
-		{"sansserif", "notosans dejavusans liberationsans helveticaneue helvetica arial segoeui go", func(string) bool { return false }},
-		{"serif", "notoserif dejavuserif liberationserif timesnewroman times georgia", isSerif},
-		{"monospace", "notosansmono dejavusansmono liberationmono menlo consolas couriernew", func(key string) bool {
-			return strings.HasSuffix(key, "mono")
-		}},
-	}
-}
+// The keys of the families of each kind that Linux, macOS and Windows come with, best first.
+const (
+	usualSans      = "notosans dejavusans liberationsans helveticaneue helvetica arial segoeui go"
+	usualSerif     = "notoserif dejavuserif liberationserif timesnewroman times georgia"
+	usualMonospace = "notosansmono dejavusansmono liberationmono menlo consolas couriernew"
+	usualEmoji     = "applecoloremoji segoeuiemoji notocoloremoji"
+	usualOthers    = "notosanssymbols notosanssymbols2 notosansmath applesymbols segoeuisymbol nirmalaui geezapro"
+)
 
 func isSerif(key string) bool {
-	return strings.Contains(key, "serif") && !strings.Contains(key, "sans")
+	return strings.Contains(key, "serif") && !strings.Contains(key, "sans") || slices.Contains(strings.Fields(usualSerif), key)
 }
 
-// choose returns the key of an installed family, or its own if there is none.
-func (g genericFamily) choose(c catalog) string {
-	for key := range strings.FieldsSeq(g.usual) {
+// generic returns the key of the installed family that stands for a generic one, or else the generic key.
+func (c catalog) generic(kind string) string {
+	usual, resembles := usualSans, func(string) bool { return false }
+	switch kind {
+	case "serif":
+		usual, resembles = usualSerif, isSerif
+	case "monospace":
+		usual, resembles = usualMonospace, func(key string) bool { return strings.HasSuffix(key, "mono") }
+	}
+	for key := range strings.FieldsSeq(usual) {
 		if c[key] != nil {
 			return key
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(c)) {
-		if g.resembles(key) && c[key][0].Coverage.has('a') {
+		if resembles(key) && c[key][0].Coverage.has('a') {
 			return key
 		}
 	}
-	return g.key
+	return kind
 }
 
 // need is what decides the order in which fallback fonts are tried.
@@ -70,16 +67,13 @@ func regionalFamilies(region string) string {
 // fallbacks returns every face in the order in which to try them for a text whose own family is primary.
 func (c catalog) fallbacks(n need, primary string, want aspect) []*face {
 	script, kind := nameKey(n.script), "notosans"
-	if isSerif(primary) || slices.Contains(strings.Fields(genericFamilies()[1].usual), primary) {
+	if isSerif(primary) {
 		kind = "notoserif"
 	}
-	preferred := slices.Concat(
-		[]string{primary, primary + script, kind + script, kind + "cjk" + script, "notosans" + script, "notosanscjk" + script},
-		strings.Fields(regionalFamilies(n.script)),
-		[]string{kind, "applecoloremoji", "segoeuiemoji", "notocoloremoji"},
-		strings.Fields(genericFamilies()[0].usual),
-		strings.Fields("notosanssymbols notosanssymbols2 notosansmath applesymbols segoeuisymbol nirmalaui geezapro"),
-	)
+	preferred := strings.Fields(strings.Join([]string{
+		primary, primary + script, kind + script, kind + "cjk" + script, "notosans" + script, "notosanscjk" + script,
+		regionalFamilies(n.script), kind, usualEmoji, usualSans, usualOthers,
+	}, " "))
 	rank := make(map[string]int, len(preferred))
 	for i, key := range slices.Backward(preferred) {
 		rank[key] = len(preferred) - i

@@ -87,6 +87,9 @@ func (l *Layout) project(m pixel.Matrix) (marks []mark, bounds image.Rectangle) 
 // cover returns the pixels that a box touches. It stops at a size that is past every limit but cannot overflow.
 func cover(low, high point) image.Rectangle {
 	const far = 1 << 28
+	// An edge that misses a whole number only by rounding must not gain a row of pixels.
+	slack := point{1e-4, 1e-4}
+	low, high = low.plus(slack), high.minus(slack)
 	whole := func(v float64) int { return int(min(max(v, -far), far)) }
 	return image.Rect(whole(math.Floor(low.x)), whole(math.Floor(low.y)), whole(math.Ceil(high.x)), whole(math.Ceil(high.y)))
 }

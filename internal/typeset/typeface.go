@@ -27,7 +27,8 @@ type typeface struct {
 	glyphs map[font.GID]*glyph
 
 	// scale is the pixels in a font unit.
-	scale float64
+	scale   float64
+	metrics metrics
 	// embolden and slant stand in for a style that the family lacks.
 	embolden, slant bool
 }
@@ -39,24 +40,36 @@ const (
 	syntheticGrowth = 0.018
 )
 
-func newTypeface(f *face, parsed *parsedFont, size float64, want aspect) *typeface {
+// metrics are in pixels.
+type metrics struct{ ascent, descent, gap, space float64 }
+
+func (l *Library) newTypeface(f *face, size float64, want aspect) (_ *typeface, err error) {
+	defer func() {
+		if err != nil {
+			err = f.damaged(err)
+		}
+	}()
+	defer recoverDamage(&err)
+	parsed, err := l.fonts.load(f)
+	if err != nil {
+		return nil, err
+	}
 	sized := font.NewFace(parsed.Font)
 	sized.SetVariations(f.Variations)
-	return &typeface{
+	t := &typeface{
 		face: f, parsed: parsed, sized: sized, shaper: harfbuzz.NewFont(sized), buffer: harfbuzz.NewBuffer(),
 		glyphs:   map[font.GID]*glyph{},
 		scale:    size / float64(parsed.Upem()),
 		embolden: want.bold() && !f.Aspect.bold(),
 		slant:    want.Italic && !f.Aspect.Italic,
 	}
-}
-
-// metrics are distances from a baseline, in pixels.
-type metrics struct{ ascent, descent, gap float64 }
-
-func (t *typeface) metrics() metrics {
+	pixels := func(units float32) float64 { return float64(units) * t.scale }
 	extents := t.shaper.ExtentsForDirection(harfbuzz.LeftToRight)
-	return metrics{float64(extents.Ascender) * t.scale, -float64(extents.Descender) * t.scale, float64(extents.LineGap) * t.scale}
+	t.metrics = metrics{pixels(extents.Ascender), -pixels(extents.Descender), pixels(extents.LineGap), size / 4}
+	if space, found := sized.NominalGlyph(' '); found && sized.HorizontalAdvance(space) > 0 {
+		t.metrics.space = pixels(sized.HorizontalAdvance(space))
+	}
+	return t, nil
 }
 
 // shaped is a glyph in a run. Distances are in pixels, and y grows downwards.
