@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/easel/easel/internal/pixel/kernel"
@@ -32,7 +33,8 @@ func newImage(rect image.Rectangle, layout Layout) *Image {
 // Solid returns an image of one colour, which takes almost no memory. A grey layout uses the red value.
 func Solid(rect image.Rectangle, layout Layout, color Color) *Image {
 	m := newImage(rect, layout)
-	values := append([]float32{color.R, color.G, color.B}[:layout.Colors()], color.A)
+	values := [...]float32{color.R, color.G, color.B, 0}
+	values[layout.Colors()] = color.A
 	for c, plane := range m.planes {
 		for cell := range plane {
 			plane[cell].Fill = uint16(min(max(values[c], 0), 1)*float32(layout.Depth.Max()) + 0.5)
@@ -44,6 +46,12 @@ func Solid(rect image.Rectangle, layout Layout, color Color) *Image {
 // FromTiles is the inverse of Tiles, for images read back from storage.
 func FromTiles(rect image.Rectangle, layout Layout, planes [][]Tile) (*Image, error) {
 	m := &Image{rect: rect, layout: layout, planes: planes}
+	if layout.Depth != Depth8 && layout.Depth != Depth16 {
+		return nil, fmt.Errorf("samples of %d bits", layout.Depth)
+	}
+	if rect != rect.Canon() || !rect.In(Everywhere) || max(rect.Dx(), rect.Dy()) > math.MaxInt32 {
+		return nil, fmt.Errorf("the bounds %v", rect)
+	}
 	if len(planes) != layout.Channels() {
 		return nil, fmt.Errorf("%d channels where %d belong", len(planes), layout.Channels())
 	}
@@ -55,6 +63,9 @@ func FromTiles(rect image.Rectangle, layout Layout, planes [][]Tile) (*Image, er
 			size := m.cellRect(cell).Size()
 			if tile.Pix != nil && len(tile.Pix) != size.X*size.Y*layout.Depth.Bytes() {
 				return nil, fmt.Errorf("a tile of %v has %d bytes", size, len(tile.Pix))
+			}
+			if tile.Fill > layout.Depth.Max() {
+				return nil, fmt.Errorf("a tile of %d bits is filled with %d", layout.Depth, tile.Fill)
 			}
 		}
 	}
@@ -83,6 +94,9 @@ func (m *Image) Bytes() int64 {
 
 // Moved returns the same samples at another place.
 func (m *Image) Moved(by image.Point) *Image {
+	if m.rect.Empty() {
+		return m
+	}
 	return &Image{rect: m.rect.Add(by), layout: m.layout, planes: m.planes}
 }
 

@@ -103,7 +103,8 @@ func Lookup(dst, table []float32) {
 // faintest is the alpha below which dividing by it would only magnify rounding errors. It is stored as 0.
 const faintest = 1.0 / (1 << 18)
 
-// Unpremultiply divides color by alpha, and sets it to 0 where alpha is next to nothing.
+// Unpremultiply divides color by alpha, and sets it to 0 where alpha is next to nothing. Alpha may be
+// negative, where a filter rings.
 func Unpremultiply(color, alpha []float32) {
 	n := vectorPart(len(color))
 	if n > 0 {

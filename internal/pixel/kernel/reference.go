@@ -73,7 +73,7 @@ func lookup(dst, table []float32) {
 
 func unpremultiply(color, alpha []float32) {
 	for i, a := range alpha[:len(color)] {
-		if a > faintest {
+		if a > faintest || a < -faintest {
 			color[i] /= a
 		} else {
 			color[i] = 0

@@ -11,6 +11,7 @@ import (
 type axis struct {
 	filter        Filter
 	scale, offset float64
+	afterTent     bool
 }
 
 // window returns the source pixels behind pixel i of the result, and where among them its centre falls.
@@ -37,7 +38,7 @@ func (a axis) windows(s span) []kernel.Window {
 		exact = exact[:0]
 		total := 0.0
 		for at := from; at < to; at++ {
-			weight := a.filter.Weight(math.Abs(float64(at)-centre) * min(a.scale, 1))
+			weight := a.weight(float64(at) - centre)
 			exact, total = append(exact, weight), total+weight
 		}
 		weights := make([]float32, len(exact))
@@ -47,6 +48,22 @@ func (a axis) windows(s span) []kernel.Window {
 		windows[i] = kernel.Window{Start: from - origin, Weights: weights}
 	}
 	return windows
+}
+
+// weight returns that of a source pixel at a signed distance from the centre of its window.
+func (a axis) weight(distance float64) float64 {
+	curve := func(distance float64) float64 {
+		if distance = math.Abs(distance) * min(a.scale, 1); distance < a.filter.Radius {
+			return a.filter.Weight(distance)
+		}
+		return 0
+	}
+	weight := curve(distance)
+	if a.afterTent {
+		// A tent has a variance of 1/6, which this much of the second difference takes away again.
+		weight -= (curve(distance-1) - 2*weight + curve(distance+1)) / 12
+	}
+	return weight
 }
 
 // span is the coordinates from one up to, but not including, another.

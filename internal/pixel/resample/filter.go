@@ -19,6 +19,8 @@ type Filter struct {
 
 	// nests says that shrinking in stages gives the same result as shrinking at once.
 	nests bool
+	// afterTentX and afterTentY say that the source has been shrunk, and so softened, by a tent.
+	afterTentX, afterTentY bool
 }
 
 var (
@@ -39,9 +41,8 @@ func lanczosWeight(distance float64) float64 {
 const (
 	// longestStep is the most that one pass shrinks by, which bounds its memory and its rounding errors.
 	longestStep = 24
-	// Headroom is the least that a filter still has to shrink by after a coarser one has gone first. From so
-	// far above, the coarser filter changes the result by less than one level in 255, and widens its reach by
-	// about 1/Headroom of a pixel.
+	// Headroom is the least that a filter still has to shrink by after a tent has gone first. The tent then
+	// changes the result by less than one level in 255, and widens its reach by about 1/Headroom of a pixel.
 	Headroom = 6
 	// largestStage is the most pixels that are stored between two passes.
 	largestStage = 1 << 30
@@ -71,9 +72,10 @@ func (f Filter) Stage(ctx context.Context, src pixel.Source, m pixel.Matrix, dst
 
 func (f Filter) render(ctx context.Context, src pixel.Source, m pixel.Matrix, dst image.Rectangle, depth pixel.Depth) (*pixel.Image, error) {
 	if first := pixel.Scaling(firstScale(m.A), firstScale(m.D)); first != pixel.Identity && !dst.Empty() {
-		coarse := tent
-		if f.nests {
-			coarse = f
+		coarse := f
+		if !f.nests {
+			coarse = tent
+			f.afterTentX, f.afterTentY = f.afterTentX || first.A < 1, f.afterTentY || first.D < 1
 		}
 		rest := first.Inverse().Then(m)
 		stage, err := coarse.Stage(ctx, src, first, newPass(src, f, rest).reads(dst))

@@ -19,7 +19,7 @@ type pass struct {
 }
 
 func newPass(src pixel.Source, f Filter, m pixel.Matrix) *pass {
-	x, y := axis{f, m.A, m.X}, axis{f, m.D, m.Y}
+	x, y := axis{f, m.A, m.X, f.afterTentX}, axis{f, m.D, m.Y, f.afterTentY}
 	return &pass{
 		src: src, x: x, y: y,
 		across: remember(func(s span) *kernel.Convolution { return kernel.NewConvolution(x.windows(s)) }),

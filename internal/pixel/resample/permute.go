@@ -11,9 +11,6 @@ import (
 // permute applies an exact matrix.
 func permute(ctx context.Context, src pixel.Source, m pixel.Matrix, dst image.Rectangle) (*pixel.Image, error) {
 	reads := m.Inverse().Cover
-	if dst.Empty() {
-		return pixel.Render(ctx, src, dst)
-	}
 	if m.A == 1 && m.D == 1 {
 		unmoved, err := pixel.Render(ctx, src, reads(dst))
 		if err != nil {

@@ -1,6 +1,6 @@
 // Package resample moves, scales, turns and shears pictures.
 //
-// Colour is mixed premultiplied, so transparent pixels lend none of theirs, and come out black. Results have the
+// Colour is mixed premultiplied, so transparent pixels lend none of theirs. Results have the
 // source's layout, less an alpha channel that turns out to be opaque.
 package resample
 
@@ -20,6 +20,8 @@ func Transform(ctx context.Context, src pixel.Source, m pixel.Matrix, dst image.
 		return nil, err
 	}
 	switch {
+	case dst.Empty():
+		return pixel.Render(ctx, src, dst)
 	case m.Exact():
 		return permute(ctx, src, m, dst)
 	case !m.Upright():

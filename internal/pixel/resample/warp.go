@@ -12,9 +12,6 @@ import (
 // warp applies a matrix that is not upright. Interpolation cannot shrink without aliasing, so it is done onto a
 // grid as fine as the source's, and Lanczos shrinks that to the result.
 func warp(ctx context.Context, src pixel.Source, m pixel.Matrix, dst image.Rectangle) (*pixel.Image, error) {
-	if dst.Empty() {
-		return pixel.Render(ctx, src, dst)
-	}
 	first := pixel.Scaling(scaleBefore(m.A, m.C), scaleBefore(m.B, m.D))
 	m = first.Inverse().Then(m)
 	inverse := m.Inverse()
@@ -35,9 +32,9 @@ func warp(ctx context.Context, src pixel.Source, m pixel.Matrix, dst image.Recta
 }
 
 // scaleBefore returns what to scale an axis of the source by, given where one step along it goes in the result.
-// This only saves time, so it leaves twice the detail that the result can show.
+// This only saves time, and interpolation is poor near the limit of detail, so it stays four times too large.
 func scaleBefore(x, y float64) float64 {
-	if scale := 2 * math.Hypot(x, y); scale <= 0.5 {
+	if scale := 4 * math.Hypot(x, y); scale <= 0.5 {
 		return scale
 	}
 	return 1

@@ -1,5 +1,6 @@
 package main
 
+//nolint:revive // With dot imports, code written for avo reads like the assembly that it generates.
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"

@@ -4,6 +4,7 @@
 // of the order in Intel's manual.
 package main
 
+//nolint:revive // With dot imports, code written for avo reads like the assembly that it generates.
 import (
 	"fmt"
 	"reflect"

@@ -1,5 +1,6 @@
 package main
 
+//nolint:revive // With dot imports, code written for avo reads like the assembly that it generates.
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -81,7 +82,7 @@ func unpremultiply() {
 	color, alpha, faintest := base("color"), base("alpha"), broadcastParam("faintest")
 	eachVector("color", func(in address) {
 		a := read(in(alpha, sampleBytes))
-		visible := compute(VCMPPS, U8(greaterThan), faintest, a)
+		visible := compute(VCMPPS, U8(greaterThan), faintest, compute(VMAXPS, a, compute(VSUBPS, a, zero())))
 		VMOVUPS(compute(VANDPS, visible, compute(VDIVPS, a, read(in(color, sampleBytes)))), in(color, sampleBytes))
 	})
 }
