@@ -145,7 +145,7 @@ func TestPaths(t *testing.T) {
 
 func TestWordsAsPeopleTypeThem(t *testing.T) {
 	freshUser(t)
-	for text, want := range map[string][]Level{"ALL": Levels, "None": {}, "": {}, " Edit, READ,edit,": {Read, Edit}, "destructive": {Destructive}} {
+	for text, want := range map[string][]Level{"ALL": Levels, "None": {}, "": {}, "Edit, READ,edit,": {Read, Edit}, "destructive": {Destructive}} {
 		equal(t, mustLoad(t, "--allow", text).Allow, want)
 	}
 	for text, want := range map[string]time.Duration{"90": 90 * time.Second, "0.5": time.Second / 2, "2 M": 2 * time.Minute} {

@@ -21,10 +21,8 @@ func (w *Workspace) remove(at place) error {
 }
 
 // makeFolder notes a new folder in the workspace rather than in the change, so that whichever of several writes
-// into it fails last can remove it.
+// into it fails last can remove it. The caller holds w.mu.
 func (w *Workspace) makeFolder(parent *os.Root, at place) error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	err := parent.Mkdir(at.base(), 0o777)
 	if errors.Is(err, fs.ErrExist) {
 		return nil

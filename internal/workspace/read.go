@@ -65,24 +65,31 @@ func (w *Workspace) openFolder(at place, create bool) (*os.Root, error) {
 			return nil, err
 		}
 	}
-	info, err := w.lstat(parent, at)
-	switch {
-	case err != nil:
-		return nil, err
-	case info.Mode()&fs.ModeSymlink != 0:
-		return nil, swapped(at)
-	case !info.IsDir():
-		return nil, fault.New(fault.InvalidArgument, "%s is a file, not a folder", at.path)
-	}
-	dir, err := parent.OpenRoot(at.base())
-	if err != nil {
-		return nil, err
-	}
-	if opened, err := dir.Stat("."); err != nil || !os.SameFile(info, opened) {
+	return w.enter(parent, at)
+}
+
+// enter opens a folder in its parent. One that is removed and made again meanwhile is no link, so it looks again.
+func (w *Workspace) enter(parent *os.Root, at place) (*os.Root, error) {
+	for range attempts {
+		info, err := w.lstat(parent, at)
+		switch {
+		case err != nil:
+			return nil, err
+		case info.Mode()&fs.ModeSymlink != 0:
+			return nil, swapped(at)
+		case !info.IsDir():
+			return nil, fault.New(fault.InvalidArgument, "%s is a file, not a folder", at.path)
+		}
+		dir, err := parent.OpenRoot(at.base())
+		if err != nil {
+			return nil, err
+		}
+		if opened, err := dir.Stat("."); err == nil && os.SameFile(info, opened) {
+			return dir, nil
+		}
 		dir.Close()
-		return nil, swapped(at)
 	}
-	return dir, nil
+	return nil, swapped(at)
 }
 
 // openRegular opens the file that info describes, or the one that an app has just saved in its place.

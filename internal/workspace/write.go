@@ -91,6 +91,10 @@ func (c *Change) stage(ctx context.Context, existing fs.FileInfo) (*os.File, err
 	if err := c.begin(ctx); err != nil {
 		return nil, err
 	}
+	// A write that fails removes the folders that it made, which are empty until this file is in them.
+	// The lock holds off this process's writes, and the attempts outlast those of others.
+	c.w.mu.Lock()
+	defer c.w.mu.Unlock()
 	for attempt := 1; ; attempt++ {
 		var staged *os.File
 		dir, err := c.w.openFolder(c.at.parent(), true)
@@ -98,7 +102,6 @@ func (c *Change) stage(ctx context.Context, existing fs.FileInfo) (*os.File, err
 			staged, err = dir.OpenFile(c.stagedName(), os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
 			dir.Close()
 		}
-		// Another write that fails removes the folder that it made, which is empty until the file is in it.
 		if !errors.Is(err, fs.ErrNotExist) || attempt == attempts {
 			return staged, err
 		}

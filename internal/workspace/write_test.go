@@ -195,7 +195,9 @@ func TestWritesThatAllFailLeaveNoFolder(t *testing.T) {
 		p := f.resolve(fmt.Sprintf("new/%d/%d", i%2, i))
 		group.Go(func() {
 			_, _, err := f.w.Write(t.Context(), p, WriteOptions{}, func(io.Writer) error { return io.ErrShortWrite })
-			f.equal(errors.Is(err, io.ErrShortWrite), true)
+			if !errors.Is(err, io.ErrShortWrite) {
+				t.Errorf("another write's failure caused: %v", err)
+			}
 		})
 	}
 	group.Wait()

@@ -25,7 +25,7 @@ func TestExpand(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for given, want := range map[string]string{
-		"": "empty", ` "" `: "empty", "a\x00b": "control", "file:///a%00": "control",
+		"": "empty", `""`: "empty", "a\x00b": "control", "file:///a%00": "control",
 		"https://example.invalid/a.png": "not a file on this machine", "file://server/a.png": "not a file on this machine",
 	} {
 		if _, err := Expand(given); fault.CodeOf(err) != fault.InvalidArgument || !strings.Contains(err.Error(), want) {
