@@ -34,7 +34,7 @@ func (p *Profile) readLUT(name string) (*lut, error) {
 			l.encoding.scale = 65535.0 / 0xff00
 		}
 	}
-	ok := r.uint(1) == inputs && r.uint(1) == outputs
+	ok := slices.Equal(r.bytes(2), []byte{byte(inputs), byte(outputs)})
 	switch kind {
 	case "mft1":
 		ok = ok && l.readClassic(r, inputs, outputs, 1)
@@ -114,7 +114,9 @@ func (l *lut) readModern(tag []byte, r *reader, inputs, outputs int) bool {
 	} else {
 		curves(&l.a, outputs)
 	}
-	return ok && !r.short && (l.grid != nil || inputs == outputs)
+	// The standard has curves on both sides of the matrix and of the grid, and they keep the samples in range.
+	complete := l.b != nil && (l.matrix == nil || l.m != nil) && (l.grid == nil || l.a != nil)
+	return ok && !r.short && complete && (l.grid != nil || inputs == outputs)
 }
 
 // pipeline runs between the device's numbers and XYZ.

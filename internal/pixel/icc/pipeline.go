@@ -7,8 +7,22 @@ import (
 	"github.com/easel/easel/internal/pixel/kernel"
 )
 
-// planes are a run of pixels on their way through a pipeline. All four have the same length, used or not.
-type planes [4][]float32
+// planes are a run of pixels on their way through a pipeline: up to four channels, then three spare planes.
+type planes [planeCount][]float32
+
+const (
+	firstSpare = 4
+	planeCount = firstSpare + 3
+)
+
+// split divides samples evenly among the planes.
+func split(samples []float32) (p planes) {
+	size := len(samples) / planeCount
+	for c := range p {
+		p[c] = samples[c*size : (c+1)*size]
+	}
+	return p
+}
 
 // A stage changes a run of pixels in place.
 type stage interface{ apply(p *planes) }
@@ -24,14 +38,15 @@ func (stages pipeline) apply(p *planes) {
 
 // at converts one pixel.
 func (stages pipeline) at(v [4]float32) [4]float32 {
-	stages.apply(&planes{v[0:1], v[1:2], v[2:3], v[3:4]})
-	return v
+	p := split(append(v[:], 0, 0, 0))
+	stages.apply(&p)
+	return [4]float32{p[0][0], p[1][0], p[2][0], p[3][0]}
 }
 
 // ramp converts every grey, which gives a table for each channel.
 func (stages pipeline) ramp() planes {
 	grays := curve(func(x float64) float64 { return x }).table()
-	p := planes{grays, slices.Clone(grays), slices.Clone(grays), slices.Clone(grays)}
+	p := split(slices.Repeat(grays, planeCount))
 	stages.apply(&p)
 	return p
 }
@@ -95,16 +110,13 @@ type affine struct {
 }
 
 func (s affine) apply(p *planes) {
-	var m [3][4]float32
-	for i, row := range s.matrix {
-		m[i] = [4]float32{float32(row[0]), float32(row[1]), float32(row[2]), float32(s.offset[i])}
+	for c, row := range s.matrix {
+		kernel.SumRows(p[firstSpare+c], p[:3], []float32{float32(row[0]), float32(row[1]), float32(row[2])})
+		if s.offset[c] != 0 {
+			kernel.MultiplyAdd(p[firstSpare+c], 1, float32(s.offset[c]))
+		}
 	}
-	xs := p[0]
-	ys, zs := p[1][:len(xs)], p[2][:len(xs)]
-	for i, x := range xs {
-		y, z := ys[i], zs[i]
-		xs[i] = m[0][0]*x + m[0][1]*y + (m[0][2]*z + m[0][3])
-		ys[i] = m[1][0]*x + m[1][1]*y + (m[1][2]*z + m[1][3])
-		zs[i] = m[2][0]*x + m[2][1]*y + (m[2][2]*z + m[2][3])
+	for c := range s.matrix {
+		p[c], p[firstSpare+c] = p[firstSpare+c], p[c]
 	}
 }

@@ -21,7 +21,7 @@ const (
 	CMYK Space = "cmyk"
 )
 
-var spaces = map[string]Space{"GRAY": Gray, "RGB ": RGB, "CMYK": CMYK}
+var spaces = map[string]Space{"GRAY": Gray, "RGB": RGB, "CMYK": CMYK}
 
 func (s Space) channels() int {
 	switch s {
@@ -74,12 +74,13 @@ func Parse(data []byte) (*Profile, error) {
 	if tagsAt+tags*tagEntrySize > size {
 		return nil, damaged("%d tags do not fit in %d bytes", tags, size)
 	}
-	p := &Profile{data: bytes.Clone(data[:size]), space: spaces[signature(data, spaceAt)]}
+	space := strings.TrimSpace(signature(data, spaceAt))
+	p := &Profile{data: bytes.Clone(data[:size]), space: spaces[space]}
 	switch class := signature(data, classAt); {
 	case class == "link" || class == "abst" || class == "nmcl":
 		return nil, unsupported("its class is %q, which does not describe a picture", class)
 	case p.space == "":
-		return nil, unsupported("it is for %q pixels, not grey, RGB or CMYK", strings.TrimSpace(signature(data, spaceAt)))
+		return nil, unsupported("it is for %q pixels, not grey, RGB or CMYK", space)
 	}
 	switch connection := signature(data, connectionAt); connection {
 	case "Lab ":
@@ -167,6 +168,11 @@ func (p *Profile) firstTag(names ...string) string {
 		}
 	}
 	return ""
+}
+
+// neutral reports whether equal samples are a pure grey.
+func (p *Profile) neutral() bool {
+	return p.srgb || p.shaper != nil && len(p.shaper.curves) == 1 && p.shaper.primaries.apply(uniform(1)).near(d50, 1e-9)
 }
 
 // black is the luminance of the darkest neutral that the device is meant to show.

@@ -94,8 +94,3 @@ func (s *shaper) isSRGB() bool {
 	}
 	return s.primaries.near(SRGBPrimaries().toXYZ(), 0.001) && !slices.ContainsFunc(s.curves, strays)
 }
-
-// neutral reports whether equal samples are a pure grey.
-func (p *Profile) neutral() bool {
-	return p.srgb || p.shaper != nil && len(p.shaper.curves) == 1 && p.shaper.primaries.apply(uniform(1)).near(d50, 1e-9)
-}

@@ -75,13 +75,11 @@ func (t *Transform) Convert(dst, src [][]float32) {
 		}
 		return
 	}
-	scratch := pixel.NewBlock(image.Rect(0, 0, run, 1), pixel.Layout{Alpha: true})
+	scratch := pixel.NewBlock(image.Rect(0, 0, run, planeCount), pixel.Layout{Gray: true})
 	defer scratch.Release()
 	var p planes
 	for start := 0; start < len(src[0]); start += run {
-		for c := range p {
-			p[c] = scratch.Planes[c][:min(run, len(src[0])-start)]
-		}
+		p = split(scratch.Color[0][:planeCount*min(run, len(src[0])-start)])
 		for c, plane := range src {
 			copy(p[c], plane[start:])
 		}
