@@ -23,6 +23,12 @@ func load(name string, size int, widen any) {
 	function(name, "dst []float32, src []byte")
 	dst, src, scale := base("dst"), base("src"), constant(1/largest(size))
 	eachVector("dst", func(in address) {
+		// Tiles come from main memory a row at a time, and the rows that follow are wanted next. A prefetch past
+		// the end of a tile is harmless.
+		const ahead = 2048
+		if from := in(src, size); from.Disp == 0 {
+			PREFETCHT0(from.Offset(ahead))
+		}
 		VMOVUPS(compute(VMULPS, scale, compute(VCVTDQ2PS, compute(widen, in(src, size)))), in(dst, sampleBytes))
 	})
 }
