@@ -27,23 +27,24 @@ type compressor struct {
 var (
 	entropyOnly = compressor{level: flate.HuffmanOnly}
 	quickSearch = compressor{level: 2}
-	fullSearch  = compressor{level: 6}
+	usualSearch = compressor{level: 6}
+	fullSearch  = compressor{level: 8}
 )
 
 // deflate appends a piece of a stream that any further piece can follow, unless it is the last.
 //
-// Searching for repeats takes most of the time and gains nothing on the noise in a photograph, so a sample
-// decides whether to.
+// Searching for repeats gains nothing on the noise in a photograph, and is quick only where they are long, as in
+// flat art. So a sample decides how hard to search.
 func deflate(out, data []byte, last bool) []byte {
 	const sampleBytes = 32 << 10
-	if len(data) > 2*sampleBytes {
-		sample := data[len(data)/2-sampleBytes/2:][:sampleBytes]
-		plain := len(entropyOnly.run(nil, sample, true))
-		if len(quickSearch.run(nil, sample, true)) > plain*97/100 {
-			return entropyOnly.run(out, data, last)
-		}
+	sample := data[max(len(data)-sampleBytes, 0)/2:][:min(len(data), sampleBytes)]
+	switch searched := len(quickSearch.run(nil, sample, true)); {
+	case len(data) <= sampleBytes, searched < len(sample)/16:
+		return fullSearch.run(out, data, last)
+	case searched < len(entropyOnly.run(nil, sample, true))*97/100:
+		return usualSearch.run(out, data, last)
 	}
-	return fullSearch.run(out, data, last)
+	return entropyOnly.run(out, data, last)
 }
 
 // run has no error to return: the levels are valid, and writing to memory cannot fail.

@@ -10,9 +10,9 @@ import (
 	"image/jpeg"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/easel/easel/internal/codec/meta"
+	"github.com/easel/easel/internal/pixel"
 )
 
 // JPEG markers, each of which follows a byte of 0xff.
@@ -36,21 +36,33 @@ const (
 	markerComment     = 0xfe
 )
 
+// maxJPEGScans is far more than any encoder writes. Each scan is a pass over the picture, however short it is.
+const maxJPEGScans = 256
+
 // jpegReader walks a JPEG's segments. The standard library decodes the scans; it is given no say in colour.
 type jpegReader struct {
 	*source
 	stream *bufio.Reader
 	offset int64
 
-	// tables holds the segments before the first scan that the decoder needs.
-	tables     []byte
-	scansStart int64
+	// segments are those that the decoder needs.
+	segments   []jpegSegment
+	scans      int
 	components []jpegComponent
 	restarts   bool
-	jfif       bool
+	// lumaApart says that the decoder would misread a scan of luma; see decodeLumaApart.
+	lumaApart bool
+	jfif      bool
 	// adobe is the transform in Adobe's segment, or nil.
 	adobe *byte
 	jpegParts
+}
+
+// jpegSegment runs from its marker to the next, so a scan's includes the coded data. data is only its header.
+type jpegSegment struct {
+	marker     byte
+	data       []byte
+	start, end int64
 }
 
 type jpegComponent struct {
@@ -78,7 +90,7 @@ func openJPEG(s *source) error {
 // newJPEGReader reads up to the first scan.
 func newJPEGReader(s *source) (*jpegReader, error) {
 	j := &jpegReader{source: s, stream: bufio.NewReaderSize(io.NewSectionReader(s.file, 0, s.file.Size()), 32<<10)}
-	for j.scansStart == 0 {
+	for j.scans == 0 {
 		marker, err := j.readSegment()
 		if err != nil {
 			return nil, err
@@ -111,10 +123,13 @@ func (j *jpegReader) nextMarker() (byte, error) {
 
 func (j *jpegReader) readSegment() (byte, error) {
 	marker, err := j.nextMarker()
+	start := j.offset - 2
+	if last := len(j.segments) - 1; last >= 0 && j.segments[last].end == 0 {
+		j.segments[last].end = start
+	}
 	if err != nil || marker == markerStart || marker == markerEnd {
 		return marker, err
 	}
-	start := j.offset - 2
 	var length uint16
 	if err := binary.Read(j.stream, binary.BigEndian, &length); err != nil {
 		return 0, err
@@ -135,23 +150,18 @@ func (j *jpegReader) readSegment() (byte, error) {
 		j.addMetadata(marker, data)
 		return marker, nil
 	case marker == markerScan:
-		if j.scansStart == 0 {
-			j.scansStart = start
-		}
 		err = j.checkScan(data)
 	case marker == markerInterval:
 		j.restarts = !bytes.Equal(data, []byte{0, 0})
 	case marker == markerHuffman, marker == markerQuantizers:
 	case marker >= markerBaseline && marker <= markerProgressive:
 		err = j.readFrame(data)
-	case marker > markerProgressive && marker < markerRestart0 && j.scansStart == 0:
+	case marker > markerProgressive && marker < markerRestart0 && j.scans == 0:
 		err = unsupported("a lossless, hierarchical or arithmetic-coded JPEG")
 	default:
 		err = errors.New("it has an unknown marker")
 	}
-	if j.scansStart == 0 {
-		j.tables = appendSegment(j.tables, marker, "", data)
-	}
+	j.segments = append(j.segments, jpegSegment{marker: marker, data: data, start: start})
 	return marker, err
 }
 
@@ -177,15 +187,19 @@ func (j *jpegReader) checkScan(data []byte) error {
 	if j.components == nil || len(data) < 6 || len(data) != 4+2*int(data[0]) {
 		return errors.New("a scan header is wrong")
 	}
+	if j.scans++; j.scans > maxJPEGScans {
+		return unsupported("a JPEG with more than %d scans", maxJPEGScans)
+	}
 	for selector := range slices.Chunk(data[1:len(data)-3], 2) {
 		i := slices.IndexFunc(j.components, func(c jpegComponent) bool { return c.id == selector[0] })
 		if i < 0 {
 			return errors.New("a scan names an unknown channel")
 		}
 		j.components[i].scanned = true
-		// The standard library counts such a scan's restart interval in whole MCUs, where it is in blocks.
 		if j.restarts && data[0] == 1 && len(j.components) > 1 && j.components[i].sampling != image.Pt(1, 1) {
-			return unsupported("a progressive JPEG that has both subsampled colour and restart markers")
+			if j.lumaApart = true; i > 0 || j.cmyk {
+				return errUnusualSubsampling()
+			}
 		}
 	}
 	return nil
@@ -196,22 +210,19 @@ func (j *jpegReader) decodeComponents() (raster, error) {
 	if err := j.readToEnd(); err != nil {
 		return nil, err
 	}
-	// These two segments make the decoder hand over three and four channels unconverted.
-	head := appendSegment([]byte{0xff, markerStart}, markerJFIF, jfifPrefix, nil)
-	head = appendSegment(head, markerAdobe, adobePrefix, make([]byte, 7))
-	scans := io.NewSectionReader(j.file, j.scansStart, j.offset-j.scansStart)
-	decoded, err := jpeg.Decode(io.MultiReader(bytes.NewReader(append(head, j.tables...)), bufio.NewReaderSize(scans, 32<<10)))
+	decode := func() (image.Image, error) { return j.decodeSegments(nil, func(jpegSegment) bool { return true }) }
+	if j.lumaApart {
+		decode = j.decodeLumaApart
+	}
+	decoded, err := decode()
 	if err != nil {
-		if strings.Contains(err.Error(), "unsupported JPEG feature: luma/chroma") {
-			return nil, unsupported("a JPEG with this unusual subsampling of colour")
-		}
 		return nil, err
 	}
 	switch m := decoded.(type) {
 	case *image.Gray:
-		return upsampled(j.size, []component{fullSize(m.Pix, m.Stride)}), nil
+		return interleaved(pixel.Depth8, m.Pix, m.Stride, 1, 0), nil
 	case *image.YCbCr:
-		return upsampled(j.size, componentsOf(m)), nil
+		return upsampled(j.size, componentsOf(m), jpegRounding), nil
 	case *image.CMYK:
 		// The decoder has inverted the channels and repeated the samples of the smaller ones.
 		invert([][]byte{m.Pix})
@@ -220,9 +231,32 @@ func (j *jpegReader) decodeComponents() (raster, error) {
 			scale := j.components[0].sampling.X / j.components[c].sampling.X
 			components[c] = component{channel{m.Pix[c:], m.Stride * scale, 4 * scale}, image.Pt(scale, scale)}
 		}
-		return upsampled(j.size, components), nil
+		return upsampled(j.size, components, jpegRounding), nil
 	}
-	return nil, errors.New("it changes its colour space between scans")
+	return nil, unsupported("a JPEG that decodes to %T", decoded)
+}
+
+// decodeSegments decodes first, followed by some of the file's segments.
+func (j *jpegReader) decodeSegments(first []byte, use func(jpegSegment) bool) (image.Image, error) {
+	// These two segments make the decoder hand over three and four channels unconverted.
+	head := appendSegment([]byte{0xff, markerStart}, markerJFIF, jfifPrefix, nil)
+	head = appendSegment(head, markerAdobe, adobePrefix, make([]byte, 7))
+	parts := []io.Reader{bytes.NewReader(append(head, first...))}
+	for _, segment := range j.segments {
+		if use(segment) {
+			parts = append(parts, io.NewSectionReader(j.file, segment.start, segment.end-segment.start))
+		}
+	}
+	parts = append(parts, bytes.NewReader([]byte{0xff, markerEnd}))
+	decoded, err := jpeg.Decode(bufio.NewReaderSize(io.MultiReader(parts...), 32<<10))
+	if errors.Is(err, jpeg.UnsupportedError("luma/chroma subsampling ratio")) {
+		return nil, errUnusualSubsampling()
+	}
+	return decoded, err
+}
+
+func errUnusualSubsampling() error {
+	return unsupported("a JPEG with this unusual subsampling of colour")
 }
 
 // readToEnd finds a cut file before memory is spent on it.

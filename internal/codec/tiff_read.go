@@ -149,8 +149,10 @@ func (t *tiffReader) checkSamples() error {
 
 func (t *tiffReader) findAlpha() {
 	colors, extras := len(t.used), t.dir.Ints(ifd.ExtraSamples)
-	if extras == nil && t.samples == colors+1 { // Old programs wrote alpha without saying so.
+	// Many programs write alpha without saying so, and libtiff reads it as such. Beside CMYK it would be an ink.
+	if t.samples == colors+1 && !t.cmyk && t.dir.Int(ifd.ExtraSamples, 0) == 0 {
 		extras = []int64{tiffStraightAlpha}
+		t.note("The file's extra channel has no stated meaning, and was taken as transparency.")
 	}
 	alpha := slices.IndexFunc(extras, func(kind int64) bool { return kind == tiffPremultipliedAlpha || kind == tiffStraightAlpha })
 	if alpha >= 0 && colors+alpha < t.samples {

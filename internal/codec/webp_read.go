@@ -12,6 +12,7 @@ import (
 	"golang.org/x/image/webp"
 
 	"github.com/easel/easel/internal/codec/meta"
+	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/pixel"
 )
 
@@ -23,7 +24,10 @@ const (
 	webpProfile = 1 << 5
 )
 
-const riffChunkHeader = 8
+const (
+	riffChunkHeader = 8
+	webpLossy       = "VP8 "
+)
 
 // webpReader finds the first frame and the metadata. x/image decodes that frame, as a still picture.
 type webpReader struct {
@@ -81,7 +85,7 @@ func (w *webpReader) readChunks(offset, end int64, inFrame bool) error {
 }
 
 func (w *webpReader) readChunk(name string, offset, length int64) (err error) {
-	needed := map[string]int64{"VP8X": 10, "ANMF": 16, "VP8 ": 10, "VP8L": 5}[name]
+	needed := map[string]int64{"VP8X": 10, "ANMF": 16, webpLossy: 10, "VP8L": 5}[name]
 	if length < needed {
 		return errors.New("a chunk is too short")
 	}
@@ -102,7 +106,7 @@ func (w *webpReader) readChunk(name string, offset, length int64) (err error) {
 		if w.colors == nil {
 			w.alpha, w.layout.Alpha = whole, true
 		}
-	case "VP8 ", "VP8L":
+	case webpLossy, "VP8L":
 		if w.colors == nil {
 			w.colors, w.lossless = whole, name == "VP8L"
 			w.readFrameHeader(head)
@@ -137,7 +141,7 @@ func (w *webpReader) readFrameHeader(head []byte) {
 	}
 }
 
-func (w *webpReader) decodePixels(context.Context) (raster, error) {
+func (w *webpReader) decodePixels(ctx context.Context) (raster, error) {
 	var flags byte
 	chunks := []*io.SectionReader{w.colors}
 	if w.alpha != nil {
@@ -150,7 +154,7 @@ func (w *webpReader) decodePixels(context.Context) (raster, error) {
 		length += int(chunk.Size() + chunk.Size()%2)
 	}
 	parts[0] = bytes.NewReader(riffHeader(length))
-	decoded, err := webp.Decode(bufio.NewReaderSize(io.MultiReader(parts...), 32<<10))
+	decoded, err := decodeWebP(ctx, bufio.NewReaderSize(io.MultiReader(parts...), 32<<10))
 	if err != nil {
 		return nil, err
 	}
@@ -159,9 +163,9 @@ func (w *webpReader) decodePixels(context.Context) (raster, error) {
 	case *image.NRGBA:
 		pixels = interleaved(pixel.Depth8, m.Pix, m.Stride, 4, 0, 1, 2, 3)
 	case *image.NYCbCrA:
-		pixels = upsampled(w.frame.Size(), append(componentsOf(&m.YCbCr), fullSize(m.A, m.AStride))).then(videoRange.toRGB)
+		pixels = upsampled(w.frame.Size(), append(componentsOf(&m.YCbCr), fullSize(m.A, m.AStride)), webpRounding).then(videoRange.toRGB)
 	case *image.YCbCr:
-		pixels = upsampled(w.frame.Size(), componentsOf(m)).then(videoRange.toRGB).then(func(planes [][]byte) {
+		pixels = upsampled(w.frame.Size(), componentsOf(m), webpRounding).then(videoRange.toRGB).then(func(planes [][]byte) {
 			if w.layout.Alpha {
 				fill(planes[3], 255)
 			}
@@ -170,6 +174,27 @@ func (w *webpReader) decodePixels(context.Context) (raster, error) {
 		return nil, unsupported("a WebP that decodes to %T", decoded)
 	}
 	return pixels.placed(w.frame), nil
+}
+
+// decodeWebP leaves the decoder to finish alone on cancellation. It reads a lossy picture whole before it
+// starts, so a failing read would not stop it.
+func decodeWebP(ctx context.Context, r io.Reader) (image.Image, error) {
+	var (
+		decoded image.Image
+		err     error
+	)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer fault.Recover(&err)
+		decoded, err = webp.Decode(r)
+	}()
+	select {
+	case <-done:
+		return decoded, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 func uint24Point(data []byte) image.Point {

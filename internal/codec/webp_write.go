@@ -53,7 +53,7 @@ func (e *export) webpPicture(ctx context.Context) ([][]byte, error) {
 		chunks = append(chunks, riffChunk("ALPH", data))
 	}
 	data, err := vp8.Lossy(ctx, picture, e.quality)
-	return append(chunks, riffChunk("VP8 ", data)), err
+	return append(chunks, riffChunk(webpLossy, data)), err
 }
 
 // riffHeader starts a file whose chunks have the given length.

@@ -1,6 +1,10 @@
 package codec
 
-import "image"
+import (
+	"image"
+
+	"github.com/easel/easel/internal/pixel"
+)
 
 // component is an 8-bit channel that may have fewer samples than the picture has pixels.
 type component struct {
@@ -8,6 +12,16 @@ type component struct {
 	// scale is the pixels that a sample spans, across and down.
 	scale image.Point
 }
+
+// rounding is what is added, in sixteenths, to the left and the right pixel of a sample.
+type rounding [2]uint16
+
+// libwebp rounds to the nearest. libjpeg rounds the two pixels differently, so as to add no bias.
+var (
+	webpRounding       = rounding{8, 8}
+	jpegRounding       = rounding{8, 7}
+	jpegRoundingAcross = rounding{4, 8} // where there is no interpolation down
+)
 
 func componentsOf(m *image.YCbCr) []component {
 	scale := map[image.YCbCrSubsampleRatio]image.Point{
@@ -23,20 +37,22 @@ func fullSize(pix []byte, stride int) component {
 }
 
 // upsampled brings every component to the picture's size.
-func upsampled(size image.Point, components []component) raster {
+func upsampled(size image.Point, components []component, round rounding) raster {
 	return func(rect image.Rectangle, planes [][]byte) {
 		for c, plane := range planes[:len(components)] {
-			components[c].upsample(plane, rect, size)
+			components[c].upsample(plane, rect, size, round)
 		}
 	}
 }
 
-// upsample interpolates where samples span two pixels and repeats them where they span four, with the weights
-// and rounding of libjpeg-turbo.
-func (c component) upsample(dst []byte, rect image.Rectangle, size image.Point) {
+// upsample interpolates where samples span two pixels and repeats them where they span four, as libjpeg does.
+func (c component) upsample(dst []byte, rect image.Rectangle, size image.Point, round rounding) {
 	if c.scale == image.Pt(1, 1) {
-		channels(8, c.channel)(rect, [][]byte{dst})
+		channels(pixel.Depth8, c.channel)(rect, [][]byte{dst})
 		return
+	}
+	if c.scale.Y == 1 {
+		round = jpegRoundingAcross
 	}
 	last := image.Pt(ceilDiv(size.X, c.scale.X)-1, ceilDiv(size.Y, c.scale.Y)-1)
 	// sums holds the columns under rect and one more on each side, interpolated down and so four times too large.
@@ -51,7 +67,7 @@ func (c component) upsample(dst []byte, rect image.Rectangle, size image.Point) 
 		c.blendRows(sums, first, last.X, near, far)
 		row := dst[(y-rect.Min.Y)*rect.Dx():][:rect.Dx()]
 		if c.scale.X == 2 {
-			doubleRow(doubled, sums, c.scale.Y == 2)
+			doubleRow(doubled, sums, round)
 			copy(row, doubled[rect.Min.X%2:])
 			continue
 		}
@@ -72,12 +88,9 @@ func (c component) blendRows(sums []uint16, first, last, nearRow, farRow int) {
 	sums[0], sums[len(sums)-1] = at(max(first, 0)), at(min(first+len(sums)-1, last))
 }
 
-// doubleRow writes two pixels for each sum but the first and last. They round differently, to add no bias.
-func doubleRow(dst []byte, sums []uint16, blendedDown bool) {
-	var leftBias, rightBias uint16 = 4, 8
-	if blendedDown {
-		leftBias, rightBias = 8, 7
-	}
+// doubleRow writes two pixels for each sum but the first and last.
+func doubleRow(dst []byte, sums []uint16, round rounding) {
+	leftBias, rightBias := round[0], round[1]
 	before, here := sums[0], sums[1]
 	for i, after := range sums[2:] {
 		pair := dst[2*i:][:2]

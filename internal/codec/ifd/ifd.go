@@ -58,8 +58,8 @@ type Dir struct {
 	Fields map[Tag]Field
 	// Next is the offset of the directory that followed this one, or 0. It is never written.
 	Next int64
-	// Incomplete says that a field here or in a nested directory could not be read, and was left out.
-	Incomplete bool
+	// Incomplete says that a field could not be read and was left out. IncompleteBelow says so of a nested directory.
+	Incomplete, IncompleteBelow bool
 }
 
 // New returns an empty directory.

@@ -124,7 +124,7 @@ func (f *File) readNested(d *Dir, tag Tag) {
 	if err == nil {
 		d.Fields[tag] = Field{Dir: sub}
 	}
-	d.Incomplete = d.Incomplete || err != nil || sub.Incomplete
+	d.IncompleteBelow = d.IncompleteBelow || err != nil || sub.Incomplete || sub.IncompleteBelow
 }
 
 func (f *File) read(offset, length int64) ([]byte, error) {

@@ -51,5 +51,5 @@ const (
 	Interop     Tag = 0xa005
 )
 
-// InteropIndex, in the directory under Interop, is "R98" for sRGB and "R03" for Adobe RGB.
+// InteropIndex is in the directory under Interop. It is "R98" for sRGB and "R03" for Adobe RGB.
 const InteropIndex Tag = 1

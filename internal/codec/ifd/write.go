@@ -51,6 +51,7 @@ func (w *writer) flushPinned() {
 
 func (w *writer) dir(d *Dir) int {
 	const entrySize = 12
+	d = d.Only(func(tag Tag) bool { return !d.Fields[tag].emptyDir() }) // libtiff refuses a file that has one.
 	start := w.place(make([]byte, 2+entrySize*len(d.Fields)+4))
 	table := w.order.AppendUint16(nil, uint16(len(d.Fields)))
 	for _, tag := range slices.Sorted(maps.Keys(d.Fields)) {
@@ -72,4 +73,16 @@ func (w *writer) dir(d *Dir) int {
 	}
 	copy(w.out[start:], table)
 	return start
+}
+
+func (f Field) emptyDir() bool {
+	if f.Dir == nil {
+		return false
+	}
+	for _, field := range f.Dir.Fields {
+		if !field.emptyDir() {
+			return false
+		}
+	}
+	return true
 }

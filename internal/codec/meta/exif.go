@@ -12,7 +12,7 @@ import (
 const EXIFPrefix = "Exif\x00\x00"
 
 // maxMakerNoteOffset bounds the padding that keeps a maker note in its place.
-const maxMakerNoteOffset = 1 << 20
+const maxMakerNoteOffset = 32 << 10
 
 // descriptiveTags are those of the first directory that describe the picture rather than its storage.
 var descriptiveTags = []ifd.Tag{
@@ -44,6 +44,9 @@ func (m *Metadata) SetEXIF(data []byte) {
 func (m *Metadata) SetFromTIFF(dir *ifd.Dir) {
 	m.XMP, m.IPTC, m.Resolution = dir.Fields[ifd.XMP].Data, dir.Fields[ifd.IPTC].Data, ResolutionOf(dir)
 	m.AddPhotoshopResources(dir.Fields[ifd.Photoshop].Data)
+	if dir.IncompleteBelow {
+		m.Omit(PartDamaged)
+	}
 	if dir.Has(ifd.GeoKeys) {
 		m.Omit(PartLocation)
 	}
@@ -81,7 +84,7 @@ func (s *sieve) exif(data []byte) (*ifd.Dir, error) {
 	if source.Next != 0 {
 		s.drop(PartThumbnail)
 	}
-	if source.Incomplete {
+	if source.Incomplete || source.IncompleteBelow {
 		s.drop(PartDamaged)
 	}
 	for tag := range source.Fields {
@@ -106,6 +109,9 @@ func (s *sieve) exif(data []byte) (*ifd.Dir, error) {
 func (s *sieve) cleanCameraFields(dir *ifd.Dir) {
 	maps.DeleteFunc(dir.Fields, func(tag ifd.Tag, field ifd.Field) bool {
 		switch {
+		case tag == ifd.MakerNote && int(field.Offset)+len(field.Data) > s.MaxEXIF:
+			s.drop(PartMakerNotes)
+			return true
 		case tag == ifd.MakerNote:
 			return !s.allow(PartMakerNotes)
 		case field.Type >= ifd.Pointer: // An offset that would dangle, or a type that only BigTIFF has.
@@ -116,8 +122,10 @@ func (s *sieve) cleanCameraFields(dir *ifd.Dir) {
 		}
 		return false
 	})
-	dir.SetInts(ifd.PixelWidth, ifd.Long, s.Size.X)
-	dir.SetInts(ifd.PixelHeight, ifd.Long, s.Size.Y)
+	if dir.Has(ifd.PixelWidth) || dir.Has(ifd.PixelHeight) {
+		dir.SetInts(ifd.PixelWidth, ifd.Long, s.Size.X)
+		dir.SetInts(ifd.PixelHeight, ifd.Long, s.Size.Y)
+	}
 	interop := dir.Sub(ifd.Interop)
 	const interopVersion = 2
 	maps.DeleteFunc(interop.Fields, func(tag ifd.Tag, _ ifd.Field) bool { return tag > interopVersion })

@@ -8,8 +8,11 @@ import (
 	"strings"
 )
 
-// maxElementDepth is far more than any XMP has, and keeps the walks over it shallow.
-const maxElementDepth = 100
+// These are far more than any XMP has. They bound the tree's memory and keep the walks over it shallow.
+const (
+	maxElements     = 1 << 20
+	maxElementDepth = 100
+)
 
 // element is XML with its prefixes as they were written, which encoding/xml's own encoder would not keep.
 // XMP has either text or children in an element, never both.
@@ -22,6 +25,9 @@ type element struct {
 
 // parseXML returns the first element of a document.
 func parseXML(data []byte) (*element, error) {
+	if bytes.Count(data, []byte("<")) > 2*maxElements {
+		return nil, errors.New("there are too many elements")
+	}
 	decoder := xml.NewDecoder(bytes.NewReader(data))
 	for {
 		token, err := decoder.RawToken()

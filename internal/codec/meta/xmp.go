@@ -103,12 +103,16 @@ func (m *Metadata) ExtendXMP(extension []byte) {
 		m.Omit(PartDamaged)
 		return
 	}
-	for _, description := range more.children {
-		for _, attr := range more.attrs {
-			repeated := slices.ContainsFunc(description.attrs, func(own xml.Attr) bool { return own.Name == attr.Name })
-			if _, ok := declared(attr); ok && !repeated {
-				description.attrs = append(description.attrs, attr)
-			}
+	values := map[xml.Name]string{}
+	for _, attr := range rdf.attrs {
+		values[attr.Name] = attr.Value
+	}
+	for _, attr := range more.attrs {
+		if value, repeated := values[attr.Name]; !repeated {
+			rdf.attrs = append(rdf.attrs, attr)
+		} else if value != attr.Value { // One prefix for two namespaces.
+			m.Omit(PartDamaged)
+			return
 		}
 	}
 	rdf.children = append(rdf.children, more.children...)
