@@ -1,0 +1,74 @@
+package command
+
+import (
+	"io"
+
+	"github.com/easel/easel/internal/config"
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/workspace"
+)
+
+// Path is the type of an argument that names a file or folder. A tool only ever sees it confined to the workspace.
+// It is zero if it was left out.
+type Path struct {
+	workspace.Path
+	given string
+}
+
+func (p *Path) confine(files *workspace.Workspace) (err error) {
+	p.Path, err = files.Resolve(p.given)
+	return err
+}
+
+// Output describes a file to write.
+type Output struct {
+	Path      workspace.Path
+	Overwrite bool
+	// Write is called only if the file may be written, so it is the place for costly work.
+	Write func(io.Writer) error
+	// Validate reads the file back before it appears.
+	Validate func(r io.ReaderAt, size int64) error
+}
+
+// WriteFile writes a file, which is taken back if the call fails later.
+func (c *Call) WriteFile(out Output) (workspace.File, error) {
+	options := workspace.WriteOptions{Validate: out.Validate}
+	err := c.Require(config.External, "writing a file")
+	if err == nil && out.Overwrite {
+		options.Replace, err = c.mayDestroy(out.Path, "replacing")
+	}
+	if err != nil {
+		return workspace.File{}, err
+	}
+	file, change, err := c.dispatcher.workspace.Write(c, out.Path, options, out.Write)
+	if err == nil {
+		c.unit.files = append(c.unit.files, change)
+	}
+	return file, err
+}
+
+// DeleteFile removes a file, which is put back if the call fails later.
+func (c *Call) DeleteFile(path workspace.Path) error {
+	owner, err := c.mayDestroy(path, "deleting")
+	if err != nil {
+		return err
+	}
+	change, err := c.dispatcher.workspace.Delete(path, owner)
+	if err == nil {
+		c.unit.files = append(c.unit.files, change)
+	}
+	return err
+}
+
+// mayDestroy returns the most that the call was found to be allowed to destroy at a path. The workspace checks it
+// again at the last moment.
+func (c *Call) mayDestroy(path workspace.Path, verb string) (workspace.Owner, error) {
+	owner, err := c.dispatcher.workspace.Owner(path)
+	if err != nil || owner != workspace.User {
+		return workspace.Easel, err
+	}
+	if err := c.Require(config.Destructive, verb+" a file that is not Easel's own unchanged output"); err != nil {
+		return workspace.Nobody, fault.About(path.String(), err)
+	}
+	return workspace.User, nil
+}
