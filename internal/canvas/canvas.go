@@ -1,0 +1,166 @@
+// Package canvas is the built-in host: layered documents with no app installed.
+package canvas
+
+import (
+	"context"
+	"errors"
+	"image"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/easel/easel/internal/canvas/journal"
+	"github.com/easel/easel/internal/canvas/scene"
+	"github.com/easel/easel/internal/config"
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/typeset"
+	"github.com/easel/easel/internal/workspace"
+)
+
+const (
+	hostName       = "canvas"
+	firstLayerName = "Background"
+)
+
+// Canvas is a host.Host. Any number of them, in any number of processes, may share a state folder.
+type Canvas struct {
+	store     journal.Store
+	workspace *workspace.Workspace
+	fonts     *typeset.Library
+	limits    config.Limits
+	memory    memory
+}
+
+// New touches nothing on disk.
+func New(state string, files *workspace.Workspace, fonts *typeset.Library, limits config.Limits) *Canvas {
+	return &Canvas{
+		store: journal.Store(filepath.Join(state, "documents")), workspace: files, fonts: fonts, limits: limits,
+		memory: memory{limit: limits.MemoryMB << 20},
+	}
+}
+
+// Name implements host.Host.
+func (c *Canvas) Name() string { return hostName }
+
+// Status implements host.Host.
+func (c *Canvas) Status(context.Context) host.Status {
+	return host.Status{Host: hostName, Available: true, Detail: "built in; 8 and 16 bit, RGB and grey"}
+}
+
+// Owns implements host.Host.
+func (c *Canvas) Owns(document string) bool { return journal.IsHandle(document) }
+
+// List implements host.Host.
+func (c *Canvas) List(context.Context) ([]host.Summary, error) {
+	handles, err := c.store.Handles()
+	if err != nil {
+		return nil, err
+	}
+	var summaries []host.Summary
+	for _, handle := range handles {
+		switch j, err := c.load(handle); {
+		case err == nil:
+			summaries = append(summaries, summarize(handle, j, j.Scene()))
+		case fault.CodeOf(err) != fault.DocumentNotFound:
+			summaries = append(summaries, host.Summary{ID: handle, Host: hostName, Problem: err.Error()})
+		}
+	}
+	return summaries, nil
+}
+
+// load hides a document of another workspace, whose pixels this process must not reach.
+func (c *Canvas) load(handle string) (*journal.Journal, error) {
+	header, err := c.store.Header(handle)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, notFound(handle)
+	case err != nil:
+		return nil, err
+	case !c.workspace.Contains(header.Home):
+		return nil, notFound(handle).WithHint("It belongs to another workspace. Start Easel there, or call document_list for the documents here.")
+	}
+	return c.store.Load(handle, header)
+}
+
+func notFound(handle string) *fault.Error {
+	return fault.New(fault.DocumentNotFound, "no document %s is open", handle)
+}
+
+// Acquire implements host.Host.
+func (c *Canvas) Acquire(ctx context.Context, handle string) (host.Session, error) {
+	if !c.Owns(handle) {
+		return nil, notFound(handle)
+	}
+	lock, err := c.store.Lock(ctx, handle)
+	if errors.Is(err, fs.ErrNotExist) {
+		c.memory.take(handle)
+		return nil, notFound(handle)
+	} else if err != nil {
+		return nil, err
+	}
+	j, current := c.memory.take(handle), false
+	if j != nil {
+		// Whatever is wrong here, loading finds again and reports.
+		current, err = j.CatchUp()
+	}
+	if !current || err != nil {
+		j, err = c.load(handle)
+	}
+	switch {
+	case fault.CodeOf(err) == fault.JournalDamaged:
+		return &damagedSession{lock: lock, err: err}, nil
+	case err != nil:
+		lock.Release()
+		return nil, err
+	}
+	return newSession(c, lock, j), nil
+}
+
+// Open implements host.Host.
+func (c *Canvas) Open(ctx context.Context, path workspace.Path) (host.Session, []string, error) {
+	decoding := claim{memory: &c.memory}
+	defer decoding.release()
+	picture, err := host.ReadPicture(ctx, c.workspace, path, c.limits, decoding.add)
+	if err != nil {
+		return nil, nil, err
+	}
+	name := filepath.Base(path.String())
+	header := journal.Header{Name: strings.TrimSuffix(name, filepath.Ext(name)), Path: path.String(), Home: path.String()}
+	s, err := c.draft(ctx, header, journal.Embedded{Profile: picture.Profile, Metadata: picture.Metadata}, picture.Image)
+	return s, picture.Notes, err
+}
+
+// Create implements host.Host.
+func (c *Canvas) Create(ctx context.Context, blank host.Blank) (host.Session, error) {
+	if err := c.limits.CheckSize(blank.Size); err != nil {
+		return nil, err
+	}
+	layout := pixel.Layout{Depth: blank.Depth, Gray: blank.Gray, Alpha: true}
+	background := pixel.Solid(image.Rectangle{Max: blank.Size}, layout, blank.Background.Pixel())
+	return c.draft(ctx, journal.Header{Name: blank.Name, Home: c.workspace.Dirs()[0]}, journal.Embedded{}, background)
+}
+
+func (c *Canvas) draft(ctx context.Context, header journal.Header, embedded journal.Embedded, background *pixel.Image) (host.Session, error) {
+	lock, err := c.store.Reserve(ctx)
+	if err != nil {
+		return nil, err
+	}
+	layer := newLayer(1, firstLayerName, host.PixelLayer)
+	layer.Pixels = scene.Place(background)
+	opened := &scene.Scene{
+		Size: background.Bounds().Size(), Depth: background.Layout().Depth, Gray: background.Layout().Gray,
+		Layers: []*scene.Layer{layer}, Selected: []int{layer.Number},
+	}
+	s := newSession(c, lock, lock.Draft(header, embedded, opened))
+	s.draft = true
+	return s, nil
+}
+
+func summarize(handle string, j *journal.Journal, s *scene.Scene) host.Summary {
+	return host.Summary{
+		ID: handle, Host: hostName, Name: j.Header.Name, Path: j.Header.Path, Width: s.Size.X, Height: s.Size.Y,
+		Modified: !s.SamePicture(j.Checkpoints[host.Opened]),
+	}
+}

@@ -1,0 +1,188 @@
+package canvas
+
+import (
+	"context"
+	"image"
+	"math"
+
+	"github.com/easel/easel/internal/canvas/scene"
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/job"
+	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/resample"
+)
+
+// mover maps layers and masks through a matrix.
+type mover struct {
+	*editor
+	matrix pixel.Matrix
+	// canvas is the document's bounds after the move.
+	canvas image.Rectangle
+	// whole is true when the canvas moves too, so that what touched its edge must still touch it.
+	whole bool
+	// moved lets layers that share a raster go on sharing one.
+	moved map[scene.Placed]scene.Placed
+	// made is the memory of the new rasters, which are not in the scene yet.
+	made int64
+}
+
+func (e *editor) transform(ctx context.Context, op host.Transform) error {
+	layer, err := e.find(op.Layer)
+	if err != nil {
+		return err
+	}
+	m := mover{editor: e, matrix: op.Matrix, canvas: e.next.Bounds()}
+	moved, err := m.layers(ctx, []*scene.Layer{layer})
+	if err == nil {
+		e.next.Layers = scene.Splice(e.next.Layers, layer.Number, moved...)
+	}
+	return err
+}
+
+// reshape maps the whole document onto a canvas of a new size.
+func (e *editor) reshape(ctx context.Context, matrix pixel.Matrix, size image.Point) error {
+	if err := e.canvas.limits.CheckSize(size); err != nil {
+		return err
+	}
+	m := mover{editor: e, matrix: matrix, canvas: image.Rectangle{Max: size}, whole: true}
+	layers, err := m.layers(ctx, e.next.Layers)
+	if err != nil {
+		return err
+	}
+	selection, err := m.pixels(ctx, e.next.Selection, true)
+	if err != nil {
+		return err
+	}
+	e.next.Size, e.next.Layers, e.next.Selection = size, layers, selection
+	if selection.Raster == nil || matrix.Exact() && selection.Bounds().In(m.canvas) {
+		return nil
+	}
+	mask, err := selection.Image(ctx)
+	if err != nil {
+		return err
+	}
+	return e.selectPixels(ctx, mask)
+}
+
+func (e *editor) flip(ctx context.Context, op host.Flip) error {
+	size := e.next.Size
+	if op.Vertical {
+		return e.reshape(ctx, pixel.Scaling(1, -1).Then(pixel.Translation(0, float64(size.Y))), size)
+	}
+	return e.reshape(ctx, pixel.Scaling(-1, 1).Then(pixel.Translation(float64(size.X), 0)), size)
+}
+
+func (e *editor) crop(ctx context.Context, op host.Crop) (err error) {
+	if err := e.reshape(ctx, pixel.Translation(float64(-op.Rect.Min.X), float64(-op.Rect.Min.Y)), op.Rect.Size()); err != nil || !op.Trim {
+		return err
+	}
+	e.next.Layers, err = scene.Map(e.next.Layers, func(l *scene.Layer) error {
+		if l.Kind != host.PixelLayer || l.Pixels.Bounds().In(e.next.Bounds()) {
+			return nil
+		}
+		kept := l.Pixels.Bounds().Intersect(e.next.Bounds())
+		if err := e.room(kept.Size(), l.Pixels.Raster.Layout); err != nil {
+			return err
+		}
+		m, err := l.Pixels.Image(ctx)
+		if err == nil {
+			m, err = pixel.Render(ctx, m, kept)
+		}
+		if err == nil {
+			l.Pixels = scene.Place(m)
+		}
+		return err
+	})
+	return err
+}
+
+func (m *mover) layers(ctx context.Context, layers []*scene.Layer) ([]*scene.Layer, error) {
+	m.moved = map[scene.Placed]scene.Placed{}
+	count, done := 0, 0
+	for range scene.Walk(layers) {
+		count++
+	}
+	return scene.Map(layers, func(l *scene.Layer) (err error) {
+		ctx := job.Part(ctx, done, count, "Transforming layers")
+		done++
+		if l.Mask.Pixels, err = m.pixels(ctx, l.Mask.Pixels, true); err != nil {
+			return err
+		}
+		if l.Text != nil {
+			text := l.Text.Transformed(m.matrix)
+			if !m.matrix.Exact() {
+				if err := m.setText(ctx, l, text); fault.CodeOf(err) != fault.FontNotFound {
+					return err
+				}
+				m.note("The font of %q is no longer installed, so its pixels were resampled rather than drawn again.", l.Name)
+			}
+			l.Text = &text
+		}
+		l.Pixels, err = m.pixels(ctx, l.Pixels, false)
+		return err
+	})
+}
+
+func (m *mover) pixels(ctx context.Context, p scene.Placed, mask bool) (scene.Placed, error) {
+	if p.Raster == nil {
+		return p, nil
+	}
+	if m.matrix.Exact() && m.matrix.A == 1 && m.matrix.D == 1 {
+		return scene.Placed{Raster: p.Raster, At: p.At.Add(image.Pt(int(m.matrix.X), int(m.matrix.Y)))}, nil
+	}
+	if moved, ok := m.moved[p]; ok {
+		return moved, nil
+	}
+	repeat, area := m.edges(p)
+	area = m.affordable(p.Bounds(), area)
+	if err := m.room(area.Size(), m.next.Layout()); err != nil {
+		return p, err
+	}
+	if err := m.claim.add(m.made); err != nil {
+		return p, err
+	}
+	original, err := p.Image(ctx)
+	if err != nil {
+		return p, err
+	}
+	result, err := resample.Transform(ctx, scene.Surround(original, repeat, mask), m.matrix, area)
+	if err != nil {
+		return p, err
+	}
+	m.moved[p], m.made = scene.Place(result), m.made+result.Bytes()
+	return m.moved[p], nil
+}
+
+// edges decides which of a raster's edges stay crisp, and the area that it comes to cover. Without this, scaling
+// would give every photo a half-transparent border.
+func (m *mover) edges(p scene.Placed) (pixel.Sides, image.Rectangle) {
+	covered := m.matrix.Cover(p.Bounds())
+	var repeat pixel.Sides
+	switch {
+	case !m.matrix.Upright():
+		return repeat, covered
+	case !p.Raster.Layout.Alpha || m.matrix.Exact():
+		repeat = pixel.AllSides
+	case m.whole:
+		// Only a resize gets here, and it leaves each side where it was.
+		repeat = pixel.SidesReaching(p.Bounds(), m.next.Bounds())
+	}
+	left, top, right, bottom := m.matrix.Extent(p.Bounds())
+	rounded := image.Rect(int(math.Round(left)), int(math.Round(top)), int(math.Round(right)), int(math.Round(bottom)))
+	if area := pickSides(repeat, rounded, covered); !area.Empty() {
+		return repeat, area
+	}
+	return pixel.Sides{}, covered
+}
+
+// affordable cuts an area down to the canvas when enlarging a small crop would blow up all that was cropped away.
+func (m *mover) affordable(before, area image.Rectangle) image.Rectangle {
+	const tolerated = 64e6
+	size := func(r image.Rectangle) float64 { return float64(r.Dx()) * float64(r.Dy()) }
+	if !m.whole || size(area) <= max(tolerated, 4*size(m.canvas), 2*size(before)) {
+		return area
+	}
+	m.note("Pixels outside the canvas were dropped rather than enlarged. Undo brings them back.")
+	return area.Intersect(m.canvas)
+}

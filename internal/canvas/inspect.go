@@ -1,0 +1,64 @@
+package canvas
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/easel/easel/internal/canvas/render"
+	"github.com/easel/easel/internal/canvas/scene"
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/host"
+)
+
+func (s *session) Inspect(context.Context) (*host.Document, error) {
+	profile, err := s.journal.Profile(s.scene.Gray)
+	if err != nil {
+		return nil, err
+	}
+	return &host.Document{
+		Summary: summarize(s.lock.Handle, s.journal, s.scene), Depth: s.scene.Depth, Gray: s.scene.Gray, Profile: profile,
+		Selection: host.RectOf(s.scene.Selection.Bounds()), Layers: s.describe(s.scene.Layers),
+	}, nil
+}
+
+func (s *session) describe(layers []*scene.Layer) []*host.Layer {
+	described := make([]*host.Layer, len(layers))
+	for i, l := range layers {
+		_, selected := slices.BinarySearch(s.scene.Selected, l.Number)
+		layer := &host.Layer{
+			ID: s.handle(l.Number), Properties: l.Properties, Selected: selected, Bounds: host.RectOf(l.Pixels.Bounds()),
+			Adjustment: l.Adjustment, Text: l.Text,
+		}
+		if l.Kind == host.GroupLayer {
+			layer.Layers, layer.Bounds = s.describe(l.Children), host.RectOf(render.Reach(bare(l), false))
+		}
+		if l.Mask.Present {
+			layer.Mask = &host.Mask{Enabled: l.Mask.Enabled}
+		}
+		described[i] = layer
+	}
+	return described
+}
+
+// bare returns a layer's content alone: visible and opaque, without its mask.
+func bare(l *scene.Layer) *scene.Layer {
+	content := *l
+	content.Visible, content.Opacity, content.Mask = true, 100, scene.Mask{}
+	return &content
+}
+
+func (s *session) handle(number int) host.LayerID {
+	return host.LayerID(s.lock.Handle + "." + strconv.Itoa(number))
+}
+
+// locate returns the list that holds a layer, and its index there.
+func (s *session) locate(in *scene.Scene, id host.LayerID) ([]*scene.Layer, int, error) {
+	number, _ := strconv.Atoi(strings.TrimPrefix(string(id), s.lock.Handle+"."))
+	siblings, index := scene.Locate(in.Layers, number)
+	if siblings == nil {
+		return nil, 0, fault.New(fault.LayerNotFound, "%s has no layer %s", s.lock.Handle, id)
+	}
+	return siblings, index, nil
+}

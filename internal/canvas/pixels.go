@@ -1,0 +1,258 @@
+package canvas
+
+import (
+	"context"
+	"image"
+	"strings"
+
+	"github.com/easel/easel/internal/canvas/render"
+	"github.com/easel/easel/internal/canvas/scene"
+	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/blend"
+	"github.com/easel/easel/internal/pixel/filter"
+	"github.com/easel/easel/internal/pixel/icc"
+)
+
+func (e *editor) allowColor() {
+	if e.next.Gray {
+		e.next.Gray = false
+		e.note("The document was grey, and is now RGB so that it can hold colour.")
+	}
+}
+
+// adopt converts an image from a profile to the document's colours and depth.
+func (e *editor) adopt(ctx context.Context, m *pixel.Image, from *icc.Profile) (scene.Placed, error) {
+	if !m.Neutral() {
+		e.allowColor()
+	}
+	to, err := e.journal.Profile(e.next.Gray)
+	if err != nil {
+		return scene.Placed{}, err
+	}
+	conversion, err := icc.NewTransform(from, to)
+	if err != nil {
+		return scene.Placed{}, err
+	}
+	layout := m.Layout()
+	if layout.Depth > e.next.Depth {
+		e.note("The 16-bit picture was reduced to the document's 8 bits.")
+	}
+	layout.Depth = e.next.Depth
+	src := conversion.Source(m.As(layout))
+	if e.next.Gray && !src.Layout().Gray {
+		src = firstColor(src)
+	}
+	if err := e.room(m.Bounds().Size(), src.Layout()); err != nil {
+		return scene.Placed{}, err
+	}
+	converted, err := pixel.Render(ctx, src, m.Bounds())
+	if err != nil {
+		return scene.Placed{}, err
+	}
+	return scene.Place(converted), nil
+}
+
+// firstColor views a neutral RGB source as grey.
+func firstColor(src pixel.Source) pixel.Source {
+	layout := src.Layout()
+	layout.Gray = true
+	return pixel.Func(layout, func(dst *pixel.Block) {
+		rgb := pixel.NewBlock(dst.Rect, src.Layout())
+		defer rgb.Release()
+		src.Read(rgb)
+		copy(dst.Color[0], rgb.Color[0])
+		copy(dst.Alpha, rgb.Alpha)
+	})
+}
+
+func (e *editor) addPixels(ctx context.Context, op host.AddPixels) error {
+	return e.add(op.Added, host.PixelLayer, func(l *scene.Layer) (err error) {
+		if op.Image != nil {
+			l.Pixels, err = e.adopt(ctx, op.Image, op.Profile)
+		}
+		return err
+	})
+}
+
+// setText stores the drawn text with the layer, so that the document looks the same wherever its fonts are missing.
+func (e *editor) setText(ctx context.Context, layer *scene.Layer, text host.Text) error {
+	if layer.Text != nil && *layer.Text == text {
+		return nil
+	}
+	layout, err := e.canvas.fonts.Shape(ctx, text.Text)
+	if err != nil {
+		return err
+	}
+	if err := e.room(layout.Bounds(text.Matrix()).Size(), e.next.Layout()); err != nil {
+		return err
+	}
+	drawn, err := layout.Render(ctx, text.Matrix(), text.Color.Pixel(), e.next.Depth)
+	if err != nil {
+		return err
+	}
+	if layer.Text == nil || layer.Text.Content != text.Content || layer.Text.Face != layout.Font {
+		if layout.Fallbacks != nil {
+			e.note("%s lacks some of the characters, which were drawn with %s.", layout.Font, strings.Join(layout.Fallbacks, ", "))
+		}
+		if layout.Synthetic != nil {
+			e.note("Bold or italic was imitated in %s, for want of such a style.", strings.Join(layout.Synthetic, ", "))
+		}
+	}
+	text.Face = layout.Font
+	layer.Text = &text
+	layer.Pixels, err = e.adopt(ctx, drawn, nil)
+	return err
+}
+
+// flatten composites layers over nothing, within an area.
+func (e *editor) flatten(ctx context.Context, layers []*scene.Layer, area image.Rectangle) (scene.Placed, error) {
+	if err := e.room(area.Size(), e.next.Layout()); err != nil {
+		return scene.Placed{}, err
+	}
+	src, err := render.Frame{Scene: e.next, Depth: e.next.Depth, Area: area}.Stack(ctx, layers)
+	if err != nil {
+		return scene.Placed{}, err
+	}
+	m, err := pixel.Render(ctx, src, area)
+	if err != nil {
+		return scene.Placed{}, err
+	}
+	return scene.Place(m), nil
+}
+
+func (e *editor) stamp(ctx context.Context, op host.Stamp) error {
+	return e.add(op.Added, host.PixelLayer, func(l *scene.Layer) (err error) {
+		l.Pixels, err = e.flatten(ctx, e.next.Layers, e.next.Bounds())
+		return err
+	})
+}
+
+func (e *editor) merge(ctx context.Context, op host.Merge) error {
+	var layers []*scene.Layer
+	var area image.Rectangle
+	for _, id := range op.Layers {
+		layer, err := e.find(id)
+		if err != nil {
+			return err
+		}
+		layers, area = append(layers, layer), area.Union(render.Reach(layer, false))
+	}
+	lowest := layers[len(layers)-1]
+	for i := len(layers) - 1; i >= 0 && layers[i].Clipped; i-- {
+		// These share a base outside the merge, to which the result is clipped instead.
+		layers[i] = new(*layers[i])
+		layers[i].Clipped = false
+	}
+	added := host.Added{As: op.As, Name: op.Name, Place: host.Place{Relation: host.Below, Layer: e.handle(lowest.Number)}}
+	err := e.add(added, host.PixelLayer, func(l *scene.Layer) (err error) {
+		// Dissolve is in the merged pixels already.
+		if l.Clipped = lowest.Clipped; lowest.Blend != blend.PassThrough && lowest.Blend != blend.Dissolve {
+			l.Blend = lowest.Blend
+		}
+		l.Pixels, err = e.flatten(ctx, layers, area)
+		return err
+	})
+	for _, layer := range layers {
+		e.next.Layers = scene.Splice(e.next.Layers, layer.Number)
+	}
+	return err
+}
+
+func (e *editor) blur(ctx context.Context, layer *scene.Layer, sigma float64) error {
+	bounds, selection := layer.Pixels.Bounds(), e.next.Selection
+	if bounds.Empty() {
+		return nil
+	}
+	repeat := pixel.SidesReaching(bounds, e.next.Bounds())
+	area := spread(bounds, filter.Reach(sigma), repeat)
+	if selection.Raster != nil {
+		area = area.Intersect(selection.Bounds())
+	}
+	if area.Empty() {
+		return nil
+	}
+	if err := e.room(area.Union(bounds).Size(), e.next.Layout()); err != nil {
+		return err
+	}
+	original, err := layer.Pixels.Image(ctx)
+	if err != nil {
+		return err
+	}
+	src := scene.Surround(original, repeat, false)
+	blurred, err := filter.GaussianBlur(ctx, src, sigma, area)
+	if err == nil && selection.Raster != nil {
+		blurred, err = withinSelection(ctx, original, blurred, src.Layout(), selection)
+	}
+	if err == nil && !blurred.Equal(original) {
+		layer.Pixels = scene.Place(blurred)
+	}
+	return err
+}
+
+// spread grows a rectangle on the sides that do not repeat.
+func spread(r image.Rectangle, by int, repeat pixel.Sides) image.Rectangle {
+	return pickSides(repeat, r, r.Inset(-by))
+}
+
+// pickSides takes the chosen sides from one rectangle, and the others from another.
+func pickSides(sides pixel.Sides, chosen, other image.Rectangle) image.Rectangle {
+	if sides.Left {
+		other.Min.X = chosen.Min.X
+	}
+	if sides.Top {
+		other.Min.Y = chosen.Min.Y
+	}
+	if sides.Right {
+		other.Max.X = chosen.Max.X
+	}
+	if sides.Bottom {
+		other.Max.Y = chosen.Max.Y
+	}
+	return other
+}
+
+// withinSelection fades from original to changed as far as the selection says. It shares the untouched tiles if it can.
+func withinSelection(ctx context.Context, original, changed *pixel.Image, layout pixel.Layout, selection scene.Placed) (*pixel.Image, error) {
+	mask, err := selection.Image(ctx)
+	if err != nil {
+		return nil, err
+	}
+	faded := pixel.Func(layout, func(dst *pixel.Block) {
+		to, amount := pixel.NewBlock(dst.Rect, layout), pixel.NewBlock(dst.Rect, mask.Layout())
+		defer to.Release()
+		defer amount.Release()
+		original.Read(dst)
+		changed.Read(to)
+		mask.Read(amount)
+		blend.Fade(dst, to, amount.Color[0])
+	})
+	if layout == original.Layout() && changed.Bounds().In(original.Bounds()) {
+		return original.Patched(ctx, faded, changed.Bounds())
+	}
+	return pixel.Render(ctx, faded, original.Bounds().Union(changed.Bounds()))
+}
+
+// selectPixels stores only the part of the mask that is on the canvas and selects something.
+func (e *editor) selectPixels(ctx context.Context, mask *pixel.Image) error {
+	old := e.next.Selection
+	if e.next.Selection = (scene.Placed{}); mask == nil {
+		return nil
+	}
+	onCanvas, err := pixel.Render(ctx, mask, mask.Bounds().Intersect(e.next.Bounds()))
+	if err != nil {
+		return err
+	}
+	trimmed, err := pixel.Render(ctx, onCanvas, onCanvas.Occupied())
+	if err != nil {
+		return err
+	}
+	e.next.Selection = scene.Place(trimmed)
+	if old.Raster != nil && old.Bounds() == trimmed.Bounds() {
+		// A selection that cannot be read is simply replaced.
+		if before, err := old.Image(ctx); err == nil && before.Equal(trimmed) {
+			e.next.Selection = old
+		}
+	}
+	return nil
+}

@@ -1,0 +1,89 @@
+package canvas
+
+import (
+	"cmp"
+	"context"
+	"image"
+	"math/bits"
+	"slices"
+
+	"github.com/easel/easel/internal/canvas/render"
+	"github.com/easel/easel/internal/canvas/scene"
+	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/kernel"
+	"github.com/easel/easel/internal/pixel/resample"
+)
+
+func (s *session) Read(ctx context.Context, view host.View) (*pixel.Image, error) {
+	region, size := view.Region, cmp.Or(view.Size, view.Region.Size())
+	frame := render.Frame{Scene: s.scene, Depth: cmp.Or(view.Depth, s.scene.Depth), Area: region}
+	if view.Draft {
+		// The smallest level that is still at least as large as the view.
+		frame.Level = bits.Len(uint(max(min(region.Dx()/size.X, region.Dy()/size.Y), 1))) - 1
+	}
+	if err := s.makeRoom(s.scene, size, pixel.Layout{Depth: frame.Depth, Gray: s.scene.Gray, Alpha: true}); err != nil {
+		return nil, err
+	}
+	src, err := s.subject(ctx, frame, view)
+	if err != nil {
+		return nil, err
+	}
+	if size == region.Size() {
+		m, err := pixel.Render(ctx, src, region)
+		if err != nil {
+			return nil, err
+		}
+		return m.Moved(region.Min.Mul(-1)), nil
+	}
+	cell := float64(int(1) << frame.Level)
+	toView := pixel.Scaling(cell, cell).Then(pixel.Translation(float64(-region.Min.X), float64(-region.Min.Y))).Then(scaling(region.Size(), size))
+	return resample.Transform(ctx, pixel.Extend(src, scene.Shrink(region, frame.Level), pixel.AllSides), toView, image.Rectangle{Max: size})
+}
+
+func scaling(from, to image.Point) pixel.Matrix {
+	return pixel.Scaling(float64(to.X)/float64(from.X), float64(to.Y)/float64(from.Y))
+}
+
+func (s *session) subject(ctx context.Context, frame render.Frame, view host.View) (pixel.Source, error) {
+	switch view.Subject {
+	case host.Composite:
+		return frame.Stack(ctx, s.scene.Layers)
+	case host.Selection:
+		return frame.Mask(ctx, scene.Mask{Pixels: s.scene.Selection})
+	}
+	siblings, index, err := s.locate(s.scene, view.Layer)
+	if err != nil {
+		return nil, err
+	}
+	layer := *siblings[index]
+	switch view.Subject {
+	case host.LayerMask:
+		return frame.Mask(ctx, layer.Mask)
+	case host.LayerAlpha:
+		content, err := frame.Stack(ctx, []*scene.Layer{bare(&layer)})
+		if err != nil {
+			return nil, err
+		}
+		return alphaOf(content), nil
+	}
+	top := index
+	for top > 0 && !layer.Clipped && siblings[top-1].Clipped {
+		top--
+	}
+	layer.Visible = true
+	return frame.Stack(ctx, append(slices.Clone(siblings[top:index]), &layer))
+}
+
+func alphaOf(src pixel.Source) pixel.Source {
+	layout := pixel.MaskLayout(src.Layout().Depth)
+	if !src.Layout().Alpha {
+		return pixel.Func(layout, func(dst *pixel.Block) { kernel.Fill(dst.Color[0], 1) })
+	}
+	return pixel.Func(layout, func(dst *pixel.Block) {
+		whole := pixel.NewBlock(dst.Rect, src.Layout())
+		defer whole.Release()
+		src.Read(whole)
+		copy(dst.Color[0], whole.Alpha)
+	})
+}
