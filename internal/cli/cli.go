@@ -1,0 +1,78 @@
+// Package cli is the command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/easel/easel/internal/app"
+	"github.com/easel/easel/internal/config"
+	"github.com/easel/easel/internal/fault"
+)
+
+// errReported is a failure that the command has already printed.
+var errReported = errors.New("reported")
+
+// Main runs a command line and returns its exit status.
+func Main(args []string) int {
+	// The first signal cancels and rolls back; a second one then kills as usual. A closed stdout is one of them, since
+	// that is how a client's death can show.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+
+	serve := serveCommand()
+	root := &cobra.Command{
+		Use: "easel", Version: app.Version(), RunE: serve.RunE, SilenceErrors: true, SilenceUsage: true,
+		Short: "Graphics work for AI agents: an MCP server and a command line",
+		Long:  "Easel lets an AI agent edit images in layers on this machine. With no command, it serves MCP on stdio.",
+	}
+	config.AddFlags(root.PersistentFlags())
+	root.AddCommand(serve, callCommand(), toolsCommand(), doctorCommand(), demoCommand())
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	var failure *fault.Error
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errReported):
+	case errors.As(err, &failure):
+		fmt.Fprintf(os.Stderr, "easel: %s (%s)\n%s\n", failure.Message, failure.Code, failure.Hint)
+	default:
+		fmt.Fprintf(os.Stderr, "easel: %v\nRun easel --help for usage.\n", err)
+	}
+	return 1
+}
+
+// start reads the settings and puts Easel together. Close the result.
+func start(cmd *cobra.Command) (*app.App, error) {
+	settings, err := config.Load(cmd.Flags())
+	if err != nil {
+		return nil, fault.From(err)
+	}
+	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: settings.LogLevel})))
+	easel, err := app.New(settings)
+	if err != nil {
+		return nil, fault.From(err)
+	}
+	return easel, nil
+}
+
+// withApp makes a command's function of one that needs Easel running.
+func withApp(run func(cmd *cobra.Command, easel *app.App, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		easel, err := start(cmd)
+		if err != nil {
+			return err
+		}
+		defer easel.Close()
+		return run(cmd, easel, args)
+	}
+}

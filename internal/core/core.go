@@ -1,0 +1,28 @@
+// Package core is the toolset that is always on: status, jobs, files and batches.
+package core
+
+import (
+	"github.com/easel/easel/internal/command"
+	"github.com/easel/easel/internal/config"
+	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/job"
+	"github.com/easel/easel/internal/workspace"
+)
+
+// Core holds what the tools share.
+type Core struct {
+	Version   string
+	Settings  config.Settings
+	Workspace *workspace.Workspace
+	Jobs      *job.Runner
+	Hosts     []host.Host
+}
+
+// Tools declares the toolset.
+func (c *Core) Tools() []*command.Tool {
+	tools := []*command.Tool{c.status(), c.jobStatus(), c.jobCancel(), c.filesList(), c.filesDelete(), c.batch()}
+	for _, tool := range tools {
+		tool.Toolset = command.CoreToolset
+	}
+	return tools
+}

@@ -1,0 +1,166 @@
+package edit
+
+import (
+	"image"
+	"slices"
+
+	"github.com/easel/easel/internal/command"
+	"github.com/easel/easel/internal/config"
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/pixel"
+)
+
+type colorMode string
+
+const (
+	rgbMode  colorMode = "rgb"
+	grayMode colorMode = "gray"
+)
+
+func (e *Editor) documentList() *command.Tool {
+	return command.Define(command.Info{
+		Name: "document_list", Title: "List documents", Level: config.Read,
+		Description: "List the open documents. A document stays open, with its history, until it is closed, even when Easel restarts.",
+	}, func(call *command.Call, page command.Page) (any, error) {
+		var result struct {
+			Documents []host.Summary `json:"documents"`
+			command.Paging
+		}
+		all, err := e.Documents(call)
+		result.Documents, result.Paging = command.Paginate(all, page)
+		return result, err
+	})
+}
+
+func (e *Editor) documentInfo() *command.Tool {
+	type args struct {
+		onDocument
+		command.Page
+	}
+	return command.Define(command.Info{
+		Name: "document_info", Title: "Inspect a document", Level: config.Read,
+		Description: "Describe a document: size, colour, selection and the tree of layers, top first, with the settings of " +
+			"adjustments and text. A long tree is paged.",
+	}, func(call *command.Call, a args) (any, error) {
+		t, err := e.target(call, a.Document)
+		if err != nil {
+			return nil, err
+		}
+		return t.info(a.Page, false)
+	})
+}
+
+// starting are the arguments of the tools that start a document.
+type starting struct {
+	Host    string `json:"host" doc:"Where the document lives; status lists the hosts. Left out, the built-in canvas."`
+	Preview bool   `json:"preview" doc:"Also return a picture of the document."`
+}
+
+// start runs begin on the chosen host, and describes the document that it began.
+func (e *Editor) start(call *command.Call, a starting, begin func(host.Host) (host.Session, []string, error)) (any, error) {
+	var names []string
+	for _, h := range e.Hosts {
+		names = append(names, h.Name())
+	}
+	chosen := slices.IndexFunc(names, func(name string) bool { return a.Host == "" || sameName(name, a.Host) })
+	if chosen < 0 {
+		return nil, fault.New(fault.Unsupported, "there is no host %q", a.Host).
+			WithHint("Use one of the candidates, or leave host out.").Suggest(a.Host, names).WithCandidates(names)
+	}
+	session, notes, err := begin(e.Hosts[chosen])
+	if err != nil {
+		return nil, err
+	}
+	t := &target{Editor: e, call: call, session: &held{Session: session, used: &e.used}, notes: notes}
+	if err := t.inspect(); err != nil {
+		session.Release()
+		return nil, err
+	}
+	t.session.handle = t.doc.ID
+	call.Adopt(t.doc.ID, t.session)
+	return t.info(command.Page{}, a.Preview)
+}
+
+func (e *Editor) documentOpen() *command.Tool {
+	type args struct {
+		Path command.Path `json:"path" required:"true" doc:"A JPEG, PNG, TIFF, WebP, GIF or BMP file in the workspace."`
+		starting
+	}
+	return command.Define(command.Info{
+		Name: "document_open", Title: "Open an image", Level: config.Read,
+		Description: "Open an image file as a new document, upright and with its colour profile. The file itself is never " +
+			"changed. Answers as document_info does.",
+	}, func(call *command.Call, a args) (any, error) {
+		return e.start(call, a.starting, func(h host.Host) (host.Session, []string, error) { return h.Open(call, a.Path.Path) })
+	})
+}
+
+func (e *Editor) documentCreate() *command.Tool {
+	type args struct {
+		Width      int        `json:"width" required:"true" range:"1," doc:"In pixels."`
+		Height     int        `json:"height" required:"true" range:"1," doc:"In pixels."`
+		Background host.Color `json:"background" default:"white" doc:"Hex colour, CSS name, or transparent."`
+		Name       string     `json:"name" default:"Untitled" range:"1,200" doc:"Also names exports that have no path."`
+		Depth      int        `json:"depth" default:"8" doc:"Bits per channel: 8 or 16."`
+		Mode       colorMode  `json:"mode" default:"rgb" enum:"rgb,gray" doc:"A gray document becomes rgb if colour is added."`
+		starting
+	}
+	return command.Define(command.Info{
+		Name: "document_create", Title: "Create a document", Level: config.Edit,
+		Description: "Start a blank sRGB document with one layer. Answers as document_info does.",
+	}, func(call *command.Call, a args) (any, error) {
+		if err := checkDepth(a.Depth); err != nil {
+			return nil, err
+		}
+		blank := host.Blank{Name: a.Name, Size: image.Pt(a.Width, a.Height), Depth: pixel.Depth(a.Depth), Gray: a.Mode == grayMode, Background: a.Background}
+		if blank.Gray && !a.Background.Pixel().Neutral() {
+			return nil, fault.New(fault.InvalidArgument, "a gray document cannot have a coloured background").
+				WithHint("Use a shade of grey, or mode rgb.")
+		}
+		return e.start(call, a.starting, func(h host.Host) (host.Session, []string, error) {
+			session, err := h.Create(call, blank)
+			return session, nil, err
+		})
+	})
+}
+
+func checkDepth(depth int) error {
+	if d := pixel.Depth(depth); d != pixel.Depth8 && d != pixel.Depth16 {
+		return fault.New(fault.OutOfRange, "depth is %d, but must be 8 or 16", depth)
+	}
+	return nil
+}
+
+func (e *Editor) documentClose() *command.Tool {
+	type args struct {
+		Discard bool `json:"discard" doc:"Close it even though it has been edited. Its layers and history are gone for good."`
+		onDocument
+	}
+	type result struct {
+		Document string `json:"document"`
+		Closed   bool   `json:"closed"`
+	}
+	return command.Define(command.Info{
+		Name: "document_close", Title: "Close a document", Level: config.Read, Worst: config.Edit, Irreversible: true,
+		Description: "Close a document and free its disk space. An edited one needs discard: true, even after an export, " +
+			"since an export keeps no layers. No file is touched.",
+	}, func(call *command.Call, a args) (any, error) {
+		session, err := e.hold(call, a.Document, nil)
+		if err != nil {
+			return nil, err
+		}
+		doc, err := session.Inspect(call)
+		switch edited := err != nil || doc.Modified; {
+		case edited && a.Discard:
+			err = call.Require(config.Edit, "discarding edits")
+		case edited && err == nil:
+			err = fault.New(fault.UnsavedChanges, "%s has edits that closing would discard", session.handle)
+		}
+		if err != nil {
+			return nil, err
+		}
+		session.closed = true
+		return result{session.handle, true}, session.Close(call)
+	})
+}

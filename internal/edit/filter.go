@@ -1,0 +1,48 @@
+package edit
+
+import (
+	"github.com/easel/easel/internal/command"
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/host"
+)
+
+// oneLayer is embedded in the arguments of tools that work on a single layer.
+type oneLayer struct {
+	Layer string `json:"layer" doc:"Layer handle or unique name. Left out, the selected layer."`
+}
+
+func (a oneLayer) layerRefs() []string { return []string{a.Layer} }
+
+func (e *Editor) filter() *command.Tool {
+	type args struct {
+		Kind   string  `json:"kind" selects:"true" required:"true" enum:"gaussian_blur" doc:"The filter."`
+		Radius float64 `json:"radius" required:"true" range:"0.1,1000" doc:"The standard deviation in pixels, as in Photoshop."`
+		oneLayer
+		editing
+	}
+	return defineEdit(e, command.Info{
+		Name: "filter", Title: "Filter a layer",
+		Description: "Filter a layer's pixels, within the selection if there is one. It can be undone but not edited; " +
+			"duplicate the layer first to keep the original. Text is filtered on a copy.",
+	}, func(t *target, a args) ([]host.LayerID, error) {
+		layer, err := t.drawnLayer(a.Layer)
+		if err != nil {
+			return nil, err
+		}
+		if t.doc.Selection != nil {
+			t.note("Only the selection was filtered.")
+		}
+		switch layer.Kind {
+		case host.GroupLayer:
+			return nil, fault.New(fault.InvalidArgument, "%s is a group, and has no pixels of its own", describe(layer)).
+				WithHint("Filter a layer inside it, or collapse it with layer_merge first.")
+		case host.TextLayer:
+			t.note("The filter is on a copy. The text, %s, is hidden and still editable.", describe(layer))
+			added := host.Added{As: fresh, Name: t.name("", layer.Name+" filtered"), Place: host.Place{Relation: host.Above, Layer: layer.ID}}
+			return t.create(justFresh,
+				host.Duplicate{Added: added, Layer: layer.ID}, host.Update{Layer: layer.ID, Visible: new(false)},
+				host.Rasterize{Layer: fresh}, host.GaussianBlur{Layer: fresh, Sigma: a.Radius})
+		}
+		return t.applyTo(handles(layer), host.GaussianBlur{Layer: layer.ID, Sigma: a.Radius})
+	})
+}

@@ -1,0 +1,204 @@
+package edit
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/easel/easel/internal/command"
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/host"
+)
+
+// held is a document that a call holds. The steps of a batch share it.
+type held struct {
+	host.Session
+	handle string
+	closed bool
+	used   *sync.Map
+}
+
+// Commit also keeps the set of used documents, so that a call that failed leaves no trace there.
+func (h *held) Commit(ctx context.Context, label string) error {
+	if err := h.Session.Commit(ctx, label); err != nil {
+		return err
+	}
+	if h.closed {
+		h.used.Delete(h.handle)
+	} else {
+		h.used.Store(h.handle, true)
+	}
+	return nil
+}
+
+// target is one tool call's work on a document.
+type target struct {
+	*Editor
+	call    *command.Call
+	session *held
+	// doc is the host's own account, read again after each change.
+	doc     *host.Document
+	changed bool
+	notes   []string
+	deleted []host.LayerID
+}
+
+// target holds the document that the arguments mean, and inspects it.
+func (e *Editor) target(call *command.Call, document string, layers ...string) (*target, error) {
+	session, err := e.hold(call, document, layers)
+	if err != nil {
+		return nil, err
+	}
+	t := &target{Editor: e, call: call, session: session}
+	return t, t.inspect()
+}
+
+func (t *target) inspect() (err error) {
+	t.doc, err = t.session.Inspect(t.call)
+	return err
+}
+
+// apply returns the handles of new layers, by placeholder.
+func (t *target) apply(ops ...host.Op) (map[host.LayerID]host.LayerID, error) {
+	outcome, err := t.session.Apply(t.call, ops...)
+	if err != nil {
+		return nil, err
+	}
+	t.changed, t.notes = t.changed || outcome.Changed, append(t.notes, outcome.Notes...)
+	return outcome.Created, t.inspect()
+}
+
+// applyTo applies operations that make no layer, and passes on the layers that the result is about.
+func (t *target) applyTo(layers []host.LayerID, ops ...host.Op) ([]host.LayerID, error) {
+	_, err := t.apply(ops...)
+	return layers, err
+}
+
+// create applies operations, then selects and returns the layers that they made under the placeholders.
+func (t *target) create(placeholders []host.LayerID, ops ...host.Op) ([]host.LayerID, error) {
+	created, err := t.apply(append(ops, host.SelectLayers{Layers: placeholders})...)
+	layers := make([]host.LayerID, len(placeholders))
+	for i, placeholder := range placeholders {
+		layers[i] = created[placeholder]
+	}
+	return layers, err
+}
+
+// fresh is the placeholder of a tool that makes one layer, and justFresh the list of it.
+var (
+	fresh     = host.New(0)
+	justFresh = []host.LayerID{fresh}
+)
+
+func (t *target) note(format string, args ...any) {
+	t.notes = append(t.notes, fmt.Sprintf(format, args...))
+}
+
+// hold finds the document that a call means. If it names none, that is the one its layers belong to, or else the one
+// that its batch used last, or else the only one that this process has used, or else the only one open.
+func (e *Editor) hold(call *command.Call, document string, layers []string) (*held, error) {
+	document = strings.TrimSpace(document)
+	for _, layer := range layers {
+		if implied := host.LayerID(layer).Document(); document == "" && e.owner(implied) != nil {
+			document = implied
+		}
+	}
+	if e.owner(document) != nil {
+		return e.holdHandle(call, document)
+	}
+	if document == "" {
+		likely := call.Held()
+		if used := e.usedHandles(); len(likely) == 0 && len(used) == 1 {
+			likely = used
+		}
+		for _, handle := range slices.Backward(likely) {
+			if session, err := e.holdHandle(call, handle); fault.CodeOf(err) != fault.DocumentNotFound {
+				return session, err
+			}
+		}
+	}
+	handle, err := e.search(call, document)
+	if err != nil {
+		return nil, err
+	}
+	return e.holdHandle(call, handle)
+}
+
+func (e *Editor) holdHandle(call *command.Call, handle string) (*held, error) {
+	session, err := command.Hold(call, handle, func() (*held, error) {
+		session, err := e.owner(handle).Acquire(call, handle)
+		return &held{Session: session, handle: handle, used: &e.used}, err
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case session.closed:
+		return nil, fault.New(fault.DocumentNotFound, "%s was closed by an earlier step", handle)
+	}
+	return session, nil
+}
+
+func (e *Editor) owner(handle string) host.Host {
+	if i := slices.IndexFunc(e.Hosts, func(h host.Host) bool { return h.Owns(handle) }); i >= 0 {
+		return e.Hosts[i]
+	}
+	return nil
+}
+
+func (e *Editor) usedHandles() (handles []string) {
+	for handle := range e.used.Range {
+		handles = append(handles, handle.(string))
+	}
+	return handles
+}
+
+// Documents lists the open documents of every host.
+func (e *Editor) Documents(call *command.Call) ([]host.Summary, error) {
+	var all []host.Summary
+	for _, h := range e.Hosts {
+		summaries, err := h.List(call)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, summaries...)
+	}
+	return all, nil
+}
+
+// search returns the handle of the one document with this name or file, or, given none, of the one in use.
+func (e *Editor) search(call *command.Call, name string) (string, error) {
+	open, err := e.Documents(call)
+	if err != nil {
+		return "", err
+	}
+	matches := slices.DeleteFunc(slices.Clone(open), func(d host.Summary) bool {
+		if name == "" {
+			_, used := e.used.Load(d.ID)
+			return !used
+		}
+		return !sameName(name, d.ID) && !sameName(name, d.Name) && !sameName(name, filepath.Base(d.Path)) && name != d.Path
+	})
+	if name == "" && len(matches) == 0 {
+		matches = open
+	}
+	switch {
+	case len(matches) == 1:
+		return matches[0].ID, nil
+	case len(matches) > 1:
+		return "", fault.New(fault.Ambiguous, "%d open documents could be meant", len(matches)).
+			WithHint("Pass document with the handle of one of the candidates.").WithCandidates(describeDocuments(matches))
+	case name == "":
+		return "", fault.New(fault.DocumentNotFound, "no document is open").WithHint("Call document_open or document_create first.")
+	}
+	return "", fault.New(fault.DocumentNotFound, "no open document is called %q", name).WithCandidates(describeDocuments(open))
+}
+
+func describeDocuments(documents []host.Summary) (described []string) {
+	for _, d := range documents {
+		described = append(described, d.ID+" ("+d.Name+")")
+	}
+	return described
+}
