@@ -100,11 +100,19 @@ func checkAnyBytes(t *testing.T, file []byte) {
 func TestChangedBytesAreHandled(t *testing.T) {
 	t.Parallel()
 	for _, file := range smallFiles(t) {
-		for trial := range 200 {
-			changed := bytes.Clone(file)
-			changed[int(noise(trial, 0, 0))%min(len(file), 20+8*trial)] = byte(noise(trial, 1, 0))
-			checkAnyBytes(t, changed)
+		checkChangedBytes(t, file, 200)
+	}
+}
+
+// checkChangedBytes changes one byte at a time near either end of a file, where its structure is.
+func checkChangedBytes(t *testing.T, file []byte, trials int) {
+	for trial := range trials {
+		changed, at := bytes.Clone(file), int(noise(trial, 0, 0))%min(len(file), 40<<(trial%7))
+		if trial%3 == 0 {
+			at = len(file) - 1 - at
 		}
+		changed[at] = byte(noise(trial, 1, 0)) >> (trial % 8)
+		checkAnyBytes(t, changed)
 	}
 }
 

@@ -98,6 +98,7 @@ func TestVariantsMatchImageMagick(t *testing.T) {
 				}
 			}
 			wantClose(t, got, want, tolerance)
+			checkChangedBytes(t, file, 10)
 		})
 	}
 }

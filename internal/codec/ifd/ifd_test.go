@@ -63,6 +63,8 @@ func TestEveryTruncationIsNoticed(t *testing.T) {
 func FuzzRewrite(f *testing.F) {
 	f.Add(sample(binary.BigEndian, 0).Marshal())
 	f.Add(sample(binary.LittleEndian, 40).Marshal())
+	f.Add([]byte("MM\x00*\x00\x00\x00\x08\x00\x01\x87\x69\x00\x04\x00\x00\x00\x01\x00\x00\x00\x1a\x00\x00\x00\x00" +
+		"\x00\x01\x92\x7c\x00\x07\x00\x00\x00\x06\x00\x00\x00\x2c\x00\x00\x00\x00a note")) // right after its directory
 	f.Fuzz(func(t *testing.T, data []byte) {
 		dir, err := Parse(data)
 		if err != nil {

@@ -34,7 +34,7 @@ type writer struct {
 
 // place appends data at an even offset that is clear of the pinned field.
 func (w *writer) place(data []byte) int {
-	if int64(len(w.out)+1+len(data)) > w.pinned.Offset {
+	if int64(len(w.out)+len(w.out)%2+len(data)) > w.pinned.Offset {
 		w.flushPinned()
 	}
 	w.out = append(w.out, make([]byte, len(w.out)%2)...)

@@ -81,7 +81,10 @@ func (f *frame) header() *arithmeticWriter {
 	w.number(0, 4) // no sharpness, and no changes to the filter's level
 	w.number(partitionBits, 2)
 	w.number(f.quantizer, 7)
-	w.number(0, 6) // no changes to the five other quantizers, and nothing kept for a next frame
+	w.number(0, 3) // no changes to the other quantizers of luma
+	const present, negative = 1 << 5, 1
+	w.number(present|finerChroma<<1|negative, 6)
+	w.number(0, 2) // no change to the rest of chroma, and nothing kept for a next frame
 	return w
 }
 

@@ -76,6 +76,9 @@ func Lossy(ctx context.Context, p Picture, quality int) ([]byte, error) {
 	return f.write(ctx)
 }
 
+// finerChroma lowers the quantizer of mean colour, whose errors show as tints on flat grey.
+const finerChroma = 10
+
 func (f *frame) setQuality(quality int) {
 	// A file's size goes about as the cube of the fineness.
 	size := float64(quality) / 100
@@ -84,7 +87,7 @@ func (f *frame) setQuality(quality int) {
 	f.quantizer = q
 	f.luma = newSteps(dcSteps[q], acSteps[q])
 	f.lumaMeans = newSteps(2*dcSteps[q], max(acSteps[q]*155/100, 8))
-	f.chroma = newSteps(min(dcSteps[q], 132), acSteps[q])
+	f.chroma = newSteps(min(dcSteps[max(q-finerChroma, 0)], 132), acSteps[q])
 }
 
 // load converts a row of macroblocks to BT.601 with video range, repeating the picture's edges to fill it.
