@@ -1,0 +1,126 @@
+package server_test
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/easel/easel/internal/app/apptest"
+	"github.com/easel/easel/internal/command"
+	"github.com/easel/easel/internal/server"
+)
+
+// serve returns the client's ends of a server's stdio.
+func serve(t *testing.T) (io.WriteCloser, io.ReadCloser) {
+	in, requests := io.Pipe()
+	replies, out := io.Pipe()
+	s := server.New(apptest.New(t).Dispatcher, "test", time.Minute)
+	go func() { _ = s.Run(t.Context(), server.Stdio(in, out)) }()
+	t.Cleanup(func() { _, _ = requests.Close(), replies.Close() })
+	return requests, replies
+}
+
+func connect(t *testing.T) *mcp.ClientSession {
+	requests, replies := serve(t)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.IOTransport{Reader: replies, Writer: requests}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return session
+}
+
+func TestEveryClientAcceptsTheToolList(t *testing.T) {
+	session := connect(t)
+	list, err := session.ListTools(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if size := len(command.JSON(list)); len(list.Tools) > 64 || size > 64<<10 || len(session.InitializeResult().Instructions) > 2048 {
+		t.Errorf("%d tools in %d bytes", len(list.Tools), size)
+	}
+	for _, tool := range list.Tools {
+		if size := len(command.JSON(tool.InputSchema)); size >= 4000 || len(tool.Description) > 2048 || tool.Title == "" {
+			t.Errorf("%s has %d bytes of schema, %d of description, and the title %q", tool.Name, size, len(tool.Description), tool.Title)
+		}
+		if !regexp.MustCompile(`^[a-z][a-z_]{0,31}$`).MatchString(tool.Name) || tool.OutputSchema != nil {
+			t.Error(tool.Name)
+		}
+		if a := tool.Annotations; a.DestructiveHint == nil || a.OpenWorldHint == nil || a.ReadOnlyHint && *a.DestructiveHint {
+			t.Errorf("%s: %+v", tool.Name, a)
+		}
+		checkSchema(t, tool.Name, tool.InputSchema)
+	}
+}
+
+func checkSchema(t *testing.T, path string, value any) {
+	schema, _ := value.(map[string]any)
+	kind, single := schema["type"].(string)
+	if !single {
+		t.Errorf("%s does not have one type: %v", path, value)
+	}
+	for _, keyword := range []string{"$ref", "oneOf", "anyOf", "allOf"} {
+		if schema[keyword] != nil {
+			t.Errorf("%s uses %s", path, keyword)
+		}
+	}
+	if kind == "array" {
+		checkSchema(t, path+"[]", schema["items"])
+	}
+	properties, _ := schema["properties"].(map[string]any)
+	for name, property := range properties {
+		checkSchema(t, path+"."+name, property)
+		if property.(map[string]any)["description"] == nil {
+			t.Errorf("%s.%s has no description", path, name)
+		}
+	}
+}
+
+func TestAnswersAreOneJSONObjectAndThenPictures(t *testing.T) {
+	session := connect(t)
+	for _, c := range []struct {
+		tool, args, key string
+		failed          bool
+		blocks          int
+	}{
+		{"document_create", `{"width": 8, "height": 8, "name": "<&>", "preview": true}`, "document", false, 2},
+		{"document_crate", `{}`, "hint", true, 1},
+		{"document_resize", `{"width": "wide"}`, "code", true, 1},
+	} {
+		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: c.tool, Arguments: json.RawMessage(c.args)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		text := result.Content[0].(*mcp.TextContent).Text
+		var object map[string]any
+		if err := json.Unmarshal([]byte(text), &object); err != nil || object[c.key] == nil || strings.Contains(text, `\u00`) {
+			t.Errorf("%s: %s", c.tool, text)
+		}
+		if result.IsError != c.failed || len(result.Content) != c.blocks || result.StructuredContent != nil {
+			t.Errorf("%s: %+v", c.tool, result)
+		}
+	}
+}
+
+func TestABadLineDoesNotEndTheConnection(t *testing.T) {
+	requests, replies := serve(t)
+	lines := bufio.NewReader(replies)
+	for _, c := range []struct{ line, reply string }{
+		{"Welcome to your shell!", `"code":-32700`},
+		{`{"jsonrpc": "2.0", "id": 1, "method": "ping"`, `"code":-32700`},
+		{`{"hello": "world"}`, `"code":-32600`},
+		{`[]`, `"code":-32600`},
+		{`"` + strings.Repeat("x", 17<<20) + `"`, "at most 16 MB"},
+		{"\n\ufeff" + `{"jsonrpc": "2.0", "id": 7, "method": "ping"} ` + "\r", `"id":7,"result"`},
+	} {
+		go func() { _, _ = io.WriteString(requests, c.line+"\n") }()
+		if reply, err := lines.ReadString('\n'); err != nil || !json.Valid([]byte(reply)) || !strings.Contains(reply, c.reply) {
+			t.Fatalf("%.50q: got %q, %v", c.line, reply, err)
+		}
+	}
+}
