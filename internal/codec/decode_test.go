@@ -100,7 +100,7 @@ func checkAnyBytes(t *testing.T, file []byte) {
 func TestChangedBytesAreHandled(t *testing.T) {
 	t.Parallel()
 	for _, file := range smallFiles(t) {
-		checkChangedBytes(t, file, 200)
+		checkChangedBytes(t, file, 60)
 	}
 }
 

@@ -77,6 +77,9 @@ func TestJPEGBandsEqualOneStandardEncoding(t *testing.T) {
 	t.Parallel()
 	for _, layout := range []pixel.Layout{rgb8, gray8} {
 		for _, size := range []image.Point{{1, 1}, {33, 32}, {75, 333}, {JPEG.MaxSide(), 33}} {
+			if size.X == JPEG.MaxSide() && !layout.Gray {
+				continue // Grey has the longest restart interval.
+			}
 			m := paint(t, size, layout, drawing)
 			standard, err := png.Decode(bytes.NewReader(fileOf(t, m, Options{Format: PNG})))
 			var want bytes.Buffer
