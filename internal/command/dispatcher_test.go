@@ -98,7 +98,7 @@ func newFixture(t *testing.T, allow ...config.Level) *fixture {
 	return f
 }
 
-func (f *fixture) expect(t *testing.T, code fault.Code, tool, args string) *fault.Error {
+func (f *fixture) expect(t *testing.T, code fault.Code, tool, args string) (hint string) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
@@ -107,13 +107,14 @@ func (f *fixture) expect(t *testing.T, code fault.Code, tool, args string) *faul
 	if fault.CodeOf(err) != code {
 		t.Fatalf("%s %s: got %s, want %q", tool, args, JSON(err), code)
 	}
-	var failure *fault.Error
-	errors.As(err, &failure)
-	return failure
+	if err == nil {
+		return ""
+	}
+	return fault.From(err).Hint
 }
 
-func (f *fixture) content(name string) string {
-	data, _ := os.ReadFile(filepath.Join(f.dir, name))
+func (f *fixture) output() string {
+	data, _ := os.ReadFile(filepath.Join(f.dir, "out"))
 	return string(data)
 }
 
@@ -125,8 +126,8 @@ func TestAFailedCallChangesNothing(t *testing.T) {
 			t.Errorf("%s left %v and %+v", then, left, f.counters["a"])
 		}
 		f.expect(t, "", "count", `{"names": ["a", "a"], "file": "out"}`)
-		if want := (counter{value: 2, label: "count succeed"}); *f.counters["a"] != want || f.content("out") != "easel" {
-			t.Errorf("after %s: %+v, %q", then, f.counters["a"], f.content("out"))
+		if want := (counter{value: 2, label: "count succeed"}); *f.counters["a"] != want || f.output() != "easel" {
+			t.Errorf("after %s: %+v, %q", then, f.counters["a"], f.output())
 		}
 	}
 }
@@ -135,13 +136,13 @@ func TestAFailedCommitTakesFilesBack(t *testing.T) {
 	f := newFixture(t)
 	f.counters["a"].refuse = true
 	f.expect(t, fault.Internal, "count", `{"names": "a", "file": "out"}`)
-	if f.content("out") != "" {
+	if f.output() != "" {
 		t.Error("the file is still there")
 	}
 }
 
 func TestLevels(t *testing.T) {
-	if hint := newFixture(t, config.Read).expect(t, fault.PermissionDenied, "count", `{"file": "../outside"}`).Hint; !strings.Contains(hint, "--allow read,edit") {
+	if hint := newFixture(t, config.Read).expect(t, fault.PermissionDenied, "count", `{"file": "../outside"}`); !strings.Contains(hint, "--allow read,edit") {
 		t.Error(hint)
 	}
 	newFixture(t, config.Edit).expect(t, fault.PermissionDenied, "count", `{"file": "out"}`)
@@ -162,18 +163,18 @@ func TestOnlyEaselsOwnFilesAreReplacedByDefault(t *testing.T) {
 	f.allow = config.Levels
 	f.expect(t, fault.FileExists, "count", `{"file": "out"}`)
 	f.expect(t, fault.InvalidState, "count", `{"file": "out", "force": true, "then": "fail"}`)
-	if got := f.content("out"); got != "retouched by hand" {
+	if got := f.output(); got != "retouched by hand" {
 		t.Fatal(got)
 	}
-	if f.expect(t, "", "count", `{"file": "out", "force": true}`); f.content("out") != "easel" {
-		t.Fatal(f.content("out"))
+	if f.expect(t, "", "count", `{"file": "out", "force": true}`); f.output() != "easel" {
+		t.Fatal(f.output())
 	}
 }
 
 func TestUnknownToolsAndToolsets(t *testing.T) {
 	f := newFixture(t)
 	for tool, says := range map[string]string{"cuont": `Did you mean "count"?`, "extra": "add extras to --toolsets"} {
-		if hint := f.expect(t, fault.UnknownTool, tool, "").Hint; !strings.Contains(hint, says) {
+		if hint := f.expect(t, fault.UnknownTool, tool, ""); !strings.Contains(hint, says) {
 			t.Error(hint)
 		}
 	}

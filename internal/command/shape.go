@@ -60,7 +60,7 @@ func shapeOf(t reflect.Type, tag reflect.StructTag) *shape {
 	switch t.Kind() {
 	case reflect.String:
 		s.json, s.choices = stringType, list(tag.Get("enum"))
-		if chooser, ok := reflect.Zero(t).Interface().(Chooser); ok {
+		if chooser, ok := reflect.TypeAssert[Chooser](reflect.Zero(t)); ok {
 			s.choices = chooser.Choices()
 		}
 	case reflect.Int:

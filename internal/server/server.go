@@ -28,20 +28,22 @@ func New(dispatcher *command.Dispatcher, version string, patience time.Duration)
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
-	handle := func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	handle := func(ctx context.Context, request *mcp.CallToolRequest) *mcp.CallToolResult {
 		return answer(dispatcher.Execute(ctx, command.Request{
 			Tool: request.Params.Name, Arguments: request.Params.Arguments, Patience: patience, Watch: progressOf(ctx, request),
-		})), nil
+		}))
 	}
 	for _, tool := range dispatcher.Tools() {
-		server.AddTool(describe(tool), handle)
+		server.AddTool(describe(tool), func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return handle(ctx, request), nil
+		})
 	}
 	// The SDK would answer an unknown name with a protocol error, which a model never sees and so cannot correct.
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 			if call, ok := request.(*mcp.CallToolRequest); ok && call.Params != nil {
 				if _, err := dispatcher.Find(call.Params.Name); err != nil {
-					return handle(ctx, call)
+					return handle(ctx, call), nil
 				}
 			}
 			return next(ctx, method, request)

@@ -86,7 +86,7 @@ func (e *Easel) Call(tool, args string) Answer {
 }
 
 // Refuse makes a call that must fail with the code, and with a hint.
-func (e *Easel) Refuse(code fault.Code, tool, args string) *fault.Error {
+func (e *Easel) Refuse(code fault.Code, tool, args string) fault.Error {
 	e.t.Helper()
 	answer, err := e.Try(tool, args)
 	if err == nil {
@@ -96,5 +96,5 @@ func (e *Easel) Refuse(code fault.Code, tool, args string) *fault.Error {
 	if failure.Code != code || failure.Hint == "" {
 		e.t.Fatalf("%s %s: want %s with a hint, got %s", tool, args, code, command.JSON(failure))
 	}
-	return failure
+	return *failure
 }

@@ -9,6 +9,7 @@ import (
 	"image"
 	"io"
 	"iter"
+	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -144,10 +145,7 @@ func (j *Journal) readPack(ctx context.Context, raster *scene.Raster, stored *st
 	if err != nil {
 		return nil, err
 	}
-	loaded := map[tileRow][]byte{}
-	for row, pix := range j.sharable(raster) {
-		loaded[row] = pix
-	}
+	loaded := maps.Collect(j.sharable(raster))
 	tiles := make([]pixel.Tile, len(table))
 	err = pixel.Parallel(ctx, len(table), func(i int) error {
 		row := table[i]
