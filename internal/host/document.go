@@ -37,6 +37,8 @@ type Document struct {
 	Profile *icc.Profile
 	// Selection bounds the selected pixels, and is nil when none are.
 	Selection *Rect
+	// Channels are the names of the saved selections.
+	Channels []string
 	// Layers are top first.
 	Layers []*Layer
 }

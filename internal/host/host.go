@@ -72,22 +72,27 @@ type Blank struct {
 // Subject is what a View shows.
 type Subject int
 
-// The subjects. The last three are masks: grey, without alpha.
+// The subjects. From LayerAlpha on, they are masks: grey, without alpha.
 const (
 	// Composite is the picture that all visible layers make.
 	Composite Subject = iota
 	// LayerAlone is one layer, even if hidden, with its mask, its opacity and the layers clipped to it.
 	LayerAlone
+	// LayerContent is one layer's own pixels, whatever its mask, opacity and style.
+	LayerContent
 	// LayerAlpha is where a layer has pixels, whatever its mask and opacity.
 	LayerAlpha
 	LayerMask
 	Selection
+	// Channel is a saved selection.
+	Channel
 )
 
 // View asks for pixels.
 type View struct {
 	Subject Subject
 	Layer   LayerID
+	Channel string
 	// Region lies within the canvas.
 	Region image.Rectangle
 	// Size is what the region is scaled to. Zero leaves it as it is.
@@ -96,6 +101,10 @@ type View struct {
 	Depth pixel.Depth
 	// Draft lets the host shrink the layers before it composites them, rather than after.
 	Draft bool
+	// StepsBack shows the composite as it was before that many undo steps, counting the session's own changes as one.
+	// A host that no longer has that state answers INVALID_STATE. If the canvas had another size then, Region is
+	// ignored, and all of it is fitted within Size.
+	StepsBack int
 }
 
 // Outcome is what Apply did.
