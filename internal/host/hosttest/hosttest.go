@@ -1,0 +1,82 @@
+// Package hosttest is the conformance suite that every host passes. It calls the tools as a client does, reads
+// exported pixels with the standard library, and works out what they should be by its own arithmetic.
+package hosttest
+
+import (
+	"slices"
+)
+
+// Client reaches a running Easel that allows read, edit and external.
+type Client interface {
+	// Call returns a tool's JSON and its encoded pictures, or a *fault.Error.
+	Call(tool string, args []byte) (result []byte, images [][]byte, err error)
+	// Workspace is a folder that the tools may use. Each case makes a folder in it, and removes it afterwards.
+	Workspace() string
+}
+
+// Reporter hears what a case finds wrong. A *testing.T is one.
+type Reporter interface {
+	Errorf(format string, args ...any)
+}
+
+// Host names the host under test, and says how it honestly differs.
+type Host struct {
+	Name string
+	// Lacks leaves out the cases that need these.
+	Lacks []Capability
+	// Resampling, Blur and Text are added to those cases' own tolerances: in tones of 255, but for text in pixels.
+	Resampling, Blur, Text float64
+}
+
+// Capability is something that a host may lack.
+type Capability string
+
+// The capabilities, besides those of Blend and Adjustment.
+const (
+	// LiveAdjustments are layers that adjust whatever is below them, and can be changed later.
+	LiveAdjustments Capability = "live adjustments"
+	// Clipping confines a layer to the one below it.
+	Clipping Capability = "clipping"
+)
+
+// Blend is the capability of a blend mode.
+func Blend(mode string) Capability { return Capability("blend " + mode) }
+
+// Adjustment is the capability of a kind of adjustment, live or baked.
+func Adjustment(kind string) Capability { return Capability("adjust " + kind) }
+
+// Case is one check. Cases share nothing, so they may run in any order, or at once.
+type Case struct {
+	Name  string
+	host  Host
+	needs []Capability
+	run   func(*trial)
+}
+
+func check(name string, run func(*trial), needs ...Capability) Case {
+	return Case{Name: name, needs: needs, run: run}
+}
+
+// Cases returns the cases that the host must pass.
+func (h Host) Cases() []Case {
+	var cases []Case
+	for _, c := range slices.Concat(
+		documentCases(), geometryCases(), layerCases(), groupCases(), blendCases(), adjustCases(),
+		blurCases(), selectionCases(), textCases(), historyCases(),
+	) {
+		if c.host = h; !slices.ContainsFunc(c.needs, func(need Capability) bool { return slices.Contains(h.Lacks, need) }) {
+			cases = append(cases, c)
+		}
+	}
+	return cases
+}
+
+// Run reports the first thing that is wrong, if any. It closes the documents that it opened, and touches no other.
+func (c Case) Run(client Client, report Reporter) {
+	t := &trial{client: client, host: c.host}
+	for _, stage := range []func(*trial){func(t *trial) { t.start(); c.run(t) }, (*trial).finish} {
+		if failure := t.guard(stage); failure != "" {
+			report.Errorf("%s", failure)
+		}
+	}
+}
