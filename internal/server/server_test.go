@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -123,4 +124,14 @@ func TestABadLineDoesNotEndTheConnection(t *testing.T) {
 			t.Fatalf("%.50q: got %q, %v", c.line, reply, err)
 		}
 	}
+}
+
+func TestLinesPipedInAreAnsweredBeforeTheEnd(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var replies strings.Builder
+		transport := server.Stdio(strings.NewReader(`{"jsonrpc": "2.0", "id": 7, "method": "ping"}`), &replies)
+		if err := server.New(apptest.New(t).Dispatcher, "test", time.Minute).Run(t.Context(), transport); err != nil || !strings.Contains(replies.String(), `"id":7,"result"`) {
+			t.Fatal(replies.String(), err)
+		}
+	})
 }

@@ -22,7 +22,7 @@ func Stdio(in io.Reader, out io.Writer) mcp.Transport {
 	messages, forward := io.Pipe()
 	replies := &sharedWriter{w: out}
 	go func() { forward.CloseWithError(sift(bufio.NewReader(in), forward, replies)) }()
-	return &mcp.IOTransport{Reader: messages, Writer: replies, MaxLineLength: -1}
+	return &lingering{transport: &mcp.IOTransport{Reader: messages, Writer: replies, MaxLineLength: -1}}
 }
 
 func sift(lines *bufio.Reader, forward, replies io.Writer) error {
