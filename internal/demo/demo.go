@@ -87,8 +87,8 @@ func (d Demo) report(start time.Time, tool, title string, notes []string) error 
 }
 
 // locate follows links, since the server would refuse one that leads out of the photo's folder.
-func locate(given string) (string, error) {
-	path, err := given, error(nil)
+func locate(given string) (path string, err error) {
+	path = given
 	if _, absent := os.Lstat(given); absent != nil {
 		if path, err = userpath.Expand(given); err != nil {
 			return "", err

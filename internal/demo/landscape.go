@@ -15,8 +15,8 @@ import (
 const (
 	columns, rows = 2100, 1400
 	middle        = 0.5 * columns / rows
-	shore         = 0.62
-	sunX, sunY    = 0.80, 0.405
+	shore         = 0.56
+	sunX, sunY    = 0.80, 0.35
 	sunRadius     = 0.05
 )
 
@@ -107,8 +107,8 @@ func (l landscape) at(x, y float64) rgb {
 	// Ripples look wider and farther apart the nearer they are.
 	near := y - shore
 	ripple := fractal((x-middle)*2.2/(near+0.12), 16/(near+0.12), 2) - 0.5
-	mirrored := l.aboveWater(x+ripple*(0.004+near*0.09), shore-near+ripple*near*0.16)
-	return mirrored.toward(rgb{0.13, 0.19, 0.38}, 0.16+near*0.8+ripple*0.08)
+	mirrored := l.aboveWater(x+ripple*(0.004+near*0.09), shore-near*(1.4-ripple*0.3))
+	return mirrored.toward(rgb{0.13, 0.19, 0.38}, 0.12+near*0.6+ripple*0.08)
 }
 
 func (l landscape) aboveWater(x, y float64) rgb {
@@ -117,7 +117,7 @@ func (l landscape) aboveWater(x, y float64) rgb {
 	column := min(max(int(x*rows+0.5), 0), columns-1)
 	for _, r := range l {
 		if below := y - r.tops[column]; below > 0 {
-			haze := 0.55*smoothstep(0, 0.16, below) + 0.45*smoothstep(shore-0.2, shore, y)
+			haze := 0.35*smoothstep(0, 0.16, below) + 0.65*smoothstep(shore-0.26, shore, y)
 			color = color.toward(r.crest.toward(r.mist, haze), min(below*rows/1.5, 1))
 		}
 	}
@@ -126,9 +126,9 @@ func (l landscape) aboveWater(x, y float64) rgb {
 
 func sky(x, y, fromSun float64) rgb {
 	color := rgb{0.20, 0.27, 0.52}.
-		toward(rgb{0.56, 0.42, 0.63}, smoothstep(-0.02, 0.25, y)).
-		toward(rgb{0.93, 0.56, 0.54}, smoothstep(0.12, 0.38, y)).
-		toward(rgb{1, 0.78, 0.50}, smoothstep(0.28, 0.50, y))
+		toward(rgb{0.56, 0.42, 0.63}, smoothstep(0, 0.21, y)).
+		toward(rgb{0.93, 0.56, 0.54}, smoothstep(0.10, 0.32, y)).
+		toward(rgb{1, 0.78, 0.50}, smoothstep(0.23, 0.44, y))
 	cloud := smoothstep(0.5, 0.85, fractal(x*2.2+5, y*19+x*1.5, 4))
 	color = color.toward(rgb{1, 0.74, 0.66}, cloud*0.6)
 	return color.toward(rgb{1, 1, 0.96}, smoothstep(sunRadius+0.002, sunRadius-0.002, fromSun))

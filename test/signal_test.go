@@ -1,0 +1,54 @@
+//go:build unix
+
+package test
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func TestTerminatingTheServerRollsBack(t *testing.T) {
+	t.Parallel()
+	endServer(t, func(s *server) error { return s.cmd.Process.Signal(syscall.SIGTERM) })
+}
+
+func TestInterruptingACallRollsBack(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	photo := u.openPhoto()
+	var stdout bytes.Buffer
+	cmd := u.command(binary, "call", "batch", "-")
+	cmd.Stdin, cmd.Stdout = strings.NewReader(endless()), &stdout
+	check(t, cmd.Start())
+	u.awaitWriting()
+	check(t, cmd.Process.Signal(os.Interrupt))
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 1 || parse[answer](t, stdout.String()).Code != "CANCELLED" {
+		t.Errorf("%v, with %s", err, &stdout)
+	}
+	u.wantRolledBack(photo)
+}
+
+func TestInterruptedDemoClosesItsDocument(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	writePNG(t, u.path("photo.png"), noise(64, 48, 1))
+	cmd := u.command(binary, "demo", "photo.png")
+	stdout, err := cmd.StdoutPipe()
+	check(t, errors.Join(err, cmd.Start()))
+	for lines := bufio.NewScanner(stdout); lines.Scan(); {
+		if strings.Contains(lines.Text(), "document_crop") {
+			break
+		}
+	}
+	check(t, cmd.Process.Signal(os.Interrupt))
+	_, _ = io.Copy(io.Discard, stdout)
+	// On a busy machine it may have finished first, which is as good.
+	_ = cmd.Wait()
+	u.wantDocuments(0)
+}
