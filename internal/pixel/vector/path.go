@@ -1,0 +1,167 @@
+// Package vector turns outlines of lines and Bézier curves into masks.
+package vector
+
+import (
+	"image"
+	"math"
+	"slices"
+
+	"github.com/easel/easel/internal/pixel"
+)
+
+// Point is a position in the continuous coordinates of pixel.Matrix.
+type Point struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+}
+
+// Knot is a point on an outline, with the control points of the curves that arrive there and leave.
+type Knot struct {
+	Before Point `json:"before"`
+	At     Point `json:"at"`
+	After  Point `json:"after"`
+}
+
+// Subpath is one outline. An open one is filled as if a straight line joined its ends.
+type Subpath struct {
+	Knots []Knot `json:"knots"`
+	Open  bool   `json:"open,omitempty"`
+}
+
+// Rule says what is inside where outlines cross or nest. The zero value acts as EvenOdd.
+type Rule string
+
+// The rules.
+const (
+	EvenOdd Rule = "even_odd"
+	NonZero Rule = "non_zero"
+)
+
+// Operation says how a figure changes what the figures before it cover. The zero value acts as Combine.
+type Operation string
+
+// The operations.
+const (
+	Combine   Operation = "combine"
+	Subtract  Operation = "subtract"
+	Intersect Operation = "intersect"
+	Exclude   Operation = "exclude"
+)
+
+// Figure is outlines that are filled together, such as the two of a letter O.
+type Figure struct {
+	Operation Operation `json:"operation,omitempty"`
+	Rule      Rule      `json:"rule,omitempty"`
+	Subpaths  []Subpath `json:"subpaths"`
+}
+
+// Path is an area built from figures in order. As in Photoshop, a first figure that subtracts or intersects does
+// so with the whole plane.
+type Path struct {
+	Figures []Figure `json:"figures,omitempty"`
+	// Filled makes a path without figures cover everything. With figures it has no effect.
+	Filled   bool `json:"filled,omitempty"`
+	Inverted bool `json:"inverted,omitempty"`
+}
+
+// Polygon returns the path with straight edges through the corners.
+func Polygon(corners []Point, rule Rule) Path {
+	knots := make([]Knot, len(corners))
+	for i, corner := range corners {
+		knots[i] = Knot{corner, corner, corner}
+	}
+	return Path{Figures: []Figure{{Rule: rule, Subpaths: []Subpath{{Knots: knots}}}}}
+}
+
+// Mapped returns a copy of the path as m maps it.
+func (p Path) Mapped(m pixel.Matrix) Path {
+	p.Figures = slices.Clone(p.Figures)
+	for f := range p.Figures {
+		subpaths := slices.Clone(p.Figures[f].Subpaths)
+		for s := range subpaths {
+			knots := slices.Clone(subpaths[s].Knots)
+			for k, knot := range knots {
+				knots[k] = Knot{knot.Before.mapped(m), knot.At.mapped(m), knot.After.mapped(m)}
+			}
+			subpaths[s].Knots = knots
+		}
+		p.Figures[f].Subpaths = subpaths
+	}
+	return p
+}
+
+// Bounds holds all the outlines. Beyond it the path covers everything if it is Unbounded, and otherwise nothing.
+func (p Path) Bounds() image.Rectangle { return boundsOf(p.edges()) }
+
+// Unbounded reports whether the path covers what lies far outside its outlines.
+func (p Path) Unbounded() bool { return p.covers(make([]int, len(p.Figures))) }
+
+// covers reports whether a point is inside, given how often each figure winds around it.
+func (p Path) covers(windings []int) bool {
+	inside := p.Filled
+	if len(p.Figures) > 0 {
+		inside = p.Figures[0].Operation == Subtract || p.Figures[0].Operation == Intersect
+	}
+	for i, winding := range windings {
+		figure := &p.Figures[i]
+		within := winding&1 != 0 || winding != 0 && figure.Rule == NonZero
+		switch figure.Operation {
+		case Subtract:
+			inside = inside && !within
+		case Intersect:
+			inside = inside && within
+		case Exclude:
+			inside = inside != within
+		default:
+			inside = inside || within
+		}
+	}
+	return inside != p.Inverted
+}
+
+func (p Point) mapped(m pixel.Matrix) Point {
+	p.X, p.Y = m.Apply(p.X, p.Y)
+	return p
+}
+
+func (p Point) towards(q Point, share float64) Point {
+	return Point{p.X + (q.X-p.X)*share, p.Y + (q.Y-p.Y)*share}
+}
+
+// corners returns the outline as straight lines.
+func (s Subpath) corners() []Point {
+	const tolerancePixels = 0.005
+	var corners []Point
+	for i, knot := range s.Knots {
+		corners = append(corners, knot.At)
+		next := s.Knots[(i+1)%len(s.Knots)]
+		if straight := knot.After == knot.At && next.Before == next.At; !straight && (!s.Open || i < len(s.Knots)-1) {
+			corners = AppendCurve(corners, tolerancePixels, knot.After, next.Before, next.At)
+		}
+	}
+	return corners
+}
+
+// AppendCurve continues a line of corners along a Bézier curve, given by up to three more control points, and
+// strays from it by at most tolerance.
+func AppendCurve(corners []Point, tolerance float64, rest ...Point) []Point {
+	const mostSteps = 512
+	controls, degree := [4]Point{corners[len(corners)-1]}, len(rest)
+	copy(controls[1:], rest)
+	bend := 0.0
+	for i := 2; i <= degree; i++ {
+		middle := controls[i].towards(controls[i-2], 0.5)
+		bend = max(bend, 2*math.Hypot(middle.X-controls[i-1].X, middle.Y-controls[i-1].Y))
+	}
+	steps := math.Ceil(min(math.Sqrt(float64(degree*(degree-1))*bend/(8*tolerance)), mostSteps))
+	for step := 1.0; step < steps; step++ {
+		between := controls
+		for n := degree; n > 0; n-- {
+			for i := range n {
+				between[i] = between[i].towards(between[i+1], step/steps)
+			}
+		}
+		corners = append(corners, between[0])
+	}
+	return append(corners, controls[degree])
+}
