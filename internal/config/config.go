@@ -45,6 +45,7 @@ type Settings struct {
 	// JobAfter is how long a call may run before it answers with a job.
 	JobAfter time.Duration
 	Limits   Limits
+	GIMP     GIMP
 	// File is the settings file that was read, or "".
 	File string
 }

@@ -137,7 +137,8 @@ func (r *fileReader) add(table string, pair *unstable.Node) error {
 	}
 	for _, item := range nodes {
 		isNumber := item.Kind == unstable.Integer || item.Kind == unstable.Float
-		if item.Kind != unstable.String && (!isNumber || v.setting.isPath || v.setting.shape != single) {
+		isSwitch := item.Kind == unstable.Bool && v.setting.isSwitch
+		if item.Kind != unstable.String && !isSwitch && (!isNumber || v.setting.isPath || v.setting.isProgram || v.setting.shape != single) {
 			return invalid("%s: a value of the type %s means nothing here", v.source, item.Kind).
 				WithHint("It takes: %s.", strings.ReplaceAll(v.setting.usage, "`", ""))
 		}

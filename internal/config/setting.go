@@ -21,7 +21,10 @@ type setting struct {
 	usage string
 	// isPath makes the items absolute before set sees them.
 	isPath bool
-	set    func(s *Settings, items []string) error
+	// isProgram treats an item as a path unless it is a bare name.
+	isProgram bool
+	isSwitch  bool
+	set       func(s *Settings, items []string) error
 }
 
 type shape int
@@ -68,6 +71,13 @@ var settings = []setting{
 	},
 	{key: "log_level", usage: "`LEVEL` of the log on stderr: debug, info, warn or error (default: warn)", set: setLogLevel},
 	{key: "job_after", usage: "`TIME` after which a running call answers with a job (default: 40s)", set: setJobAfter},
+	{key: "gimp", isProgram: true, usage: "GIMP 3's `PROGRAM`, as a path or a name on PATH (default: found in the usual places)", set: setGIMP},
+	{
+		key: "gimp_profile", isPath: true, usage: "GIMP's profile `FOLDER`, which holds its plug-ins (default: GIMP's usual ones)",
+		set: func(s *Settings, items []string) error { s.GIMP.Profile = items[0]; return nil },
+	},
+	{key: "gimp_script_fu", usage: "`ADDRESS` of a Script-Fu server, such as 127.0.0.1:10008 (default: none)", set: setScriptFu},
+	{key: "gimp_allow_remote", isSwitch: true, usage: "`true` lets that server be on another machine (default: false)", set: setAllowRemote},
 	limit("megapixels", "megapixels in a picture", func(l *Limits) *int { return &l.Megapixels }),
 	limit("side", "pixels along a side", func(l *Limits) *int { return &l.Side }),
 	limit("memory_mb", "megabytes of pixel memory", func(l *Limits) *int64 { return &l.MemoryMB }),
@@ -98,7 +108,9 @@ func (v value) clean() ([]string, error) {
 	var items []string
 	for _, item := range v.items {
 		switch {
-		case v.setting.isPath:
+		case v.setting.isProgram && !strings.ContainsAny(item, `/\`):
+			items = append(items, strings.TrimSpace(item))
+		case v.setting.isPath || v.setting.isProgram:
 			path, err := absolute(item, v.base)
 			if err != nil {
 				return nil, err

@@ -29,6 +29,10 @@ const (
 	Timeout          Code = "TIMEOUT"
 	ProgramNotFound  Code = "PROGRAM_NOT_FOUND"
 	ProgramFailed    Code = "PROGRAM_FAILED"
+	ProgramTooOld    Code = "PROGRAM_TOO_OLD"
+	HostRefused      Code = "HOST_REFUSED"
+	HostLost         Code = "HOST_LOST"
+	OutcomeUnknown   Code = "OUTCOME_UNKNOWN"
 	InvalidSettings  Code = "INVALID_SETTINGS"
 	JournalDamaged   Code = "JOURNAL_DAMAGED"
 	IO               Code = "IO_ERROR"
@@ -69,6 +73,10 @@ var Catalog = []Entry{
 	{Timeout, "The work ran past its deadline and was ended.", "Call again with less work."},
 	{ProgramNotFound, "An external program is missing or cannot be run.", "Install the program, or correct its path in the settings."},
 	{ProgramFailed, "An external program ended with an error.", "Read its output in the message."},
+	{ProgramTooOld, "An external program is there, but in a version that Easel cannot use.", "Install a newer version."},
+	{HostRefused, "The app that holds the document refused an operation.", "Read its reason in the message; document_info shows the document's state."},
+	{HostLost, "The app cannot be reached, or went away during the call.", "Start the app again, then call document_list."},
+	{OutcomeUnknown, "The app did not stop when told to, so part of the edit may still take effect.", "When the app answers again, check the document with document_info and preview."},
 	{InvalidSettings, "A flag, variable or settings file is wrong.", "Correct the setting; easel doctor shows the ones in use."},
 	{JournalDamaged, "A document's stored edits cannot be read.", "Close the document with discard: true and open its file again."},
 	{IO, "The operating system refused a read or a write.", "Check the free disk space and the permissions of the folder."},
