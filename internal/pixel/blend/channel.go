@@ -3,7 +3,7 @@ package blend
 import (
 	"math"
 
-	"github.com/easel/easel/internal/pixel/tone/sample"
+	"github.com/easel/easel/internal/pixel/sample"
 )
 
 // mix replaces the colour of top with what the mode makes of it and back, as if both were opaque.

@@ -1,6 +1,6 @@
 package blend
 
-import "github.com/easel/easel/internal/pixel/tone/sample"
+import "github.com/easel/easel/internal/pixel/sample"
 
 // mixColors handles the modes that treat a colour as a whole.
 func mixColors(top, back [][]float32, mode Mode) {

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/easel/easel/internal/pixel/kernel"
-	"github.com/easel/easel/internal/pixel/tone/sample"
+	"github.com/easel/easel/internal/pixel/sample"
 )
 
 func (a Adjustment) compileHueSaturation() func(color [][]float32) {
