@@ -12,13 +12,17 @@ import (
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/blend"
+	"github.com/easel/easel/internal/pixel/icc"
 	"github.com/easel/easel/internal/pixel/kernel"
+	"github.com/easel/easel/internal/pixel/tone"
 )
 
 // Frame is what to render for.
 type Frame struct {
 	Scene *scene.Scene
 	Depth pixel.Depth
+	// Profile is the document's, or nil for sRGB.
+	Profile *icc.Profile
 	// Level is how many times the canvas is halved. Sources are in the coordinates of the halved canvas.
 	Level int
 	// Area, at full size, is all that will be read. Layers outside it are not loaded.
@@ -113,7 +117,7 @@ func (f Frame) node(ctx context.Context, layer *scene.Layer) (*node, error) {
 	case host.GroupLayer:
 		n.children, err = f.plan(ctx, layer.Children)
 	case host.AdjustmentLayer:
-		n.adjust = layer.Adjustment.Compile()
+		n.adjust, err = layer.Adjustment.Compile(tone.Encoding{Depth: f.Scene.Depth, Profile: f.Profile})
 	default:
 		n.pixels, err = layer.Pixels.Reduced(ctx, f.Level, f.Scene.Bounds(), false)
 	}

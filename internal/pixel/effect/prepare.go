@@ -10,6 +10,7 @@ import (
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/kernel"
+	"github.com/easel/easel/internal/pixel/tone"
 )
 
 // Subject is the layer that a style is drawn on.
@@ -140,7 +141,10 @@ func (s Subject) fade(ctx context.Context, e Effect, from pixel.Source, rect ima
 	if err != nil || !glow && e.Contour == nil {
 		return matte, err
 	}
-	contour := e.contour().Compile()
+	contour, err := e.contour().Compile(tone.Encoding{})
+	if err != nil {
+		return nil, err
+	}
 	return pixel.Render(ctx, reshaped(matte, func(samples []float32) {
 		if glow {
 			kernel.MultiplyAdd(samples, float32(100/cmp.Or(e.Range, 50)), 0)

@@ -66,7 +66,7 @@ func (c *Convolution) Apply(dst, src []float32) {
 		c.convolve(dst, src)
 		return
 	}
-	n := vectorPart(len(dst))
+	n := VectorPart(len(dst))
 	convolveAVX2(dst[:n], src, c.starts, c.weights, c.taps)
 	if n < len(dst) {
 		var rest [lanes]float32
@@ -102,7 +102,7 @@ func Bicubic(dst, src []float32, stride int, line Line) {
 		bicubic(dst, src, stride, line)
 		return
 	}
-	n := vectorPart(len(dst))
+	n := VectorPart(len(dst))
 	bicubicAVX2(dst[:n], src, stride, 0, last, line.X, line.Y, line.DX, line.DY)
 	if n < len(dst) {
 		var rest [lanes]float32

@@ -10,8 +10,8 @@ package kernel
 // lanes is the number of samples in a vector.
 const lanes = 8
 
-// vectorPart returns how many of count samples the vector code takes. The reference does the rest.
-func vectorPart(count int) int {
+// VectorPart returns how many of count samples the vector code takes. The reference does the rest.
+func VectorPart(count int) int {
 	if !useVectors {
 		return 0
 	}
@@ -20,7 +20,7 @@ func vectorPart(count int) int {
 
 // Load8 converts len(dst) 8-bit samples to the range 0 to 1.
 func Load8(dst []float32, src []byte) {
-	n := vectorPart(len(dst))
+	n := VectorPart(len(dst))
 	if n > 0 {
 		load8AVX2(dst[:n], src[:n])
 	}
@@ -29,7 +29,7 @@ func Load8(dst []float32, src []byte) {
 
 // Load16 converts len(dst) little-endian 16-bit samples to the range 0 to 1.
 func Load16(dst []float32, src []byte) {
-	n := vectorPart(len(dst))
+	n := VectorPart(len(dst))
 	if n > 0 {
 		load16AVX2(dst[:n], src[:2*n])
 	}
@@ -38,7 +38,7 @@ func Load16(dst []float32, src []byte) {
 
 // Store8 clamps and rounds src to 8-bit samples. NaN becomes 0.
 func Store8(dst []byte, src []float32) {
-	n := vectorPart(len(src))
+	n := VectorPart(len(src))
 	if n > 0 {
 		store8AVX2(dst[:n], src[:n])
 	}
@@ -47,7 +47,7 @@ func Store8(dst []byte, src []float32) {
 
 // Store16 clamps and rounds src to little-endian 16-bit samples. NaN becomes 0.
 func Store16(dst []byte, src []float32) {
-	n := vectorPart(len(src))
+	n := VectorPart(len(src))
 	if n > 0 {
 		store16AVX2(dst[:2*n], src[:n])
 	}
@@ -56,7 +56,7 @@ func Store16(dst []byte, src []float32) {
 
 // Fill sets every sample to value.
 func Fill(dst []float32, value float32) {
-	n := vectorPart(len(dst))
+	n := VectorPart(len(dst))
 	if n > 0 {
 		fillAVX2(dst[:n], value)
 	}
@@ -65,7 +65,7 @@ func Fill(dst []float32, value float32) {
 
 // Multiply sets dst[i] to dst[i]*by[i].
 func Multiply(dst, by []float32) {
-	n := vectorPart(len(dst))
+	n := VectorPart(len(dst))
 	if n > 0 {
 		multiplyAVX2(dst[:n], by[:n])
 	}
@@ -74,7 +74,7 @@ func Multiply(dst, by []float32) {
 
 // MultiplyAdd sets dst[i] to dst[i]*scale + offset.
 func MultiplyAdd(dst []float32, scale, offset float32) {
-	n := vectorPart(len(dst))
+	n := VectorPart(len(dst))
 	if n > 0 {
 		multiplyAddAVX2(dst[:n], scale, offset)
 	}
@@ -83,7 +83,7 @@ func MultiplyAdd(dst []float32, scale, offset float32) {
 
 // Lerp moves dst[i] towards to[i] by the fraction amount[i]. An amount of 0 or 1 is exact.
 func Lerp(dst, to, amount []float32) {
-	n := vectorPart(len(dst))
+	n := VectorPart(len(dst))
 	if n > 0 {
 		lerpAVX2(dst[:n], to[:n], amount[:n])
 	}
@@ -93,7 +93,7 @@ func Lerp(dst, to, amount []float32) {
 // Lookup replaces each sample, clamped to the range 0 to 1 with NaN as 0, by its value in table, whose entries
 // are evenly spaced over that range and joined by straight lines. The table must not be empty.
 func Lookup(dst, table []float32) {
-	if n := vectorPart(len(dst)); n > 0 && len(table) > 1 {
+	if n := VectorPart(len(dst)); n > 0 && len(table) > 1 {
 		lookupAVX2(dst[:n], table)
 		dst = dst[n:]
 	}
@@ -106,7 +106,7 @@ const faintest = 1.0 / (1 << 18)
 // Unpremultiply divides color by alpha, and sets it to 0 where alpha is next to nothing. Alpha may be
 // negative, where a filter rings.
 func Unpremultiply(color, alpha []float32) {
-	n := vectorPart(len(color))
+	n := VectorPart(len(color))
 	if n > 0 {
 		unpremultiplyAVX2(color[:n], alpha[:n], faintest)
 	}
@@ -115,7 +115,7 @@ func Unpremultiply(color, alpha []float32) {
 
 // Reverse sets dst to the first len(dst) samples of src, last first. The two must not overlap.
 func Reverse(dst, src []float32) {
-	n := vectorPart(len(dst))
+	n := VectorPart(len(dst))
 	if n > 0 {
 		reverseAVX2(dst[:n], src[len(dst)-n:len(dst)])
 	}
@@ -124,7 +124,7 @@ func Reverse(dst, src []float32) {
 
 // Transpose turns the rows of src, which is width by height, into the columns of dst. The two must not overlap.
 func Transpose(dst, src []float32, width, height int) {
-	left, top := vectorPart(width), vectorPart(height)
+	left, top := VectorPart(width), VectorPart(height)
 	if left > 0 && top > 0 {
 		transposeAVX2(dst[:width*height], src[:width*height], width, height)
 	}

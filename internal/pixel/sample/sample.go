@@ -24,6 +24,15 @@ func Max(a, b float32) float32 { return value(max(bits(a), bits(b))) }
 // Clamp limits v to a range that does not start below zero.
 func Clamp(v, low, high float32) float32 { return value(min(max(bits(v), bits(low)), bits(high))) }
 
+// Abs is the distance from zero.
+func Abs(v float32) float32 { return value(bits(v) & math.MaxInt32) }
+
+// Floor is the greatest whole number that is not above v.
+func Floor(v float32) float32 { return float32(math.Floor(float64(v))) }
+
+// Root is the square root.
+func Root(v float32) float32 { return float32(math.Sqrt(float64(v))) }
+
 // Extremes returns the lowest and highest channel of a colour.
 func Extremes(r, g, b float32) (low, high float32) {
 	x, y, z := bits(r), bits(g), bits(b)

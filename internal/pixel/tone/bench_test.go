@@ -35,7 +35,7 @@ func BenchmarkCompile(b *testing.B) {
 	for _, bench := range benchmarks {
 		b.Run(bench.name, func(b *testing.B) {
 			for b.Loop() {
-				bench.adjustment.Compile()
+				must(bench.adjustment.Compile(Encoding{}))
 			}
 		})
 	}
@@ -46,7 +46,7 @@ func BenchmarkApply(b *testing.B) {
 	const pixels = 256 * 256
 	for _, bench := range benchmarks {
 		b.Run(bench.name, func(b *testing.B) {
-			apply, fresh, color := bench.adjustment.Compile(), noise(3, pixels), noise(3, pixels)
+			apply, fresh, color := must(bench.adjustment.Compile(Encoding{})), noise(3, pixels), noise(3, pixels)
 			for b.Loop() {
 				for c := range color {
 					copy(color[c], fresh[c])

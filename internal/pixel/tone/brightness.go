@@ -1,9 +1,39 @@
 package tone
 
 import (
+	"cmp"
 	"math"
-	"slices"
 )
+
+func validateBrightness(a Adjustment) error {
+	if a.Legacy {
+		return cmp.Or(within("brightness", a.Brightness, -100, 100), within("contrast", a.Contrast, -100, 100))
+	}
+	return cmp.Or(within("brightness", a.Brightness, -150, 150), within("contrast", a.Contrast, -50, 100))
+}
+
+func compileBrightness(a Adjustment, _ Encoding) (Func, error) {
+	switch {
+	case a.Brightness == 0 && a.Contrast == 0:
+		return planeFunc(keep).everyPlane(), nil
+	case a.Legacy:
+		return legacyLine(a.Brightness, a.Contrast).compile().everyPlane(), nil
+	}
+	return brightnessContrast(a.Brightness, a.Contrast).compile().everyPlane(), nil
+}
+
+// legacyLine tilts about middle grey. Brightness is added before a contrast that rises, and after one that falls.
+func legacyLine(brightness, contrast float64) curve {
+	const middle = 127
+	return func(v float64) float64 {
+		if contrast <= 0 {
+			return (middle + (v*255-middle)*(1+contrast/100) + brightness) / 255
+		}
+		// At 100 the line is a step, with the middle on its white side.
+		const hair = 1e-3
+		return (middle + (v*255+brightness-middle+hair)/max(1-contrast/100, hair/255)) / 255
+	}
+}
 
 // brightnessContrast is Photoshop's curve since CS3, which clips nothing. Brightness comes first.
 func brightnessContrast(brightness, contrast float64) curve {
@@ -11,7 +41,7 @@ func brightnessContrast(brightness, contrast float64) curve {
 	first, second := brighten(min(math.Abs(brightness), 100)), brighten(max(math.Abs(brightness)-100, 0))
 	light := curve(func(v float64) float64 { return second(first(v)) })
 	if brightness < 0 {
-		light = light.inverse()
+		light = inverse(light.table())
 	}
 	// Contrast is two parabolas that meet at middle grey.
 	const slopePerUnit = 0.0076
@@ -33,26 +63,4 @@ func brighten(amount float64) curve {
 		}
 		return hermite(v, middle, white)
 	}
-}
-
-// inverse undoes a curve that rises from black to white.
-func (f curve) inverse() curve {
-	outputs := make([]float64, tableSteps+1)
-	for i := range outputs {
-		outputs[i] = f(float64(i) / tableSteps)
-	}
-	return func(v float64) float64 {
-		i, _ := slices.BinarySearch(outputs[1:tableSteps], v)
-		return (float64(i) + (v-outputs[i])/(outputs[i+1]-outputs[i])) / tableSteps
-	}
-}
-
-type knot struct{ x, y, slope float64 }
-
-// hermite is the cubic that passes through two knots at their slopes.
-func hermite(x float64, from, to knot) float64 {
-	width := to.x - from.x
-	t := (x - from.x) / width
-	s := 1 - t
-	return s*s*(from.y*(1+2*t)+from.slope*width*t) + t*t*(to.y*(1+2*s)-to.slope*width*s)
 }

@@ -3,7 +3,51 @@ package tone
 import (
 	"cmp"
 	"slices"
+
+	"github.com/easel/easel/internal/fault"
 )
+
+// Point is an input and the output that a curve gives it, each from 0 to 255.
+type Point [2]float64
+
+// Photoshop's limits on the points of a curve.
+const (
+	fewestPoints = 2
+	mostPoints   = 19
+)
+
+func validateCurves(a Adjustment) error { return validateChannels(a.Curves, validatePoints) }
+
+func validatePoints(points []Point) error {
+	if len(points) < fewestPoints || len(points) > mostPoints {
+		return fault.New(fault.InvalidArgument, "a curve takes %d to %d points, not %d", fewestPoints, mostPoints, len(points)).
+			WithHint("Give [input, output] pairs, such as [[0, 0], [128, 150], [255, 255]].")
+	}
+	for _, point := range points {
+		if err := cmp.Or(within("a point's input", point[0], 0, 255), within("a point's output", point[1], 0, 255)); err != nil {
+			return err
+		}
+	}
+	sorted := byInput(points)
+	for i, point := range sorted[1:] {
+		// Any closer, and the spline's slopes could overflow.
+		const closest = 1e-6
+		if point[0]-sorted[i][0] < closest {
+			return fault.New(fault.InvalidArgument, "two points have the input %g", point[0]).
+				WithHint("Give each input one output.")
+		}
+	}
+	return nil
+}
+
+func compileCurves(a Adjustment, _ Encoding) (Func, error) {
+	return byChannel(a.Curves, func(points []Point) planeFunc {
+		if straight(points) {
+			return keep
+		}
+		return spline(points).compile()
+	}), nil
+}
 
 func byInput(points []Point) []Point {
 	return slices.SortedFunc(slices.Values(points), func(a, b Point) int { return cmp.Compare(a[0], b[0]) })

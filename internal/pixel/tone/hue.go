@@ -1,112 +1,164 @@
 package tone
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/pixel/formula"
 	"github.com/easel/easel/internal/pixel/kernel"
-	"github.com/easel/easel/internal/pixel/sample"
 )
 
-func (a Adjustment) compileHueSaturation() func(color [][]float32) {
-	// Lightness fades towards white or black.
-	scale, offset := float32(1-math.Abs(a.Lightness)/100), float32(max(a.Lightness, 0)/100)
-	lighten := func(color [][]float32) {
-		if a.Lightness != 0 {
-			for _, plane := range color {
-				kernel.MultiplyAdd(plane, scale, offset)
-			}
-		}
+// Band shifts only a part of the colour circle. Its Lightness leads to a grey, not to white or black.
+type Band struct {
+	// Edges are the degrees at which the band begins, reaches full strength, starts to fade, and ends.
+	Edges      [4]float64 `json:"edges"`
+	Hue        float64    `json:"hue,omitempty"`
+	Saturation float64    `json:"saturation,omitempty"`
+	Lightness  float64    `json:"lightness,omitempty"`
+}
+
+// UsualBand has Photoshop's default edges for one of the Hues, and shifts nothing.
+func UsualBand(hue Family) Band {
+	var band Band
+	for i, offset := range []int{315, 345, 15, 45} {
+		band.Edges[i] = float64((60*slices.Index(Hues, hue) + offset) % 360)
 	}
+	return band
+}
+
+func (b Band) validate() error {
+	return cmp.Or(allWithin("an edge", b.Edges[:], 0, 360), within("hue", b.Hue, -180, 180),
+		within("saturation", b.Saturation, -100, 100), within("lightness", b.Lightness, -100, 100))
+}
+
+// strength is the band's share at a hue.
+func (b Band) strength(degrees float64) float64 {
+	past := func(degrees float64) float64 {
+		if degrees < b.Edges[0] {
+			degrees += 360
+		}
+		return degrees - b.Edges[0]
+	}
+	at, full, fading, end := past(degrees), past(b.Edges[1]), past(b.Edges[2]), past(b.Edges[3])
+	switch {
+	case at < full:
+		return at / full
+	case at <= fading:
+		return 1
+	case at < end:
+		return (end - at) / (end - fading)
+	}
+	return 0
+}
+
+func validateHueSaturation(a Adjustment) error {
+	if a.Colorize && a.Saturation < 0 {
+		return fault.New(fault.OutOfRange, "saturation is %g, but with colorize it is the strength of the tint", a.Saturation).
+			WithHint("Use a saturation from 0 to 100, such as 25.")
+	}
+	master := Band{Hue: a.Hue, Saturation: a.Saturation, Lightness: a.Lightness}
+	return cmp.Or(master.validate(), validateEach("band", a.Bands, Hues, Band.validate))
+}
+
+// saturationGain is 1 + amount downwards and nearly 1/(1 - amount) upwards, where Photoshop counts in 255ths and
+// stops short of dividing by zero.
+func saturationGain(percent float64) float64 {
+	if percent <= 0 {
+		return 1 + percent/100
+	}
+	return 255 / (255 - min(math.Floor(percent*254/100), 253))
+}
+
+// lighten fades towards white or black, by an amount that Photoshop counts in 255ths.
+func lighten(percent float64) planeFunc {
+	if percent == 0 {
+		return keep
+	}
+	amount := math.Trunc(percent*255/100) / 255
+	return func(plane []float32) { kernel.MultiplyAdd(plane, float32(1-math.Abs(amount)), float32(max(amount, 0))) }
+}
+
+func compileHueSaturation(a Adjustment, encoding Encoding) (Func, error) {
 	if a.Colorize {
-		tint := tintTables(a.Hue, a.Saturation)
-		return func(color [][]float32) {
-			desaturate(color, Lightness)
-			lighten(color)
-			if len(color) > 1 {
-				for c, plane := range color {
-					kernel.Lookup(plane, tint[c][:])
-				}
+		return compileColorize(a), nil
+	}
+	light, round := lighten(a.Lightness).everyPlane(), planeFunc(encoding.round).everyPlane()
+	bleach, turn, gain := a.hueTables()
+	// Bands choose by the hue that a colour has before any of them acts.
+	byHue := len(bleach) > 1 || len(turn) > 1 || len(gain) > 1
+	return inRuns(func(color, spare [][]float32) {
+		hue, amount := spare[0], spare[1]
+		light(color)
+		if byHue || gain[0] > 1 {
+			round(color)
+		}
+		if byHue {
+			formula.Hue(hue, color)
+		}
+		apply := func(change func(dst, color [][]float32, amount []float32), table []float32, idle float32) {
+			switch {
+			case len(table) > 1:
+				copy(amount, hue)
+				kernel.Lookup(amount, table)
+			case table[0] == idle:
+				return
+			default:
+				kernel.Fill(amount, table[0])
 			}
+			change(color, color, amount)
 		}
-	}
-	return func(color [][]float32) {
-		lighten(color)
-		if len(color) > 1 && a.Hue != 0 {
-			turnHue(color[0], color[1], color[2], a.Hue)
-		}
-		if len(color) > 1 && a.Saturation != 0 {
-			saturate(color[0], color[1], color[2], float32(a.Saturation/100))
-		}
-	}
+		apply(formula.Bleach, bleach, 0)
+		apply(formula.TurnHue, turn, 0)
+		apply(formula.Saturate, gain, 1)
+	}), nil
 }
 
-// tintTables run from black through the tint to white, for each channel.
-func tintTables(hue, saturation float64) (tables [3][3]float32) {
+// hueTables say what happens to each hue. A table that is the same all round has one entry.
+func (a Adjustment) hueTables() (bleach, turn, gain []float32) {
+	// Photoshop has this many hues, and puts the last of them at 359 degrees.
+	const hues = 6 * 256
+	var bands []Band
+	for _, hue := range Hues {
+		if band, ok := a.Bands[hue]; ok {
+			bands = append(bands, band)
+		}
+	}
+	for i := range hues + 1 {
+		lightness, degrees, saturation := 0.0, a.Hue, 1.0
+		for _, band := range bands {
+			share := band.strength(float64(i) * 359 / (hues - 1))
+			lightness = min(max(lightness+share*band.Lightness/100, -1), 1)
+			degrees += share * band.Hue
+			saturation = max(saturation+share*(saturationGain(band.Saturation)-1), 0)
+		}
+		bleach, turn = append(bleach, float32(lightness)), append(turn, float32(degrees/360))
+		gain = append(gain, float32(saturation*saturationGain(a.Saturation)))
+	}
+	shorten := func(table []float32) []float32 {
+		if slices.Min(table) == slices.Max(table) {
+			return table[:1]
+		}
+		return table
+	}
+	return shorten(bleach), shorten(turn), shorten(gain)
+}
+
+// compileColorize runs each channel from black through the tint to white.
+func compileColorize(a Adjustment) Func {
+	var tables [3][3]float32
 	for c := range tables {
-		distance := math.Abs(math.Remainder(hue-120*float64(c), 360))
-		tables[c] = [3]float32{0, float32(0.5 + (clamp(2-distance/60)-0.5)*saturation/100), 1}
+		distance := math.Abs(math.Remainder(a.Hue-120*float64(c), 360))
+		tables[c] = [3]float32{0, float32(0.5 + (clamp(2-distance/60)-0.5)*a.Saturation/100), 1}
 	}
-	return tables
-}
-
-// turnHue keeps each pixel's highest and lowest value. Whole sixths of a turn only swap the channels, and mirror
-// them between those two values if the number is odd. The rest of the turn slides each channel.
-func turnHue(red, green, blue []float32, degrees float64) {
-	sixths := math.Mod(degrees+360, 360) / 60
-	whole, part := int(sixths), float32(sixths-math.Floor(sixths))
-	green, blue = green[:len(red)], blue[:len(red)]
-	planes := [3][]float32{red, green, blue}
-	toR, toG, toB := planes[2*whole%3][:len(red)], planes[(2*whole+1)%3][:len(red)], planes[(2*whole+2)%3][:len(red)]
-	for i, r := range red {
-		g, b := green[i], blue[i]
-		low, high := sample.Extremes(r, g, b)
-		if whole%2 == 1 {
-			r, g, b = high-r+low, high-g+low, high-b+low
+	light := lighten(a.Lightness)
+	return inRuns(func(color, _ [][]float32) {
+		formula.Lightness(color[0], color)
+		light(color[0])
+		repeatFirst(color)
+		for c, plane := range color {
+			kernel.Lookup(plane, tables[c][:])
 		}
-		step := part * (high - low)
-		falling, rising := high-step, low+step
-		toR[i] = sample.Clamp(r-g+sample.Pick(g >= b, falling, rising), low, high)
-		toG[i] = sample.Clamp(g-b+sample.Pick(b >= r, falling, rising), low, high)
-		toB[i] = sample.Clamp(b-r+sample.Pick(r >= g, falling, rising), low, high)
-	}
-}
-
-// saturate scales each colour's distance from its lightness: by 1+amount downwards, and by 1/(1-amount) upwards,
-// but then no further than to full saturation.
-func saturate(red, green, blue []float32, amount float32) {
-	// This gain takes the faintest 8-bit tint to full saturation. More would only bring out rounding errors.
-	const mostGain = 256
-	const tiny = 1e-20
-	loss := max(1-amount, 1.0/mostGain)
-	green, blue = green[:len(red)], blue[:len(red)]
-	for i, r := range red {
-		g, b := green[i], blue[i]
-		low, high := sample.Extremes(r, g, b)
-		middle, scale := (high+low)/2, 1+amount
-		if amount > 0 {
-			room := sample.Min(high+low, 2-high-low) + tiny
-			scale = room / sample.Max(high-low, room*loss)
-		}
-		red[i], green[i], blue[i] = middle+(r-middle)*scale, middle+(g-middle)*scale, middle+(b-middle)*scale
-	}
-}
-
-func desaturate(color [][]float32, method Method) {
-	if len(color) == 1 {
-		return
-	}
-	red := color[0]
-	green, blue := color[1][:len(red)], color[2][:len(red)]
-	if method == Luminosity {
-		for i, g := range green {
-			red[i] = sample.Luminosity(red[i], g, blue[i])
-		}
-	} else {
-		for i, g := range green {
-			low, high := sample.Extremes(red[i], g, blue[i])
-			red[i] = (low + high) / 2
-		}
-	}
-	copy(green, red)
-	copy(blue, red)
+	})
 }

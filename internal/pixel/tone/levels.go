@@ -1,13 +1,48 @@
 package tone
 
 import (
+	"cmp"
 	"math"
 
+	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/pixel/kernel"
 )
 
+// Range is one channel's levels. Tones run from 0 to 255, and a gamma above 1 lightens.
+type Range struct {
+	InputBlack  float64 `json:"input_black,omitempty"`
+	InputWhite  float64 `json:"input_white,omitempty"`
+	Gamma       float64 `json:"gamma,omitempty"`
+	OutputBlack float64 `json:"output_black,omitempty"`
+	OutputWhite float64 `json:"output_white,omitempty"`
+}
+
+// FullRange changes nothing.
+var FullRange = Range{InputWhite: 255, Gamma: 1, OutputWhite: 255}
+
+func validateLevels(a Adjustment) error { return validateChannels(a.Levels, Range.validate) }
+
+func (r Range) validate() error {
+	err := cmp.Or(
+		within("input_black", r.InputBlack, 0, 255), within("input_white", r.InputWhite, 0, 255),
+		within("gamma", r.Gamma, 0.01, 10),
+		within("output_black", r.OutputBlack, 0, 255), within("output_white", r.OutputWhite, 0, 255))
+	if err == nil && r.InputBlack >= r.InputWhite {
+		return fault.New(fault.InvalidArgument, "input_black (%g) is not below input_white (%g)", r.InputBlack, r.InputWhite).
+			WithHint("Lower input_black or raise input_white. To invert, swap output_black and output_white instead.")
+	}
+	return err
+}
+
+func compileLevels(a Adjustment, _ Encoding) (Func, error) {
+	return byChannel(a.Levels, Range.compile), nil
+}
+
 // compile stretches the input range first, so that the whole table serves a range however narrow it is.
-func (r Range) compile() func(plane []float32) {
+func (r Range) compile() planeFunc {
+	if r == FullRange {
+		return keep
+	}
 	width := r.InputWhite - r.InputBlack
 	scale, offset := float32(255/width), float32(-r.InputBlack/width)
 	bend := gammaCurve(r.Gamma)
@@ -25,17 +60,16 @@ func gammaCurve(gamma float64) curve {
 	if gamma == 1 {
 		return func(v float64) float64 { return v }
 	}
-	// Twice as fast as math.Pow.
-	power := func(v float64) float64 { return math.Exp(math.Log(v) / gamma) }
+	plain := func(v float64) float64 { return power(v, 1/gamma) }
 	if gamma < 1 {
-		return power
+		return plain
 	}
 	x := 2 * math.Exp2(-gamma*gamma/(gamma-1))
-	black, join := knot{0, 0, math.Exp2(gamma)}, knot{x, power(x), power(x) / x / gamma}
+	black, join := knot{0, 0, math.Exp2(gamma)}, knot{x, plain(x), plain(x) / x / gamma}
 	return func(v float64) float64 {
 		if v < join.x {
 			return hermite(v, black, join)
 		}
-		return power(v)
+		return plain(v)
 	}
 }

@@ -1,6 +1,10 @@
 package tone
 
-import "github.com/easel/easel/internal/pixel/kernel"
+import (
+	"slices"
+
+	"github.com/easel/easel/internal/pixel/kernel"
+)
 
 // A curve maps a tone to a tone, both from 0 to 1.
 type curve func(float64) float64
@@ -17,54 +21,32 @@ func (f curve) table() []float32 {
 	return table
 }
 
-func (f curve) compile() func(plane []float32) {
+func grayRamp() []float32 { return curve(func(v float64) float64 { return v }).table() }
+
+func (f curve) compile() planeFunc {
 	table := f.table()
 	return func(plane []float32) { kernel.Lookup(plane, table) }
 }
 
+// inverse undoes a table that rises from black to white.
+func inverse(table []float32) curve {
+	return func(v float64) float64 {
+		i, _ := slices.BinarySearch(table[1:tableSteps], float32(v))
+		if table[i+1] <= table[i] {
+			return float64(i) / tableSteps
+		}
+		return (float64(i) + (v-float64(table[i]))/float64(table[i+1]-table[i])) / tableSteps
+	}
+}
+
 func clamp(v float64) float64 { return min(max(v, 0), 1) }
 
-// changes reports whether the adjustment has a setting for the channel that does something.
-func (a Adjustment) changes(channel Channel) bool {
-	switch a.Kind {
-	case Curves:
-		return !straight(a.Curves[channel])
-	case Levels:
-		r, ok := a.Levels[channel]
-		return ok && r != FullRange
-	case BrightnessContrast:
-		return channel == Composite && (a.Brightness != 0 || a.Contrast != 0)
-	default:
-		return false
-	}
-}
+type knot struct{ x, y, slope float64 }
 
-func (a Adjustment) compileChannel(channel Channel) func(plane []float32) {
-	switch {
-	case !a.changes(channel):
-		return func([]float32) {}
-	case a.Kind == Curves:
-		return spline(a.Curves[channel]).compile()
-	case a.Kind == Levels:
-		return a.Levels[channel].compile()
-	default:
-		return brightnessContrast(a.Brightness, a.Contrast).compile()
-	}
-}
-
-// compileChannels is for the kinds that treat each plane on its own.
-func (a Adjustment) compileChannels() func(color [][]float32) {
-	composite := a.compileChannel(Composite)
-	var own []func([]float32)
-	for _, channel := range colorChannels {
-		own = append(own, a.compileChannel(channel))
-	}
-	return func(color [][]float32) {
-		for c, plane := range color {
-			if len(color) > 1 {
-				own[c](plane)
-			}
-			composite(plane)
-		}
-	}
+// hermite is the cubic that passes through two knots at their slopes.
+func hermite(x float64, from, to knot) float64 {
+	width := to.x - from.x
+	t := (x - from.x) / width
+	s := 1 - t
+	return s*s*(from.y*(1+2*t)+from.slope*width*t) + t*t*(to.y*(1+2*s)-to.slope*width*s)
 }

@@ -6,6 +6,7 @@ package main
 
 //nolint:revive // With dot imports, code written for avo reads like the assembly that it generates.
 import (
+	"flag"
 	"fmt"
 	"reflect"
 
@@ -21,7 +22,18 @@ const (
 )
 
 func main() {
+	folder := flag.String("formulas", "", "translate the formulas in this folder instead")
+	flag.Parse()
 	ConstraintExpr("!purego")
+	if *folder == "" {
+		kernels()
+	} else {
+		formulas(*folder)
+	}
+	Generate()
+}
+
+func kernels() {
 	load("load8AVX2", 1, VPMOVZXBD)
 	load("load16AVX2", 2, VPMOVZXWD)
 	store("store8AVX2", 1)
@@ -37,7 +49,6 @@ func main() {
 	sumRows()
 	convolve()
 	bicubic()
-	Generate()
 }
 
 func function(name, parameters string) {

@@ -1,0 +1,34 @@
+package tone
+
+import (
+	"cmp"
+
+	"github.com/easel/easel/internal/pixel/formula"
+	"github.com/easel/easel/internal/pixel/kernel"
+)
+
+func validateVibrance(a Adjustment) error {
+	return cmp.Or(within("vibrance", a.Vibrance, -100, 100), within("saturation", a.Saturation, -100, 100))
+}
+
+// compileVibrance works in linear light, on the document's own primaries.
+func compileVibrance(a Adjustment, encoding Encoding) (Func, error) {
+	if a.Vibrance == 0 && a.Saturation == 0 {
+		return planeFunc(keep).everyPlane(), nil
+	}
+	light := encoding.light()
+	encode := inverse(light)
+	encodeRoots := curve(func(root float64) float64 { return encode(root * root) }).compile().everyPlane()
+	return inRuns(func(color, _ [][]float32) {
+		for _, plane := range color {
+			kernel.Lookup(plane, light)
+		}
+		if a.Vibrance > 0 {
+			formula.RaiseVibrance(color, color, float32(a.Vibrance/100))
+		} else {
+			formula.LowerVibrance(color, color, float32(-a.Vibrance/100))
+		}
+		formula.Intensify(color, color, float32(1+a.Saturation/100))
+		encodeRoots(color)
+	}), nil
+}
