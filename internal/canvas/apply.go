@@ -16,19 +16,29 @@ import (
 // editor carries out the operations of one Apply, on a scene of its own.
 type editor struct {
 	*session
+	// next takes its layers from tree when the operations are done.
 	next    *scene.Scene
+	tree    *scene.Draft
 	outcome host.Outcome
+	// made is the memory of the rasters made so far.
+	made int64
 }
 
 func (s *session) Apply(ctx context.Context, ops ...host.Op) (host.Outcome, error) {
-	e := &editor{session: s, next: new(*s.scene), outcome: host.Outcome{Created: map[host.LayerID]host.LayerID{}}}
+	e := &editor{session: s, next: new(*s.scene), tree: scene.NewDraft(s.scene.Layers)}
+	e.outcome.Created = map[host.LayerID]host.LayerID{}
 	for _, op := range ops {
 		if err := cmp.Or(ctx.Err(), e.apply(ctx, op)); err != nil {
 			return host.Outcome{}, err
 		}
 	}
-	if err := e.checkTree(); err != nil {
+	e.next.Layers = e.tree.Layers()
+	if err := e.checkLimits(); err != nil {
 		return host.Outcome{}, err
+	}
+	e.next.Selected = slices.DeleteFunc(slices.Clone(e.next.Selected), func(number int) bool { return !e.tree.Has(number) })
+	if len(e.next.Selected) == 0 && len(e.next.Layers) > 0 {
+		e.next.Selected = []int{e.next.Layers[0].Number}
 	}
 	if e.outcome.Changed = !e.next.Same(s.scene); e.outcome.Changed {
 		s.scene = e.next
@@ -87,6 +97,7 @@ func (e *editor) apply(ctx context.Context, op host.Op) error {
 		return e.flip(ctx, op)
 	case host.Restore:
 		*e.next = *e.journal.Checkpoints[op.Checkpoint]
+		e.tree = scene.NewDraft(e.next.Layers)
 		return nil
 	default:
 		return fault.New(fault.Unsupported, "the canvas cannot do %T", op)
@@ -99,32 +110,37 @@ func (e *editor) note(format string, args ...any) {
 	}
 }
 
-// room is makeRoom for the scene as the operations so far have left it.
+// room is makeRoom with the rasters that the operations so far have made.
 func (e *editor) room(size image.Point, layout pixel.Layout) error {
-	return e.makeRoom(e.next, size, layout)
+	return e.makeRoom(e.made, size, layout)
 }
 
-// checkTree holds the tree to the limits, and leaves only existing layers selected, at least one.
-func (e *editor) checkTree() error {
-	limits, count := e.canvas.limits, 0
-	var selected []int
-	for layer, depth := range scene.Walk(e.next.Layers) {
-		if count++; count > limits.Layers {
-			return fault.New(fault.LimitExceeded, "the document would have more than %d layers", limits.Layers).
-				WithHint("Merge or delete some layers, or ask the user to raise limits.layers in the settings.")
-		}
-		if layer.Kind == host.GroupLayer && depth > limits.Nesting {
-			return fault.New(fault.LimitExceeded, "groups would nest more than %d deep", limits.Nesting).
-				WithHint("Use a group nearer the top, or ask the user to raise limits.nesting in the settings.")
-		}
-		if _, ok := slices.BinarySearch(e.next.Selected, layer.Number); ok {
-			selected = append(selected, layer.Number)
-		}
+// keep makes a raster of a new image, and counts its memory.
+func (e *editor) keep(m *pixel.Image) scene.Placed {
+	e.made += m.Bytes()
+	return scene.Place(m)
+}
+
+// checkLimits lets a document that was made under higher limits be worked on, as long as it does not grow.
+func (e *editor) checkLimits() error {
+	limits := e.canvas.limits
+	hadCount, hadNesting := measure(e.scene.Layers)
+	switch count, nesting := measure(e.next.Layers); {
+	case count > max(limits.Layers, hadCount):
+		return fault.New(fault.LimitExceeded, "the document would have %d layers, and the limit is %d", count, limits.Layers).
+			WithHint("Merge or delete some layers, or ask the user to raise limits.layers in the settings.")
+	case nesting > max(limits.Nesting, hadNesting):
+		return fault.New(fault.LimitExceeded, "groups would nest %d deep, and the limit is %d", nesting, limits.Nesting).
+			WithHint("Use a group nearer the top, or ask the user to raise limits.nesting in the settings.")
 	}
-	if selected == nil && count > 0 {
-		selected = []int{e.next.Layers[0].Number}
-	}
-	slices.Sort(selected)
-	e.next.Selected = selected
 	return nil
+}
+
+func measure(layers []*scene.Layer) (count, nesting int) {
+	for layer, depth := range scene.Walk(layers) {
+		if count++; layer.Kind == host.GroupLayer {
+			nesting = max(nesting, depth)
+		}
+	}
+	return count, nesting
 }

@@ -23,8 +23,6 @@ type mover struct {
 	whole bool
 	// moved lets layers that share a raster go on sharing one.
 	moved map[scene.Placed]scene.Placed
-	// made is the memory of the new rasters, which are not in the scene yet.
-	made int64
 }
 
 func (e *editor) transform(ctx context.Context, op host.Transform) error {
@@ -35,7 +33,7 @@ func (e *editor) transform(ctx context.Context, op host.Transform) error {
 	m := mover{editor: e, matrix: op.Matrix, canvas: e.next.Bounds()}
 	moved, err := m.layers(ctx, []*scene.Layer{layer})
 	if err == nil {
-		e.next.Layers = scene.Splice(e.next.Layers, layer.Number, moved...)
+		e.tree.Replace(moved[0])
 	}
 	return err
 }
@@ -46,7 +44,7 @@ func (e *editor) reshape(ctx context.Context, matrix pixel.Matrix, size image.Po
 		return err
 	}
 	m := mover{editor: e, matrix: matrix, canvas: image.Rectangle{Max: size}, whole: true}
-	layers, err := m.layers(ctx, e.next.Layers)
+	layers, err := m.layers(ctx, e.tree.Layers())
 	if err != nil {
 		return err
 	}
@@ -54,7 +52,7 @@ func (e *editor) reshape(ctx context.Context, matrix pixel.Matrix, size image.Po
 	if err != nil {
 		return err
 	}
-	e.next.Size, e.next.Layers, e.next.Selection = size, layers, selection
+	e.next.Size, e.tree, e.next.Selection = size, scene.NewDraft(layers), selection
 	if selection.Raster == nil || matrix.Exact() && selection.Bounds().In(m.canvas) {
 		return nil
 	}
@@ -73,11 +71,11 @@ func (e *editor) flip(ctx context.Context, op host.Flip) error {
 	return e.reshape(ctx, pixel.Scaling(-1, 1).Then(pixel.Translation(float64(size.X), 0)), size)
 }
 
-func (e *editor) crop(ctx context.Context, op host.Crop) (err error) {
+func (e *editor) crop(ctx context.Context, op host.Crop) error {
 	if err := e.reshape(ctx, pixel.Translation(float64(-op.Rect.Min.X), float64(-op.Rect.Min.Y)), op.Rect.Size()); err != nil || !op.Trim {
 		return err
 	}
-	e.next.Layers, err = scene.Map(e.next.Layers, func(l *scene.Layer) error {
+	trimmed, err := scene.Map(e.tree.Layers(), func(l *scene.Layer) error {
 		if l.Kind != host.PixelLayer || l.Pixels.Bounds().In(e.next.Bounds()) {
 			return nil
 		}
@@ -90,19 +88,18 @@ func (e *editor) crop(ctx context.Context, op host.Crop) (err error) {
 			m, err = pixel.Render(ctx, m, kept)
 		}
 		if err == nil {
-			l.Pixels = scene.Place(m)
+			l.Pixels = e.keep(m)
 		}
 		return err
 	})
+	e.tree = scene.NewDraft(trimmed)
 	return err
 }
 
 func (m *mover) layers(ctx context.Context, layers []*scene.Layer) ([]*scene.Layer, error) {
 	m.moved = map[scene.Placed]scene.Placed{}
-	count, done := 0, 0
-	for range scene.Walk(layers) {
-		count++
-	}
+	count, _ := measure(layers)
+	done := 0
 	return scene.Map(layers, func(l *scene.Layer) (err error) {
 		ctx := job.Part(ctx, done, count, "Transforming layers")
 		done++
@@ -112,10 +109,10 @@ func (m *mover) layers(ctx context.Context, layers []*scene.Layer) ([]*scene.Lay
 		if l.Text != nil {
 			text := l.Text.Transformed(m.matrix)
 			if !m.matrix.Exact() {
-				if err := m.setText(ctx, l, text); fault.CodeOf(err) != fault.FontNotFound {
+				if err := m.setText(ctx, l, text); fault.CodeOf(err) != fault.FontNotFound && fault.CodeOf(err) != fault.OutOfRange {
 					return err
 				}
-				m.note("The font of %q is no longer installed, so its pixels were resampled rather than drawn again.", l.Name)
+				m.note("Text whose font is no longer installed, or cannot be drawn at the new size, was resampled rather than drawn again.")
 			}
 			l.Text = &text
 		}
@@ -139,9 +136,6 @@ func (m *mover) pixels(ctx context.Context, p scene.Placed, mask bool) (scene.Pl
 	if err := m.room(area.Size(), m.next.Layout()); err != nil {
 		return p, err
 	}
-	if err := m.claim.add(m.made); err != nil {
-		return p, err
-	}
 	original, err := p.Image(ctx)
 	if err != nil {
 		return p, err
@@ -150,7 +144,7 @@ func (m *mover) pixels(ctx context.Context, p scene.Placed, mask bool) (scene.Pl
 	if err != nil {
 		return p, err
 	}
-	m.moved[p], m.made = scene.Place(result), m.made+result.Bytes()
+	m.moved[p] = m.keep(result)
 	return m.moved[p], nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/easel/easel/internal/canvas/scene"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/pixel/blend"
 )
 
 func (s *session) Inspect(context.Context) (*host.Document, error) {
@@ -42,10 +43,10 @@ func (s *session) describe(layers []*scene.Layer) []*host.Layer {
 	return described
 }
 
-// bare returns a layer's content alone: visible and opaque, without its mask.
+// bare returns a layer's content alone: visible and opaque, without its mask or blend mode.
 func bare(l *scene.Layer) *scene.Layer {
 	content := *l
-	content.Visible, content.Opacity, content.Mask = true, 100, scene.Mask{}
+	content.Visible, content.Opacity, content.Blend, content.Mask = true, 100, blend.Normal, scene.Mask{}
 	return &content
 }
 
@@ -53,12 +54,12 @@ func (s *session) handle(number int) host.LayerID {
 	return host.LayerID(s.lock.Handle + "." + strconv.Itoa(number))
 }
 
-// locate returns the list that holds a layer, and its index there.
-func (s *session) locate(in *scene.Scene, id host.LayerID) ([]*scene.Layer, int, error) {
+// number is the inverse of handle. It is 0, which no layer has, for anything else.
+func (s *session) number(id host.LayerID) int {
 	number, _ := strconv.Atoi(strings.TrimPrefix(string(id), s.lock.Handle+"."))
-	siblings, index := scene.Locate(in.Layers, number)
-	if siblings == nil {
-		return nil, 0, fault.New(fault.LayerNotFound, "%s has no layer %s", s.lock.Handle, id)
-	}
-	return siblings, index, nil
+	return number
+}
+
+func (s *session) noLayer(id host.LayerID) error {
+	return fault.New(fault.LayerNotFound, "%s has no layer %s", s.lock.Handle, id)
 }

@@ -18,17 +18,20 @@ func newLayer(number int, name string, kind host.LayerKind) *scene.Layer {
 	return layer
 }
 
-// siblings is locate for a handle or a placeholder.
-func (e *editor) siblings(id host.LayerID) ([]*scene.Layer, int, error) {
-	return e.locate(e.next, cmp.Or(e.outcome.Created[id], id))
+// resolve returns the number of the layer with a handle or a placeholder.
+func (e *editor) resolve(id host.LayerID) (int, error) {
+	if number := e.number(cmp.Or(e.outcome.Created[id], id)); e.tree.Has(number) {
+		return number, nil
+	}
+	return 0, e.noLayer(id)
 }
 
 func (e *editor) find(id host.LayerID) (*scene.Layer, error) {
-	siblings, index, err := e.siblings(id)
+	number, err := e.resolve(id)
 	if err != nil {
 		return nil, err
 	}
-	return siblings[index], nil
+	return e.tree.Layer(number), nil
 }
 
 // change replaces a layer with a copy that edit has changed.
@@ -41,7 +44,7 @@ func (e *editor) change(id host.LayerID, edit func(*scene.Layer) error) error {
 	if err := edit(layer); err != nil {
 		return err
 	}
-	e.next.Layers = scene.Splice(e.next.Layers, layer.Number, layer)
+	e.tree.Replace(layer)
 	return nil
 }
 
@@ -60,25 +63,14 @@ func (e *editor) add(added host.Added, kind host.LayerKind, fill func(*scene.Lay
 	return e.insert(layer, added.Place)
 }
 
-func (e *editor) insert(layer *scene.Layer, place host.Place) error {
-	into := func(layers []*scene.Layer) []*scene.Layer {
-		if place.Relation == host.Top || place.Relation == host.Above {
-			return slices.Concat([]*scene.Layer{layer}, layers)
+func (e *editor) insert(layer *scene.Layer, place host.Place) (err error) {
+	var anchor int
+	if place.Layer != "" {
+		if anchor, err = e.resolve(place.Layer); err != nil {
+			return err
 		}
-		return slices.Concat(layers, []*scene.Layer{layer})
 	}
-	switch {
-	case place.Layer == "":
-		e.next.Layers = into(e.next.Layers)
-		return nil
-	case place.Relation == host.Top || place.Relation == host.Bottom:
-		return e.change(place.Layer, func(group *scene.Layer) error { group.Children = into(group.Children); return nil })
-	}
-	anchor, err := e.find(place.Layer)
-	if err != nil {
-		return err
-	}
-	e.next.Layers = scene.Splice(e.next.Layers, anchor.Number, into([]*scene.Layer{anchor})...)
+	e.tree.Insert(layer, place.Relation, anchor)
 	return nil
 }
 
@@ -97,19 +89,14 @@ func (e *editor) duplicate(op host.Duplicate) error {
 }
 
 func (e *editor) delete(id host.LayerID) error {
-	siblings, index, err := e.siblings(id)
+	number, err := e.resolve(id)
 	if err != nil {
 		return err
 	}
-	number := siblings[index].Number
-	if slices.Equal(e.next.Selected, []int{number}) && len(siblings) > 1 {
-		neighbour := index + 1
-		if neighbour == len(siblings) {
-			neighbour = index - 1
-		}
-		e.next.Selected = []int{siblings[neighbour].Number}
+	if slices.Equal(e.next.Selected, []int{number}) {
+		e.next.Selected = []int{e.tree.Neighbour(number)}
 	}
-	e.next.Layers = scene.Splice(e.next.Layers, number)
+	e.tree.Remove(number)
 	return nil
 }
 
@@ -118,7 +105,7 @@ func (e *editor) reorder(op host.Reorder) error {
 	if err != nil {
 		return err
 	}
-	e.next.Layers = scene.Splice(e.next.Layers, layer.Number)
+	e.tree.Remove(layer.Number)
 	return e.insert(layer, op.Place)
 }
 
@@ -152,11 +139,11 @@ func (e *editor) addMask(op host.AddMask) error {
 func (e *editor) selectLayers(ids []host.LayerID) error {
 	var numbers []int
 	for _, id := range ids {
-		layer, err := e.find(id)
+		number, err := e.resolve(id)
 		if err != nil {
 			return err
 		}
-		numbers = append(numbers, layer.Number)
+		numbers = append(numbers, number)
 	}
 	slices.Sort(numbers)
 	e.next.Selected = numbers

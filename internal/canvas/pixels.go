@@ -50,7 +50,7 @@ func (e *editor) adopt(ctx context.Context, m *pixel.Image, from *icc.Profile) (
 	if err != nil {
 		return scene.Placed{}, err
 	}
-	return scene.Place(converted), nil
+	return e.keep(converted), nil
 }
 
 // firstColor views a neutral RGB source as grey.
@@ -118,12 +118,28 @@ func (e *editor) flatten(ctx context.Context, layers []*scene.Layer, area image.
 	if err != nil {
 		return scene.Placed{}, err
 	}
-	return scene.Place(m), nil
+	return e.keepOccupied(ctx, m, image.Rectangle{})
+}
+
+// keepOccupied is keep without a transparent margin, except within least, so that a layer's bounds are what it shows.
+func (e *editor) keepOccupied(ctx context.Context, m *pixel.Image, least image.Rectangle) (_ scene.Placed, err error) {
+	if !m.Layout().Alpha {
+		return e.keep(m), nil
+	}
+	if occupied := m.Occupied().Union(least); occupied != m.Bounds() {
+		if err := e.room(occupied.Size(), m.Layout()); err != nil {
+			return scene.Placed{}, err
+		}
+		if m, err = pixel.Render(ctx, m, occupied); err != nil {
+			return scene.Placed{}, err
+		}
+	}
+	return e.keep(m), nil
 }
 
 func (e *editor) stamp(ctx context.Context, op host.Stamp) error {
 	return e.add(op.Added, host.PixelLayer, func(l *scene.Layer) (err error) {
-		l.Pixels, err = e.flatten(ctx, e.next.Layers, e.next.Bounds())
+		l.Pixels, err = e.flatten(ctx, e.tree.Layers(), e.next.Bounds())
 		return err
 	})
 }
@@ -154,7 +170,7 @@ func (e *editor) merge(ctx context.Context, op host.Merge) error {
 		return err
 	})
 	for _, layer := range layers {
-		e.next.Layers = scene.Splice(e.next.Layers, layer.Number)
+		e.tree.Remove(layer.Number)
 	}
 	return err
 }
@@ -185,7 +201,7 @@ func (e *editor) blur(ctx context.Context, layer *scene.Layer, sigma float64) er
 		blurred, err = withinSelection(ctx, original, blurred, src.Layout(), selection)
 	}
 	if err == nil && !blurred.Equal(original) {
-		layer.Pixels = scene.Place(blurred)
+		layer.Pixels, err = e.keepOccupied(ctx, blurred, bounds)
 	}
 	return err
 }
@@ -247,7 +263,7 @@ func (e *editor) selectPixels(ctx context.Context, mask *pixel.Image) error {
 	if err != nil {
 		return err
 	}
-	e.next.Selection = scene.Place(trimmed)
+	e.next.Selection = e.keep(trimmed)
 	if old.Raster != nil && old.Bounds() == trimmed.Bounds() {
 		// A selection that cannot be read is simply replaced.
 		if before, err := old.Image(ctx); err == nil && before.Equal(trimmed) {

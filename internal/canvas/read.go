@@ -22,7 +22,7 @@ func (s *session) Read(ctx context.Context, view host.View) (*pixel.Image, error
 		// The smallest level that is still at least as large as the view.
 		frame.Level = bits.Len(uint(max(min(region.Dx()/size.X, region.Dy()/size.Y), 1))) - 1
 	}
-	if err := s.makeRoom(s.scene, size, pixel.Layout{Depth: frame.Depth, Gray: s.scene.Gray, Alpha: true}); err != nil {
+	if err := s.makeRoom(0, size, pixel.Layout{Depth: frame.Depth, Gray: s.scene.Gray, Alpha: true}); err != nil {
 		return nil, err
 	}
 	src, err := s.subject(ctx, frame, view)
@@ -52,9 +52,9 @@ func (s *session) subject(ctx context.Context, frame render.Frame, view host.Vie
 	case host.Selection:
 		return frame.Mask(ctx, scene.Mask{Pixels: s.scene.Selection})
 	}
-	siblings, index, err := s.locate(s.scene, view.Layer)
-	if err != nil {
-		return nil, err
+	siblings, index := scene.Locate(s.scene.Layers, s.number(view.Layer))
+	if siblings == nil {
+		return nil, s.noLayer(view.Layer)
 	}
 	layer := *siblings[index]
 	switch view.Subject {

@@ -27,6 +27,9 @@ type session struct {
 	closing    bool
 	// draft is true until a new document is on disk.
 	draft bool
+	// sceneBytes is the memory of the rasters of weighed.
+	weighed    *scene.Scene
+	sceneBytes int64
 }
 
 func newSession(c *Canvas, lock *journal.Lock, j *journal.Journal) *session {
@@ -106,19 +109,22 @@ func (s *session) Release() {
 	s.lock.Release()
 }
 
-// makeRoom is called before pixels are read or made. It claims memory for all of a scene's rasters and for a new
-// image of the given size, which is zero if there is none.
-func (s *session) makeRoom(current *scene.Scene, size image.Point, layout pixel.Layout) error {
+// makeRoom is called before pixels are read or made. It claims memory for all of the scene's rasters, for so many
+// bytes besides, and for a new image of the given size, which is zero if there is none.
+func (s *session) makeRoom(besides int64, size image.Point, layout pixel.Layout) error {
 	if size != (image.Point{}) {
 		if err := s.canvas.limits.CheckSize(size); err != nil {
 			return err
 		}
 	}
-	bytes, counted := layout.Bytes(size), map[*scene.Raster]bool{}
-	for raster := range current.Rasters() {
-		if !counted[raster] {
-			bytes, counted[raster] = bytes+raster.Bytes, true
+	if s.weighed != s.scene {
+		s.weighed, s.sceneBytes = s.scene, 0
+		counted := map[*scene.Raster]bool{}
+		for raster := range s.scene.Rasters() {
+			if !counted[raster] {
+				s.sceneBytes, counted[raster] = s.sceneBytes+raster.Bytes, true
+			}
 		}
 	}
-	return s.claim.set(bytes)
+	return s.claim.set(s.sceneBytes + besides + layout.Bytes(size))
 }

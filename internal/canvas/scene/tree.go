@@ -1,9 +1,6 @@
 package scene
 
-import (
-	"iter"
-	"slices"
-)
+import "iter"
 
 // Walk yields the layers and their contents from the top down, each with its depth, counted from 1.
 func Walk(layers []*Layer) iter.Seq2[*Layer, int] {
@@ -30,26 +27,6 @@ func Locate(layers []*Layer, number int) (siblings []*Layer, index int) {
 		}
 	}
 	return nil, 0
-}
-
-// Splice returns the tree with the given layers, which may be none, in place of the numbered one.
-func Splice(layers []*Layer, number int, with ...*Layer) []*Layer {
-	spliced, _ := splice(layers, number, with)
-	return spliced
-}
-
-func splice(layers []*Layer, number int, with []*Layer) ([]*Layer, bool) {
-	for i, layer := range layers {
-		if layer.Number == number {
-			return slices.Concat(layers[:i], with, layers[i+1:]), true
-		}
-		if children, found := splice(layer.Children, number, with); found {
-			group := *layer
-			group.Children = children
-			return slices.Concat(layers[:i], []*Layer{&group}, layers[i+1:]), true
-		}
-	}
-	return layers, false
 }
 
 // Map returns a copy of the tree in which change has been given each layer, groups before their contents.

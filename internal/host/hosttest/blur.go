@@ -22,8 +22,8 @@ func blurCases() []Case {
 	}
 }
 
-func (t *trial) blur(sigma float64) reply {
-	return t.edit("filter", args{"kind": "gaussian_blur", "radius": sigma})
+func (t *trial) blur(sigma float64) {
+	t.edit("filter", args{"kind": "gaussian_blur", "radius": sigma})
 }
 
 // tiles has hard edges, which a blur changes most.

@@ -47,9 +47,12 @@ func documentCases() []Case {
 
 func grayTakesColor(t *trial) {
 	t.call("document_create", args{"width": canvas.Dx(), "height": canvas.Dy(), "background": "#666666", "mode": "gray"})
+	t.edit("layer_add", args{"color": "#333333"})
+	t.equal("the mode after adding grey", t.info().Mode, "gray")
+	t.shows(solid(canvas, gray(0.2)), exact)
 	top := t.place("top", waves(patch, 1))
 	t.equal("the mode", t.info().Mode, "rgb")
-	t.shows(solid(canvas, gray(0.4)).under(top), rounded)
+	t.shows(solid(canvas, gray(0.2)).under(top), rounded)
 }
 
 func listAndClose(t *trial) {
