@@ -15,7 +15,7 @@ type adjustArgs struct {
 	Points  []tone.Point `json:"points" for:"curves" required:"true" range:"0,255" doc:"[input, output] pairs on a smooth curve, which is flat beyond the first and last: [[0,0],[64,54],[192,202],[255,255]] adds contrast."`
 	Channel tone.Channel `json:"channel" for:"curves,levels" enum:"rgb,red,green,blue" default:"rgb" doc:"One layer holds a setting for each."`
 	toneSettings
-	Layer string `json:"layer" doc:"An adjustment of this kind: change the settings given. Any other layer: adjust only that one. Left out: a new layer on top adjusts the whole picture."`
+	Layer string `json:"layer" doc:"An adjustment of this kind: change the settings given. A layer or group: adjust only that one. Left out: a new layer on top adjusts the whole picture."`
 	naming
 	editing
 }
@@ -59,12 +59,16 @@ func (e *Editor) adjust() *command.Tool {
 		if err != nil {
 			return nil, err
 		}
-		if layer.Adjustment == nil || layer.Adjustment.Kind != a.Kind {
+		if layer.Adjustment == nil {
 			if layer.Clipped {
 				t.note("%s is clipped, so the adjustment also acts on its base.", describe(layer))
 			}
-			above := host.Place{Relation: host.Above, Layer: t.wholes([]*host.Layer{layer})[0].ID}
+			above := host.Place{Relation: host.Above, Layer: t.topOf(layer).ID}
 			return t.addAdjustment(a, above, host.Update{Layer: fresh, Clipped: new(true)})
+		}
+		if layer.Adjustment.Kind != a.Kind {
+			return nil, fault.New(fault.InvalidArgument, "%s is %s, and cannot become %s", describe(layer), layer.Adjustment.Kind, a.Kind).
+				WithHint("Leave layer out to add another adjustment.")
 		}
 		adjustment, err := a.onto(*layer.Adjustment)
 		if err != nil {

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"context"
 	"image"
 	"slices"
 
@@ -150,12 +151,12 @@ func (e *Editor) documentClose() *command.Tool {
 		if err != nil {
 			return nil, err
 		}
-		doc, err := session.Inspect(call)
-		switch edited := err != nil || doc.Modified; {
-		case edited && a.Discard:
+		work, err := holdsWork(call, session)
+		switch {
+		case a.Discard && (work || err != nil):
 			err = call.Require(config.Edit, "discarding edits")
-		case edited && err == nil:
-			err = fault.New(fault.UnsavedChanges, "%s has edits that closing would discard", session.handle)
+		case work:
+			err = fault.New(fault.UnsavedChanges, "%s has edits or checkpoints that closing would discard", session.handle)
 		}
 		if err != nil {
 			return nil, err
@@ -163,4 +164,14 @@ func (e *Editor) documentClose() *command.Tool {
 		session.closed = true
 		return result{session.handle, true}, session.Close(call)
 	})
+}
+
+// holdsWork reports whether closing would lose something that the caller made.
+func holdsWork(ctx context.Context, session host.Session) (bool, error) {
+	doc, err := session.Inspect(ctx)
+	if err != nil || doc.Modified {
+		return err == nil, err
+	}
+	history, err := session.History(ctx)
+	return slices.ContainsFunc(history.Checkpoints, func(name string) bool { return name != host.Opened }), err
 }

@@ -66,7 +66,7 @@ func (t *target) export(a exportArgs) (exportResult, error) {
 	view.Size, view.Depth = a.from(view.Region.Size()), pixel.Depth(a.Depth)
 	format, err := t.exportFormat(a, view)
 	if err == nil {
-		err = cmp.Or(t.Limits.CheckSize(view.Size), a.suit(format, view.Size))
+		err = cmp.Or(a.check(), t.Limits.CheckSize(view.Size), a.suit(format, view.Size))
 	}
 	path := a.Path.Path
 	if err == nil && path.IsZero() {

@@ -19,6 +19,13 @@ type sizing struct {
 	Fit    bool `json:"fit" doc:"With both width and height: fit inside them and keep the proportions, rather than stretch."`
 }
 
+func (a sizing) check() error {
+	if a == (sizing{Fit: true}) {
+		return fault.New(fault.InvalidArgument, "fit means nothing without width and height").WithHint("Give the size to fit inside.")
+	}
+	return nil
+}
+
 // from returns the size that the arguments make of another.
 func (a sizing) from(size image.Point) image.Point {
 	across, down := float64(a.Width)/float64(size.X), float64(a.Height)/float64(size.Y)

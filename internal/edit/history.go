@@ -73,11 +73,14 @@ func (t *target) changeHistory(a historyArgs) (string, error) {
 	case "redo":
 		return "", t.travel(a, 1, len(history.Steps)-history.Applied)
 	case "checkpoint":
+		taken := func(name string) bool {
+			return slices.ContainsFunc(history.Checkpoints, func(known string) bool { return sameName(known, name) })
+		}
 		name := a.Name
-		for n := 1; a.Name == "" && (name == "" || slices.Contains(history.Checkpoints, name)); n++ {
+		for n := 1; a.Name == "" && (name == "" || taken(name)); n++ {
 			name = "checkpoint " + strconv.Itoa(n)
 		}
-		if slices.ContainsFunc(history.Checkpoints, func(taken string) bool { return sameName(taken, name) }) {
+		if taken(name) {
 			return "", fault.New(fault.InvalidState, "there is already a checkpoint %q", name).WithHint("Choose another name; checkpoints are never replaced.")
 		}
 		return name, t.session.Checkpoint(t.call, name)

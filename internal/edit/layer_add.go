@@ -52,8 +52,9 @@ func (e *Editor) layerAdd() *command.Tool {
 		if err != nil {
 			return nil, err
 		}
+		place := t.unclippedPlace(gap)
 		added := func(stem string) host.Added {
-			return host.Added{As: fresh, Name: t.name(a.Name, stem), Place: gap.place()}
+			return host.Added{As: fresh, Name: t.name(a.Name, stem), Place: place}
 		}
 		switch a.Kind {
 		case "group":
@@ -119,12 +120,13 @@ func (e *Editor) layerDuplicate() *command.Tool {
 		var copies []host.LayerID
 		var above host.LayerID
 		wholes := t.wholes(named)
+		isNamed, isCopied := setOf(named), setOf(wholes)
 		for i, layer := range slices.Backward(wholes) {
-			if !layer.Clipped || !slices.Contains(wholes, t.baseOf(layer)) {
-				above = t.wholes([]*host.Layer{layer})[0].ID
+			if !layer.Clipped || !isCopied[t.baseOf(layer)] {
+				above = t.topOf(layer).ID
 			}
 			added := host.Added{As: host.New(i), Name: t.name("", layer.Name+" copy"), Place: host.Place{Relation: host.Above, Layer: above}}
-			if slices.Contains(named, layer) {
+			if isNamed[layer] {
 				added.Name, copies = cmp.Or(a.Name, added.Name), append(copies, added.As)
 			}
 			ops, above = append(ops, host.Duplicate{Added: added, Layer: layer.ID}), added.As

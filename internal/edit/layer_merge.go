@@ -3,7 +3,6 @@ package edit
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/fault"
@@ -38,7 +37,7 @@ func (e *Editor) layerMerge() *command.Tool {
 		}
 		gone := slices.Collect(host.Walk(layers))
 		if hidden := slices.DeleteFunc(slices.Clone(gone), func(l *host.Layer) bool { return !t.unseen(l) }); len(hidden) > 0 {
-			t.note("Hidden layers were discarded: %.1000s.", strings.Join(describeLayers(hidden), ", "))
+			t.note("Hidden layers were discarded: %s.", listLayers(hidden))
 		}
 		t.deleted = handles(gone...)
 		ops := deletions(slices.DeleteFunc(slices.Clone(layers), func(l *host.Layer) bool { return !t.unseen(l) }))
@@ -52,7 +51,7 @@ func (e *Editor) layerMerge() *command.Tool {
 
 // unseen reports whether a layer is hidden, or clipped to one that is.
 func (t *target) unseen(layer *host.Layer) bool {
-	return !layer.Visible || layer.Clipped && !t.baseOf(layer).Visible
+	return !layer.Visible || !t.baseOf(layer).Visible
 }
 
 // mergeable returns the siblings that the merge consumes, top first.
@@ -87,9 +86,14 @@ func (t *target) mergeable(a layerMergeArgs) ([]*host.Layer, error) {
 	if i := slices.IndexFunc(named, t.unseen); i >= 0 {
 		return nil, fault.New(fault.InvalidState, "%s is hidden, so merging would lose it", describe(named[i])).WithHint("Show it or delete it first.")
 	}
-	if i := slices.IndexFunc(layers, func(l *host.Layer) bool { return !slices.Contains(s.siblings, l) }); i >= 0 {
+	if i := slices.IndexFunc(layers, func(l *host.Layer) bool { return t.spotOf(l).parent != s.parent }); i >= 0 {
 		return nil, fault.New(fault.InvalidArgument, "%s and %s are in different groups", describe(layers[i]), describe(lowest)).
 			WithHint("Move them into one group with layer_update first.")
+	}
+	merging := setOf(layers)
+	if i := slices.IndexFunc(layers, func(l *host.Layer) bool { return !merging[t.baseOf(l)] }); i >= 0 && t.baseOf(layers[0]) != t.baseOf(lowest) {
+		return nil, fault.New(fault.InvalidArgument, "%s is clipped to %s, which is not in the merge", describe(layers[i]), describe(t.baseOf(layers[i]))).
+			WithHint("Include the base, or merge only layers that are clipped to it.")
 	}
 	if lowest.Kind == host.AdjustmentLayer {
 		return nil, fault.New(fault.InvalidState, "%s is an adjustment with no pixels below it in the merge, so it would be lost", describe(lowest)).

@@ -55,7 +55,7 @@ func (e *Editor) layerTransform() *command.Tool {
 			ops = append(ops, host.Transform{Layer: layer.ID, Matrix: matrix})
 		}
 		if bounds.Empty() {
-			t.note("There are no pixels in what was transformed, so only masks moved.")
+			t.note("No pixels show in what was transformed, so the canvas stood in for its bounds.")
 		} else if moved := matrix.Cover(bounds); !moved.Overlaps(t.doc.Bounds()) {
 			t.noteIfOutside(moved)
 		}
@@ -71,10 +71,10 @@ func (a transforming) check() error {
 		return fault.New(fault.InvalidArgument, "scale cannot go with width or height").WithHint("Give one or the other.")
 	case a.Align != "" && (a.X != nil || a.Y != nil):
 		return fault.New(fault.InvalidArgument, "align cannot go with x or y").WithHint("Use margin or move to shift an aligned layer.")
-	case a.Align == "" && a.Margin != 0:
-		return fault.New(fault.InvalidArgument, "margin means nothing without align")
+	case a.Margin != 0 && (a.Align == "" || a.Align == "center"):
+		return fault.New(fault.InvalidArgument, "margin means nothing without an edge in align").WithHint("Align to an edge, or shift it with move.")
 	}
-	return nil
+	return a.sizing.check()
 }
 
 func (a transforming) matrix(bounds, canvas image.Rectangle) pixel.Matrix {
@@ -94,8 +94,10 @@ func (a transforming) matrix(bounds, canvas image.Rectangle) pixel.Matrix {
 	x := a.aligned(left, right-left, canvas.Dx(), "left", "right", a.X)
 	y := a.aligned(top, bottom-top, canvas.Dy(), "top", "bottom", a.Y)
 	if m.Upright() {
-		// Edges between pixels would blur a picture that need not be resampled at all.
-		x, y = math.Floor(x+0.5), math.Floor(y+0.5)
+		// Edges between pixels would blur a picture that need not be resampled at all. Rounding the shift, which a
+		// turn back reverses, keeps a layer from creeping.
+		oldX, oldY := float64(bounds.Min.X), float64(bounds.Min.Y)
+		x, y = oldX+math.Round(x-oldX), oldY+math.Round(y-oldY)
 	}
 	move := cmp.Or(a.Move, &offset{})
 	return m.Then(pixel.Translation(x-left+float64(move.X), y-top+float64(move.Y)))
@@ -111,7 +113,7 @@ func (a transforming) aligned(start, length float64, canvas int, low, high strin
 	case strings.Contains(a.Align, high):
 		return float64(canvas-a.Margin) - length
 	case strings.Contains(a.Align, "center"):
-		return (float64(canvas) - length) / 2
+		return math.Trunc((float64(canvas) - length) / 2)
 	}
 	return start
 }

@@ -32,12 +32,16 @@ type layerUpdateArgs struct {
 	editing
 }
 
+func (a layerUpdateArgs) layerRefs() []string {
+	return append([]string{a.Parent, a.Above, a.Below}, a.someLayers.layerRefs()...)
+}
+
 func (e *Editor) layerUpdate() *command.Tool {
 	return defineEdit(e, command.Info{
 		Name: "layer_update", Title: "Change layers",
 		Description: "Rename, show, hide, fade, blend, clip, select or reorder layers, in one step. Layers clipped to one move with it.",
 	}, func(t *target, a layerUpdateArgs) ([]host.LayerID, error) {
-		layers, err := t.layers(a.layerRefs())
+		layers, err := t.layers(a.someLayers.layerRefs())
 		if err = cmp.Or(err, oneName(a.Name != nil, layers)); err != nil {
 			return nil, err
 		}
@@ -48,7 +52,11 @@ func (e *Editor) layerUpdate() *command.Tool {
 			if err != nil {
 				return nil, err
 			}
-			ops = t.reorder(wholes, gap)
+			if a.Clipped != nil && *a.Clipped {
+				ops = line(wholes, gap.exactPlace())
+			} else {
+				ops = t.reorder(wholes, gap)
+			}
 		}
 		updates, err := a.updates(layers)
 		if err != nil {
@@ -88,15 +96,16 @@ func (a layerUpdateArgs) updates(layers []*host.Layer) (ops []host.Op, err error
 }
 
 func (t *target) selectLayers(layers []*host.Layer, selected *bool, extend bool) ([]host.Op, error) {
+	given := setOf(layers)
 	switch {
 	case extend && (selected == nil || !*selected):
 		return nil, fault.New(fault.InvalidArgument, "extend means nothing without selected: true")
 	case selected == nil:
 		return nil, nil
 	case extend:
-		layers = t.where(func(l *host.Layer) bool { return l.Selected || slices.Contains(layers, l) })
+		layers = t.where(func(l *host.Layer) bool { return l.Selected || given[l] })
 	case !*selected:
-		layers = t.where(func(l *host.Layer) bool { return l.Selected && !slices.Contains(layers, l) })
+		layers = t.where(func(l *host.Layer) bool { return l.Selected && !given[l] })
 	}
 	if layers == nil {
 		return nil, fault.New(fault.InvalidState, "at least one layer stays selected").WithHint("Select another layer instead.")

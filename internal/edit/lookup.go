@@ -6,16 +6,17 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
 )
 
-// sameName ignores what people do not see or do not mind: Unicode form, letter case and outer spaces.
-func sameName(a, b string) bool {
-	return strings.EqualFold(norm.NFC.String(strings.TrimSpace(a)), norm.NFC.String(strings.TrimSpace(b)))
-}
+// folded drops what people do not see or do not mind in a name: Unicode form, letter case and outer spaces.
+func folded(name string) string { return cases.Fold().String(norm.NFC.String(strings.TrimSpace(name))) }
+
+func sameName(a, b string) bool { return folded(a) == folded(b) }
 
 func (t *target) where(matches func(*host.Layer) bool) (layers []*host.Layer) {
 	for layer := range t.doc.All() {
@@ -35,14 +36,11 @@ func (t *target) layer(ref string) (*host.Layer, error) {
 	if ref == "" {
 		return one(t.selected(), "are selected")
 	}
-	for _, matches := range []func(*host.Layer) bool{
-		func(l *host.Layer) bool { return string(l.ID) == ref },
-		func(l *host.Layer) bool { return l.Name == ref },
-		func(l *host.Layer) bool { return sameName(l.Name, ref) },
-	} {
-		if layers := t.where(matches); layers != nil {
-			return one(layers, fmt.Sprintf("are called %q", ref))
-		}
+	if layer := t.index().byHandle[host.LayerID(ref)]; layer != nil {
+		return layer, nil
+	}
+	if layers := t.called(ref); layers != nil {
+		return one(layers, fmt.Sprintf("are called %.200q", ref))
 	}
 	all, names := slices.Collect(t.doc.All()), []string(nil)
 	for _, layer := range all {
@@ -61,8 +59,14 @@ func one(layers []*host.Layer, which string) (*host.Layer, error) {
 
 // layers finds several layers, top first and each once. With none named, they are the selected ones.
 func (t *target) layers(refs []string) ([]*host.Layer, error) {
+	if slices.Contains(refs, "") {
+		return nil, fault.New(fault.InvalidArgument, "layers has an empty item").WithHint("Give a handle or a name in each.")
+	}
 	if len(refs) == 0 {
-		return t.selected(), nil
+		if selected := t.selected(); selected != nil {
+			return selected, nil
+		}
+		return nil, fault.New(fault.InvalidState, "no layer is selected").WithHint("Pass layer or layers.")
 	}
 	named := map[*host.Layer]bool{}
 	for _, ref := range refs {
@@ -98,6 +102,16 @@ func describeLayers(layers []*host.Layer) (described []string) {
 	return described
 }
 
+// listLayers is for notes, which must stay short however many layers there are.
+func listLayers(layers []*host.Layer) string {
+	const most = 10
+	list := strings.Join(describeLayers(layers[:min(len(layers), most)]), ", ")
+	if len(layers) > most {
+		list += fmt.Sprintf(" and %d more", len(layers)-most)
+	}
+	return list
+}
+
 func handles(layers ...*host.Layer) (ids []host.LayerID) {
 	for _, layer := range layers {
 		ids = append(ids, layer.ID)
@@ -110,13 +124,11 @@ func (t *target) name(given, stem string) string {
 	if given != "" {
 		return given
 	}
-	taken := map[string]bool{}
-	for layer := range t.doc.All() {
-		taken[layer.Name] = true
+	x, name := t.index(), stem
+	for x.byName[name] != nil || x.coined[name] {
+		x.numbered[stem] = max(x.numbered[stem], 1) + 1
+		name = stem + " " + strconv.Itoa(x.numbered[stem])
 	}
-	name := stem
-	for n := 2; taken[name]; n++ {
-		name = stem + " " + strconv.Itoa(n)
-	}
+	x.coined[name] = true
 	return name
 }

@@ -90,6 +90,8 @@ func (t *target) previewView(a previewArgs) (view host.View, err error) {
 	switch {
 	case a.Selection && (a.Mask || a.Layer != ""):
 		err = fault.New(fault.InvalidArgument, "selection cannot go with layer or mask").WithHint("Ask for one picture at a time.")
+	case a.Background != nil && (a.Selection || a.Mask):
+		err = fault.New(fault.InvalidArgument, "background means nothing for a mask or the selection").WithHint("Leave background out.")
 	case a.Selection:
 		view = host.View{Subject: host.Selection, Region: t.doc.Bounds()}
 	case a.Mask:

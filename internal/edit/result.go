@@ -25,10 +25,7 @@ type editResult struct {
 
 func (t *target) result(about []host.LayerID, preview bool) (result editResult, err error) {
 	result = editResult{Document: t.doc.ID, Changed: t.changed, Width: t.doc.Width, Height: t.doc.Height, Selection: t.doc.Selection}
-	wanted := map[host.LayerID]bool{}
-	for _, id := range about {
-		wanted[id] = true
-	}
+	wanted := setOf(about)
 	layers, paging := command.Paginate(withoutContents(t.where(func(l *host.Layer) bool { return wanted[l.ID] })), command.Page{})
 	if paging.Total == 1 {
 		result.Layer = layers[0]
@@ -82,11 +79,7 @@ func (t *target) info(page command.Page, preview bool) (result infoResult, err e
 		result.Profile = t.doc.Profile.Description()
 	}
 	layers, paging := command.Paginate(withoutContents(slices.Collect(t.doc.All())), page)
-	onPage := map[host.LayerID]bool{}
-	for _, layer := range layers {
-		onPage[layer.ID] = true
-	}
-	result.Layers, result.Paging = prune(t.doc.Layers, onPage), paging
+	result.Layers, result.Paging = prune(t.doc.Layers, setOf(handles(layers...))), paging
 	if preview {
 		result.Preview, err = t.showComposite()
 	}

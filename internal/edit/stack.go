@@ -12,25 +12,6 @@ import (
 // A base and the layers clipped to it look like one layer, so the tools move, copy and delete them as one, and put
 // nothing else between them.
 
-// spot is where a layer is. Its parent is nil at the top level.
-type spot struct {
-	parent   *host.Layer
-	siblings []*host.Layer
-	index    int
-}
-
-func (t *target) spotOf(layer *host.Layer) spot {
-	if i := slices.Index(t.doc.Layers, layer); i >= 0 {
-		return spot{nil, t.doc.Layers, i}
-	}
-	for parent := range t.doc.All() {
-		if i := slices.Index(parent.Layers, layer); i >= 0 {
-			return spot{parent, parent.Layers, i}
-		}
-	}
-	panic("the layer is not in the document")
-}
-
 // clipped returns the layers that are clipped to a base, top first.
 func (t *target) clipped(base *host.Layer) []*host.Layer {
 	if base.Clipped {
@@ -38,6 +19,14 @@ func (t *target) clipped(base *host.Layer) []*host.Layer {
 	}
 	s := t.spotOf(base)
 	return s.siblings[aboveClipped(s.siblings, s.index):s.index]
+}
+
+// topOf returns the highest of the layers clipped to a layer, or else the layer itself.
+func (t *target) topOf(layer *host.Layer) *host.Layer {
+	if clipped := t.clipped(layer); len(clipped) > 0 {
+		return clipped[0]
+	}
+	return layer
 }
 
 // aboveClipped moves a gap, the index of the layer below it, up past any clipped layers.
@@ -90,10 +79,7 @@ func (t *target) destination(a placing, moving []*host.Layer) (spot, error) {
 	if err != nil {
 		return s, err
 	}
-	taken := map[*host.Layer]bool{}
-	for layer := range host.Walk(moving) {
-		taken[layer] = true
-	}
+	taken := setOf(slices.Collect(host.Walk(moving)))
 	if taken[s.parent] {
 		return s, fault.New(fault.InvalidArgument, "%s cannot go inside itself", describe(s.parent)).WithHint("Choose a place outside the layers that move.")
 	}
@@ -156,10 +142,13 @@ func (t *target) roughDestination(a placing, moving []*host.Layer) (spot, error)
 	return spot{parent, parent.Layers, 0}, nil
 }
 
-// place turns a gap into a place for layers that are not clipped.
-func (s spot) place() host.Place {
-	s.index = aboveClipped(s.siblings, s.index)
-	return s.exactPlace()
+// unclippedPlace turns a gap into a place for layers that are not clipped.
+func (t *target) unclippedPlace(gap spot) host.Place {
+	if above := aboveClipped(gap.siblings, gap.index); above != gap.index {
+		t.note("The place is above the layers clipped to %s, which stay with it.", describe(t.baseOf(gap.siblings[above])))
+		gap.index = above
+	}
+	return gap.exactPlace()
 }
 
 func (s spot) exactPlace() host.Place {
@@ -178,24 +167,22 @@ func (t *target) reorder(wholes []*host.Layer, gap spot) []host.Op {
 	if !slices.ContainsFunc(wholes, func(l *host.Layer) bool { return !l.Clipped || t.baseOf(l) != base }) {
 		return line(wholes, gap.exactPlace())
 	}
-	return t.moveAway(wholes, gap.place())
+	return t.moveAway(wholes, t.unclippedPlace(gap))
 }
 
 // moveAway is reorder to a place outside any clipping, where a layer that leaves its base is no longer clipped.
 func (t *target) moveAway(wholes []*host.Layer, place host.Place) []host.Op {
-	ops := line(wholes, place)
+	ops, moving := line(wholes, place), setOf(wholes)
+	var freed []*host.Layer
 	for _, layer := range wholes {
-		if layer.Clipped && !slices.Contains(wholes, t.baseOf(layer)) {
-			ops = append(ops, host.Update{Layer: layer.ID, Clipped: new(false)})
-			t.note("%s left its base, so it is no longer clipped.", describe(layer))
+		if !moving[t.baseOf(layer)] {
+			ops, freed = append(ops, host.Update{Layer: layer.ID, Clipped: new(false)}), append(freed, layer)
 		}
 	}
+	if freed != nil {
+		t.note("Layers that left their base are no longer clipped: %s.", listLayers(freed))
+	}
 	return ops
-}
-
-func (t *target) baseOf(layer *host.Layer) *host.Layer {
-	s := t.spotOf(layer)
-	return baseBelow(s.siblings, s.index)
 }
 
 // line puts the first layer at the place, and each other one below the last.

@@ -41,6 +41,7 @@ type target struct {
 	session *held
 	// doc is the host's own account, read again after each change.
 	doc     *host.Document
+	indexed *index
 	changed bool
 	notes   []string
 	deleted []host.LayerID
@@ -57,6 +58,7 @@ func (e *Editor) target(call *command.Call, document string, layers ...string) (
 }
 
 func (t *target) inspect() (err error) {
+	t.indexed = nil
 	t.doc, err = t.session.Inspect(t.call)
 	return err
 }

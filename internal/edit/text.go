@@ -23,7 +23,7 @@ type textArgs struct {
 	Align         typeset.Align `json:"align" enum:"left,center,right" doc:"Left out, left."`
 	Bold          *bool         `json:"bold" doc:"Use the family's bold."`
 	Italic        *bool         `json:"italic" doc:"Use the family's italic."`
-	Width         *float64      `json:"width" range:"0,1000000" doc:"Wrap lines at this many pixels; 0 does not wrap."`
+	Width         *float64      `json:"width" range:"0,65535" doc:"Wrap lines at this many pixels; 0 does not wrap."`
 	LineHeight    *float64      `json:"line_height" range:"0,10" doc:"As a multiple of size; 0 is the font's own."`
 	LetterSpacing *float64      `json:"letter_spacing" range:"-1000,1000" doc:"Extra pixels between letters."`
 	Layer         string        `json:"layer" doc:"A text layer to change. Left out, a new one goes on top."`
