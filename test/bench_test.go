@@ -136,8 +136,8 @@ func (t task) compare(b *testing.B, m samples, u *user) {
 	}
 }
 
-// Easel writes JPEG with subsampled colour, and TIFF with Deflate. It blurs out to three deviations, where the curve
-// has fallen to 0.011.
+// Easel writes JPEG with subsampled colour, and TIFF with Deflate. Its blur reaches over four deviations, so libvips
+// is asked for three, where the curve has fallen to 0.011, rather than its usual 1.8.
 const (
 	asJPEG = "out.jpg[Q=90,subsample_mode=on]"
 	asTIFF = "out.tif[compression=deflate,predictor=horizontal]"
