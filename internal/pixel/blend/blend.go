@@ -6,6 +6,7 @@ package blend
 
 import (
 	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/formula"
 	"github.com/easel/easel/internal/pixel/kernel"
 )
 
@@ -26,7 +27,7 @@ func Over(dst, src *pixel.Block, mode Mode) {
 	if src.Alpha == nil {
 		kernel.Fill(dst.Alpha, 1)
 	} else {
-		unite(dst.Alpha, src.Alpha)
+		formula.Unite(dst.Alpha, src.Alpha, src.Alpha, dst.Alpha)
 	}
 	lerp(dst, src, src.Alpha)
 }
@@ -60,14 +61,7 @@ func Fade(dst, to *pixel.Block, amount []float32) {
 		target = scratch.Alpha
 		kernel.Fill(target, 1)
 	}
-	for i, t := range amount[:len(share)] {
-		gained := target[i] * t
-		total := alpha[i]*(1-t) + gained
-		if total > 0 {
-			t = gained / total
-		}
-		alpha[i], share[i] = total, t
-	}
+	formula.Fade(alpha, share, alpha, target, amount)
 	lerp(dst, to, share)
 }
 
@@ -78,16 +72,6 @@ func mixWhereCovered(src, dst *pixel.Block, mode Mode) {
 	lerp(mixed, src, nil)
 	mix(mixed.Color, dst.Color, mode)
 	lerp(src, mixed, dst.Alpha)
-}
-
-// unite sets back to the alpha of both layers together, and top to the upper layer's share of that.
-func unite(back, top []float32) {
-	for i, a := range top[:len(back)] {
-		if a > 0 {
-			total := back[i] + a*(1-back[i])
-			back[i], top[i] = total, a/total
-		}
-	}
 }
 
 // lerp moves the colour of dst towards that of to. A nil amount moves it all the way.

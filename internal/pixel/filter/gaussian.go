@@ -1,4 +1,3 @@
-// Package filter computes each pixel from its neighbours.
 package filter
 
 import (

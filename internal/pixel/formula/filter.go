@@ -15,3 +15,8 @@ func unsharpMask(sharp, blurred float32, amount, threshold uniform) float32 {
 	excess := sample.Max(sample.Abs(detail)-threshold, 0)
 	return clamp(sample.Pick(detail > 0, sharp+excess, sharp-excess))
 }
+
+// shown is a sample where its pixel is at all visible, and elsewhere zero.
+//
+//formula:rows
+func shown(v, alpha float32) float32 { return sample.Pick(alpha > 0, v, 0) }

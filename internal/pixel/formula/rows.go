@@ -371,6 +371,21 @@ func UnsharpMask(dst []float32, sharp []float32, blurred []float32, amount float
 	}
 }
 
+// Shown is a sample where its pixel is at all visible, and elsewhere zero.
+func Shown(dst []float32, v []float32, alpha []float32) {
+	count := len(dst)
+	dst = dst[:count]
+	v = v[:count]
+	alpha = alpha[:count]
+	n := kernel.VectorPart(count)
+	if n > 0 {
+		shownAVX2(dst[:n], v[:n], alpha[:n])
+	}
+	for i := n; i < count; i++ {
+		dst[i] = shown(v[i], alpha[i])
+	}
+}
+
 // Clamp limits a sample to the range 0 to 1.
 func Clamp(dst []float32, v []float32) {
 	count := len(dst)

@@ -77,6 +77,9 @@ func highPassAVX2(dst []float32, sharp []float32, blurred []float32, middle floa
 func unsharpMaskAVX2(dst []float32, sharp []float32, blurred []float32, amount float32, threshold float32)
 
 //go:noescape
+func shownAVX2(dst []float32, v []float32, alpha []float32)
+
+//go:noescape
 func clampAVX2(dst []float32, v []float32)
 
 //go:noescape

@@ -994,6 +994,34 @@ test62:
 	VZEROUPPER
 	RET
 
+// func shownAVX2(dst []float32, v []float32, alpha []float32)
+// Requires: AVX
+TEXT ·shownAVX2(SB), NOSPLIT, $0-72
+	XORQ AX, AX
+	MOVQ v_base+24(FP), CX
+	MOVQ alpha_base+48(FP), DX
+	MOVQ dst_base+0(FP), BX
+	MOVQ dst_len+8(FP), SI
+	SUBQ $0x00000008, SI
+	JMP  test64
+
+loop63:
+	VBROADCASTSS constant9<>+0(SB), Y0
+	VMOVUPS      (DX)(AX*4), Y1
+	VCMPPS       $0x1e, Y0, Y1, Y0
+	VMOVUPS      (CX)(AX*4), Y1
+	VBROADCASTSS constant9<>+0(SB), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y0
+	VMOVUPS      Y0, (BX)(AX*4)
+	ADDQ         $0x00000008, AX
+
+test64:
+	CMPQ AX, SI
+	JLE  loop63
+	ADDQ $0x00000008, SI
+	VZEROUPPER
+	RET
+
 // func clampAVX2(dst []float32, v []float32)
 // Requires: AVX
 TEXT ·clampAVX2(SB), NOSPLIT, $0-48
@@ -1002,9 +1030,9 @@ TEXT ·clampAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), DX
 	MOVQ dst_len+8(FP), BX
 	SUBQ $0x00000008, BX
-	JMP  test64
+	JMP  test66
 
-loop63:
+loop65:
 	VBROADCASTSS constant9<>+0(SB), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMAXPS       Y0, Y1, Y0
@@ -1013,9 +1041,9 @@ loop63:
 	VMOVUPS      Y0, (DX)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test64:
+test66:
 	CMPQ AX, BX
-	JLE  loop63
+	JLE  loop65
 	ADDQ $0x00000008, BX
 	VZEROUPPER
 	RET
@@ -1029,18 +1057,18 @@ TEXT ·leastAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), BX
 	MOVQ dst_len+8(FP), SI
 	SUBQ $0x00000008, SI
-	JMP  test66
+	JMP  test68
 
-loop65:
+loop67:
 	VMOVUPS (DX)(AX*4), Y0
 	VMOVUPS (CX)(AX*4), Y1
 	VMINPS  Y0, Y1, Y0
 	VMOVUPS Y0, (BX)(AX*4)
 	ADDQ    $0x00000008, AX
 
-test66:
+test68:
 	CMPQ AX, SI
-	JLE  loop65
+	JLE  loop67
 	ADDQ $0x00000008, SI
 	VZEROUPPER
 	RET
@@ -1054,18 +1082,18 @@ TEXT ·greatestAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), BX
 	MOVQ dst_len+8(FP), SI
 	SUBQ $0x00000008, SI
-	JMP  test68
+	JMP  test70
 
-loop67:
+loop69:
 	VMOVUPS (DX)(AX*4), Y0
 	VMOVUPS (CX)(AX*4), Y1
 	VMAXPS  Y0, Y1, Y0
 	VMOVUPS Y0, (BX)(AX*4)
 	ADDQ    $0x00000008, AX
 
-test68:
+test70:
 	CMPQ AX, SI
-	JLE  loop67
+	JLE  loop69
 	ADDQ $0x00000008, SI
 	VZEROUPPER
 	RET
@@ -1080,9 +1108,9 @@ TEXT ·luminosityAVX2(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), SI
 	MOVQ dst_len+8(FP), DI
 	SUBQ $0x00000008, DI
-	JMP  test70
+	JMP  test72
 
-loop69:
+loop71:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VSUBPS       Y0, Y1, Y0
@@ -1099,9 +1127,9 @@ loop69:
 	VMOVUPS      Y0, (SI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test70:
+test72:
 	CMPQ AX, DI
-	JLE  loop69
+	JLE  loop71
 	ADDQ $0x00000008, DI
 	VZEROUPPER
 	RET
@@ -1114,9 +1142,9 @@ TEXT ·staircaseAVX2(SB), NOSPLIT, $0-60
 	MOVQ dst_base+0(FP), DX
 	MOVQ dst_len+8(FP), BX
 	SUBQ $0x00000008, BX
-	JMP  test72
+	JMP  test74
 
-loop71:
+loop73:
 	VBROADCASTSS scale+48(FP), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMULPS       Y0, Y1, Y0
@@ -1132,9 +1160,9 @@ loop71:
 	VMOVUPS      Y0, (DX)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test72:
+test74:
 	CMPQ AX, BX
-	JLE  loop71
+	JLE  loop73
 	ADDQ $0x00000008, BX
 	VZEROUPPER
 	RET
@@ -1149,9 +1177,9 @@ TEXT ·weighAVX2(SB), NOSPLIT, $0-112
 	MOVQ dst_base+0(FP), SI
 	MOVQ dst_len+8(FP), DI
 	SUBQ $0x00000008, DI
-	JMP  test74
+	JMP  test76
 
-loop73:
+loop75:
 	VBROADCASTSS red+96(FP), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMULPS       Y0, Y1, Y0
@@ -1172,9 +1200,9 @@ loop73:
 	VMOVUPS      Y0, (SI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test74:
+test76:
 	CMPQ AX, DI
-	JLE  loop73
+	JLE  loop75
 	ADDQ $0x00000008, DI
 	VZEROUPPER
 	RET
@@ -1189,9 +1217,9 @@ TEXT ·lightnessAVX2(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), SI
 	MOVQ dst_len+8(FP), DI
 	SUBQ $0x00000008, DI
-	JMP  test76
+	JMP  test78
 
-loop75:
+loop77:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1208,9 +1236,9 @@ loop75:
 	VMOVUPS      Y0, (SI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test76:
+test78:
 	CMPQ AX, DI
-	JLE  loop75
+	JLE  loop77
 	ADDQ $0x00000008, DI
 	VZEROUPPER
 	RET
@@ -1226,9 +1254,9 @@ TEXT ·grayAVX2(SB), NOSPLIT, $0-120
 	MOVQ dst_base+0(FP), DI
 	MOVQ dst_len+8(FP), R8
 	SUBQ $0x00000008, R8
-	JMP  test78
+	JMP  test80
 
-loop77:
+loop79:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1250,9 +1278,9 @@ loop77:
 	VMOVUPS      Y0, (DI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test78:
+test80:
 	CMPQ AX, R8
-	JLE  loop77
+	JLE  loop79
 	ADDQ $0x00000008, R8
 	VZEROUPPER
 	RET
@@ -1267,9 +1295,9 @@ TEXT ·hueAVX2(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), SI
 	MOVQ dst_len+8(FP), DI
 	SUBQ $0x00000008, DI
-	JMP  test80
+	JMP  test82
 
-loop79:
+loop81:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1302,7 +1330,7 @@ loop79:
 	VADDPS       Y6, Y5, Y5
 	VBLENDVPS    Y1, Y4, Y5, Y1
 	VBLENDVPS    Y2, Y3, Y1, Y1
-	VBROADCASTSS constant81<>+0(SB), Y2
+	VBROADCASTSS constant83<>+0(SB), Y2
 	VMULPS       Y0, Y2, Y0
 	VBROADCASTSS constant8<>+0(SB), Y2
 	VADDPS       Y2, Y0, Y0
@@ -1315,15 +1343,15 @@ loop79:
 	VMOVUPS      Y0, (SI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test80:
+test82:
 	CMPQ AX, DI
-	JLE  loop79
+	JLE  loop81
 	ADDQ $0x00000008, DI
 	VZEROUPPER
 	RET
 
-DATA constant81<>+0(SB)/4, $(6.0)
-GLOBL constant81<>(SB), RODATA|NOPTR, $4
+DATA constant83<>+0(SB)/4, $(6.0)
+GLOBL constant83<>(SB), RODATA|NOPTR, $4
 
 // func turnHueAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, by []float32)
 // Requires: AVX
@@ -1338,9 +1366,9 @@ TEXT ·turnHueAVX2(SB), NOSPLIT, $0-168
 	MOVQ dstB_base+48(FP), R9
 	MOVQ dstR_len+8(FP), R10
 	SUBQ $0x00000008, R10
-	JMP  test83
+	JMP  test85
 
-loop82:
+loop84:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1373,7 +1401,7 @@ loop82:
 	VADDPS       Y6, Y5, Y5
 	VBLENDVPS    Y1, Y4, Y5, Y1
 	VBLENDVPS    Y2, Y3, Y1, Y1
-	VBROADCASTSS constant81<>+0(SB), Y2
+	VBROADCASTSS constant83<>+0(SB), Y2
 	VMULPS       Y0, Y2, Y0
 	VBROADCASTSS constant8<>+0(SB), Y2
 	VADDPS       Y2, Y0, Y0
@@ -1387,7 +1415,7 @@ loop82:
 	VADDPS       Y1, Y0, Y0
 	VROUNDPS     $0x09, Y0, Y1
 	VSUBPS       Y1, Y0, Y0
-	VBROADCASTSS constant81<>+0(SB), Y1
+	VBROADCASTSS constant83<>+0(SB), Y1
 	VMULPS       Y0, Y1, Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VMOVUPS      (CX)(AX*4), Y2
@@ -1399,7 +1427,7 @@ loop82:
 	VMAXPS       Y2, Y3, Y2
 	VMOVUPS      (BX)(AX*4), Y3
 	VMAXPS       Y3, Y2, Y2
-	VBROADCASTSS constant84<>+0(SB), Y3
+	VBROADCASTSS constant86<>+0(SB), Y3
 	VSUBPS       Y3, Y0, Y3
 	VBROADCASTSS constant9<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y4
@@ -1450,15 +1478,15 @@ loop82:
 	VMOVUPS      Y0, (R9)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test83:
+test85:
 	CMPQ AX, R10
-	JLE  loop82
+	JLE  loop84
 	ADDQ $0x00000008, R10
 	VZEROUPPER
 	RET
 
-DATA constant84<>+0(SB)/4, $(3.0)
-GLOBL constant84<>(SB), RODATA|NOPTR, $4
+DATA constant86<>+0(SB)/4, $(3.0)
+GLOBL constant86<>(SB), RODATA|NOPTR, $4
 
 // func saturateAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, gain []float32)
 // Requires: AVX
@@ -1473,9 +1501,9 @@ TEXT ·saturateAVX2(SB), NOSPLIT, $0-168
 	MOVQ dstB_base+48(FP), R9
 	MOVQ dstR_len+8(FP), R10
 	SUBQ $0x00000008, R10
-	JMP  test86
+	JMP  test88
 
-loop85:
+loop87:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1517,9 +1545,9 @@ loop85:
 	VMOVUPS      Y0, (R9)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test86:
+test88:
 	CMPQ AX, R10
-	JLE  loop85
+	JLE  loop87
 	ADDQ $0x00000008, R10
 	VZEROUPPER
 	RET
@@ -1537,9 +1565,9 @@ TEXT ·bleachAVX2(SB), NOSPLIT, $0-168
 	MOVQ dstB_base+48(FP), R9
 	MOVQ dstR_len+8(FP), R10
 	SUBQ $0x00000008, R10
-	JMP  test88
+	JMP  test90
 
-loop87:
+loop89:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1577,9 +1605,9 @@ loop87:
 	VMOVUPS      Y0, (R9)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test88:
+test90:
 	CMPQ AX, R10
-	JLE  loop87
+	JLE  loop89
 	ADDQ $0x00000008, R10
 	VZEROUPPER
 	RET
@@ -1596,9 +1624,9 @@ TEXT ·raiseVibranceAVX2(SB), NOSPLIT, $0-148
 	MOVQ dstB_base+48(FP), R8
 	MOVQ dstR_len+8(FP), R9
 	SUBQ $0x00000008, R9
-	JMP  test90
+	JMP  test92
 
-loop89:
+loop91:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1631,7 +1659,7 @@ loop89:
 	VADDPS       Y6, Y5, Y5
 	VBLENDVPS    Y1, Y4, Y5, Y1
 	VBLENDVPS    Y2, Y3, Y1, Y1
-	VBROADCASTSS constant81<>+0(SB), Y2
+	VBROADCASTSS constant83<>+0(SB), Y2
 	VMULPS       Y0, Y2, Y0
 	VBROADCASTSS constant8<>+0(SB), Y2
 	VADDPS       Y2, Y0, Y0
@@ -1641,13 +1669,13 @@ loop89:
 	VBROADCASTSS constant5<>+0(SB), Y2
 	VADDPS       Y2, Y0, Y2
 	VBLENDVPS    Y1, Y2, Y0, Y0
-	VBROADCASTSS constant81<>+0(SB), Y1
+	VBROADCASTSS constant83<>+0(SB), Y1
 	VMULPS       Y0, Y1, Y0
 	VBROADCASTSS constant5<>+0(SB), Y1
 	VADDPS       Y1, Y0, Y0
-	VBROADCASTSS constant81<>+0(SB), Y1
+	VBROADCASTSS constant83<>+0(SB), Y1
 	VCMPPS       $0x1e, Y1, Y0, Y1
-	VBROADCASTSS constant81<>+0(SB), Y2
+	VBROADCASTSS constant83<>+0(SB), Y2
 	VSUBPS       Y2, Y0, Y2
 	VBLENDVPS    Y1, Y2, Y0, Y0
 	VMOVUPS      (DX)(AX*4), Y1
@@ -1673,7 +1701,7 @@ loop89:
 	VMULPS       Y4, Y3, Y3
 	VBROADCASTSS constant27<>+0(SB), Y4
 	VMULPS       Y0, Y4, Y4
-	VBROADCASTSS constant91<>+0(SB), Y5
+	VBROADCASTSS constant93<>+0(SB), Y5
 	VSUBPS       Y4, Y5, Y4
 	VMINPS       Y4, Y0, Y0
 	VBROADCASTSS constant9<>+0(SB), Y4
@@ -1686,9 +1714,9 @@ loop89:
 	VMULPS       Y4, Y0, Y0
 	VBROADCASTSS amount+144(FP), Y4
 	VMULPS       Y3, Y4, Y4
-	VBROADCASTSS constant92<>+0(SB), Y5
+	VBROADCASTSS constant94<>+0(SB), Y5
 	VMULPS       Y5, Y0, Y5
-	VBROADCASTSS constant93<>+0(SB), Y6
+	VBROADCASTSS constant95<>+0(SB), Y6
 	VADDPS       Y5, Y6, Y5
 	VMULPS       Y5, Y4, Y4
 	VBROADCASTSS constant5<>+0(SB), Y5
@@ -1744,21 +1772,21 @@ loop89:
 	VMOVUPS      Y0, (R8)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test90:
+test92:
 	CMPQ AX, R9
-	JLE  loop89
+	JLE  loop91
 	ADDQ $0x00000008, R9
 	VZEROUPPER
 	RET
 
-DATA constant91<>+0(SB)/4, $(7.0)
-GLOBL constant91<>(SB), RODATA|NOPTR, $4
-
-DATA constant92<>+0(SB)/4, $(-0.42857143)
-GLOBL constant92<>(SB), RODATA|NOPTR, $4
-
-DATA constant93<>+0(SB)/4, $(0.8333333)
+DATA constant93<>+0(SB)/4, $(7.0)
 GLOBL constant93<>(SB), RODATA|NOPTR, $4
+
+DATA constant94<>+0(SB)/4, $(-0.42857143)
+GLOBL constant94<>(SB), RODATA|NOPTR, $4
+
+DATA constant95<>+0(SB)/4, $(0.8333333)
+GLOBL constant95<>(SB), RODATA|NOPTR, $4
 
 // func lowerVibranceAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, amount float32)
 // Requires: AVX
@@ -1772,9 +1800,9 @@ TEXT ·lowerVibranceAVX2(SB), NOSPLIT, $0-148
 	MOVQ dstB_base+48(FP), R8
 	MOVQ dstR_len+8(FP), R9
 	SUBQ $0x00000008, R9
-	JMP  test95
+	JMP  test97
 
-loop94:
+loop96:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1846,9 +1874,9 @@ loop94:
 	VMOVUPS      Y0, (R8)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test95:
+test97:
 	CMPQ AX, R9
-	JLE  loop94
+	JLE  loop96
 	ADDQ $0x00000008, R9
 	VZEROUPPER
 	RET
@@ -1865,13 +1893,13 @@ TEXT ·intensifyAVX2(SB), NOSPLIT, $0-148
 	MOVQ dstB_base+48(FP), R8
 	MOVQ dstR_len+8(FP), R9
 	SUBQ $0x00000008, R9
-	JMP  test97
+	JMP  test99
 
-loop96:
+loop98:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VSUBPS       Y0, Y1, Y0
-	VBROADCASTSS constant98<>+0(SB), Y1
+	VBROADCASTSS constant100<>+0(SB), Y1
 	VMULPS       Y0, Y1, Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VADDPS       Y0, Y1, Y0
@@ -1910,15 +1938,15 @@ loop96:
 	VMOVUPS      Y0, (R8)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test97:
+test99:
 	CMPQ AX, R9
-	JLE  loop96
+	JLE  loop98
 	ADDQ $0x00000008, R9
 	VZEROUPPER
 	RET
 
-DATA constant98<>+0(SB)/4, $(0.288)
-GLOBL constant98<>(SB), RODATA|NOPTR, $4
+DATA constant100<>+0(SB)/4, $(0.288)
+GLOBL constant100<>(SB), RODATA|NOPTR, $4
 
 // func primaryAVX2(dst []float32, own []float32, next []float32, last []float32)
 // Requires: AVX
@@ -1930,9 +1958,9 @@ TEXT ·primaryAVX2(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), SI
 	MOVQ dst_len+8(FP), DI
 	SUBQ $0x00000008, DI
-	JMP  test100
+	JMP  test102
 
-loop99:
+loop101:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VMAXPS       Y0, Y1, Y0
@@ -1943,9 +1971,9 @@ loop99:
 	VMOVUPS      Y0, (SI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test100:
+test102:
 	CMPQ AX, DI
-	JLE  loop99
+	JLE  loop101
 	ADDQ $0x00000008, DI
 	VZEROUPPER
 	RET
@@ -1960,9 +1988,9 @@ TEXT ·secondaryAVX2(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), SI
 	MOVQ dst_len+8(FP), DI
 	SUBQ $0x00000008, DI
-	JMP  test102
+	JMP  test104
 
-loop101:
+loop103:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1973,9 +2001,9 @@ loop101:
 	VMOVUPS      Y0, (SI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test102:
+test104:
 	CMPQ AX, DI
-	JLE  loop101
+	JLE  loop103
 	ADDQ $0x00000008, DI
 	VZEROUPPER
 	RET
@@ -1992,9 +2020,9 @@ TEXT ·neutralsAVX2(SB), NOSPLIT, $0-144
 	MOVQ black_base+48(FP), R8
 	MOVQ white_len+8(FP), R9
 	SUBQ $0x00000008, R9
-	JMP  test104
+	JMP  test106
 
-loop103:
+loop105:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -2043,9 +2071,9 @@ loop103:
 	VMOVUPS      Y1, (R8)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test104:
+test106:
 	CMPQ AX, R9
-	JLE  loop103
+	JLE  loop105
 	ADDQ $0x00000008, R9
 	VZEROUPPER
 	RET
@@ -2060,9 +2088,9 @@ TEXT ·addInkAVX2(SB), NOSPLIT, $0-104
 	MOVQ dst_base+0(FP), SI
 	MOVQ dst_len+8(FP), DI
 	SUBQ $0x00000008, DI
-	JMP  test106
+	JMP  test108
 
-loop105:
+loop107:
 	VBROADCASTSS fixed+96(FP), Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VSUBPS       Y0, Y1, Y0
@@ -2085,9 +2113,9 @@ loop105:
 	VMOVUPS      Y0, (SI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test106:
+test108:
 	CMPQ AX, DI
-	JLE  loop105
+	JLE  loop107
 	ADDQ $0x00000008, DI
 	VZEROUPPER
 	RET

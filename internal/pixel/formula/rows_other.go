@@ -33,6 +33,7 @@ func fadeAVX2(alpha []float32, share []float32, from []float32, to []float32, am
 func highPassAVX2(dst []float32, sharp []float32, blurred []float32, middle float32)            {}
 func unsharpMaskAVX2(dst []float32, sharp []float32, blurred []float32, amount float32, threshold float32) {
 }
+func shownAVX2(dst []float32, v []float32, alpha []float32)                                   {}
 func clampAVX2(dst []float32, v []float32)                                                    {}
 func leastAVX2(dst []float32, a []float32, b []float32)                                       {}
 func greatestAVX2(dst []float32, a []float32, b []float32)                                    {}

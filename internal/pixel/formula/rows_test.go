@@ -27,6 +27,7 @@ var rows = map[string]any{
 	"Fade":          Fade,
 	"HighPass":      HighPass,
 	"UnsharpMask":   UnsharpMask,
+	"Shown":         Shown,
 	"Clamp":         Clamp,
 	"Least":         Least,
 	"Greatest":      Greatest,

@@ -17,6 +17,12 @@ func store8AVX2(dst []byte, src []float32)
 func store16AVX2(dst []byte, src []float32)
 
 //go:noescape
+func highest8AVX2(dst []byte, other []byte)
+
+//go:noescape
+func highest16AVX2(dst []byte, other []byte)
+
+//go:noescape
 func fillAVX2(dst []float32, value float32)
 
 //go:noescape

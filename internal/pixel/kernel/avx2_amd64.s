@@ -291,6 +291,52 @@ test22:
 DATA constant18<>+0(SB)/4, $(65535.0)
 GLOBL constant18<>(SB), RODATA|NOPTR, $4
 
+// func highest8AVX2(dst []byte, other []byte)
+// Requires: AVX, AVX2
+TEXT ·highest8AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ other_base+24(FP), CX
+	XORQ DX, DX
+	MOVQ dst_len+8(FP), BX
+	SUBQ $0x00000020, BX
+	JMP  test24
+
+loop23:
+	VMOVUPS (AX)(DX*1), Y0
+	VPMAXUB (CX)(DX*1), Y0, Y0
+	VMOVDQU Y0, (AX)(DX*1)
+	ADDQ    $0x00000020, DX
+
+test24:
+	CMPQ DX, BX
+	JLE  loop23
+	ADDQ $0x00000020, BX
+	VZEROUPPER
+	RET
+
+// func highest16AVX2(dst []byte, other []byte)
+// Requires: AVX, AVX2
+TEXT ·highest16AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ other_base+24(FP), CX
+	XORQ DX, DX
+	MOVQ dst_len+8(FP), BX
+	SUBQ $0x00000020, BX
+	JMP  test26
+
+loop25:
+	VMOVUPS (AX)(DX*1), Y0
+	VPMAXUW (CX)(DX*1), Y0, Y0
+	VMOVDQU Y0, (AX)(DX*1)
+	ADDQ    $0x00000020, DX
+
+test26:
+	CMPQ DX, BX
+	JLE  loop25
+	ADDQ $0x00000020, BX
+	VZEROUPPER
+	RET
+
 // func fillAVX2(dst []float32, value float32)
 // Requires: AVX
 TEXT ·fillAVX2(SB), NOSPLIT, $0-28
@@ -299,29 +345,29 @@ TEXT ·fillAVX2(SB), NOSPLIT, $0-28
 	XORQ         CX, CX
 	MOVQ         dst_len+8(FP), DX
 	SUBQ         $0x00000020, DX
-	JMP          test24
+	JMP          test28
 
-loop23:
+loop27:
 	VMOVUPS Y0, (AX)(CX*4)
 	VMOVUPS Y0, 32(AX)(CX*4)
 	VMOVUPS Y0, 64(AX)(CX*4)
 	VMOVUPS Y0, 96(AX)(CX*4)
 	ADDQ    $0x00000020, CX
 
-test24:
+test28:
 	CMPQ CX, DX
-	JLE  loop23
+	JLE  loop27
 	ADDQ $0x00000020, DX
 	SUBQ $0x00000008, DX
-	JMP  test26
+	JMP  test30
 
-loop25:
+loop29:
 	VMOVUPS Y0, (AX)(CX*4)
 	ADDQ    $0x00000008, CX
 
-test26:
+test30:
 	CMPQ CX, DX
-	JLE  loop25
+	JLE  loop29
 	ADDQ $0x00000008, DX
 	VZEROUPPER
 	RET
@@ -334,9 +380,9 @@ TEXT ·multiplyAVX2(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ dst_len+8(FP), BX
 	SUBQ $0x00000020, BX
-	JMP  test28
+	JMP  test32
 
-loop27:
+loop31:
 	VMOVUPS (AX)(DX*4), Y0
 	VMULPS  (CX)(DX*4), Y0, Y0
 	VMOVUPS Y0, (AX)(DX*4)
@@ -351,22 +397,22 @@ loop27:
 	VMOVUPS Y0, 96(AX)(DX*4)
 	ADDQ    $0x00000020, DX
 
-test28:
+test32:
 	CMPQ DX, BX
-	JLE  loop27
+	JLE  loop31
 	ADDQ $0x00000020, BX
 	SUBQ $0x00000008, BX
-	JMP  test30
+	JMP  test34
 
-loop29:
+loop33:
 	VMOVUPS (AX)(DX*4), Y0
 	VMULPS  (CX)(DX*4), Y0, Y0
 	VMOVUPS Y0, (AX)(DX*4)
 	ADDQ    $0x00000008, DX
 
-test30:
+test34:
 	CMPQ DX, BX
-	JLE  loop29
+	JLE  loop33
 	ADDQ $0x00000008, BX
 	VZEROUPPER
 	RET
@@ -380,9 +426,9 @@ TEXT ·multiplyAddAVX2(SB), NOSPLIT, $0-32
 	XORQ         CX, CX
 	MOVQ         dst_len+8(FP), DX
 	SUBQ         $0x00000020, DX
-	JMP          test32
+	JMP          test36
 
-loop31:
+loop35:
 	VMULPS  (AX)(CX*4), Y0, Y2
 	VADDPS  Y1, Y2, Y2
 	VMOVUPS Y2, (AX)(CX*4)
@@ -397,22 +443,22 @@ loop31:
 	VMOVUPS Y2, 96(AX)(CX*4)
 	ADDQ    $0x00000020, CX
 
-test32:
+test36:
 	CMPQ CX, DX
-	JLE  loop31
+	JLE  loop35
 	ADDQ $0x00000020, DX
 	SUBQ $0x00000008, DX
-	JMP  test34
+	JMP  test38
 
-loop33:
+loop37:
 	VMULPS  (AX)(CX*4), Y0, Y2
 	VADDPS  Y1, Y2, Y2
 	VMOVUPS Y2, (AX)(CX*4)
 	ADDQ    $0x00000008, CX
 
-test34:
+test38:
 	CMPQ CX, DX
-	JLE  loop33
+	JLE  loop37
 	ADDQ $0x00000008, DX
 	VZEROUPPER
 	RET
@@ -427,9 +473,9 @@ TEXT ·lerpAVX2(SB), NOSPLIT, $0-72
 	XORQ         BX, BX
 	MOVQ         dst_len+8(FP), SI
 	SUBQ         $0x00000020, SI
-	JMP          test36
+	JMP          test40
 
-loop35:
+loop39:
 	VMOVUPS (DX)(BX*4), Y1
 	VSUBPS  Y1, Y0, Y2
 	VMULPS  (AX)(BX*4), Y2, Y2
@@ -456,14 +502,14 @@ loop35:
 	VMOVUPS Y1, 96(AX)(BX*4)
 	ADDQ    $0x00000020, BX
 
-test36:
+test40:
 	CMPQ BX, SI
-	JLE  loop35
+	JLE  loop39
 	ADDQ $0x00000020, SI
 	SUBQ $0x00000008, SI
-	JMP  test38
+	JMP  test42
 
-loop37:
+loop41:
 	VMOVUPS (DX)(BX*4), Y1
 	VSUBPS  Y1, Y0, Y2
 	VMULPS  (AX)(BX*4), Y2, Y2
@@ -472,9 +518,9 @@ loop37:
 	VMOVUPS Y1, (AX)(BX*4)
 	ADDQ    $0x00000008, BX
 
-test38:
+test42:
 	CMPQ BX, SI
-	JLE  loop37
+	JLE  loop41
 	ADDQ $0x00000008, SI
 	VZEROUPPER
 	RET
@@ -488,9 +534,9 @@ TEXT ·unpremultiplyAVX2(SB), NOSPLIT, $0-52
 	XORQ         DX, DX
 	MOVQ         color_len+8(FP), BX
 	SUBQ         $0x00000020, BX
-	JMP          test40
+	JMP          test44
 
-loop39:
+loop43:
 	VMOVUPS (CX)(DX*4), Y1
 	VXORPS  Y2, Y2, Y2
 	VSUBPS  Y1, Y2, Y2
@@ -529,14 +575,14 @@ loop39:
 	VMOVUPS Y1, 96(AX)(DX*4)
 	ADDQ    $0x00000020, DX
 
-test40:
+test44:
 	CMPQ DX, BX
-	JLE  loop39
+	JLE  loop43
 	ADDQ $0x00000020, BX
 	SUBQ $0x00000008, BX
-	JMP  test42
+	JMP  test46
 
-loop41:
+loop45:
 	VMOVUPS (CX)(DX*4), Y1
 	VXORPS  Y2, Y2, Y2
 	VSUBPS  Y1, Y2, Y2
@@ -548,9 +594,9 @@ loop41:
 	VMOVUPS Y1, (AX)(DX*4)
 	ADDQ    $0x00000008, DX
 
-test42:
+test46:
 	CMPQ DX, BX
-	JLE  loop41
+	JLE  loop45
 	ADDQ $0x00000008, BX
 	VZEROUPPER
 	RET
@@ -574,9 +620,9 @@ TEXT ·lookupAVX2(SB), NOSPLIT, $32-48
 	XORQ         DX, DX
 	MOVQ         dst_len+8(FP), BX
 	SUBQ         $0x00000020, BX
-	JMP          test44
+	JMP          test48
 
-loop43:
+loop47:
 	VMOVUPS      (AX)(DX*4), Y5
 	VMAXPS       Y0, Y5, Y5
 	VMINPS       Y1, Y5, Y5
@@ -735,14 +781,14 @@ loop43:
 	VMOVUPS      Y5, 96(AX)(DX*4)
 	ADDQ         $0x00000020, DX
 
-test44:
+test48:
 	CMPQ DX, BX
-	JLE  loop43
+	JLE  loop47
 	ADDQ $0x00000020, BX
 	SUBQ $0x00000008, BX
-	JMP  test46
+	JMP  test50
 
-loop45:
+loop49:
 	VMOVUPS      (AX)(DX*4), Y5
 	VMAXPS       Y0, Y5, Y5
 	VMINPS       Y1, Y5, Y5
@@ -784,9 +830,9 @@ loop45:
 	VMOVUPS      Y5, (AX)(DX*4)
 	ADDQ         $0x00000008, DX
 
-test46:
+test50:
 	CMPQ DX, BX
-	JLE  loop45
+	JLE  loop49
 	ADDQ $0x00000008, BX
 	VZEROUPPER
 	RET
@@ -798,13 +844,13 @@ TEXT ·reverseAVX2(SB), NOSPLIT, $0-48
 	MOVQ      src_base+24(FP), CX
 	MOVQ      src_len+32(FP), DX
 	LEAQ      (CX)(DX*4), CX
-	VPMOVZXBD reversed47<>+0(SB), Y0
+	VPMOVZXBD reversed51<>+0(SB), Y0
 	XORQ      DX, DX
 	MOVQ      dst_len+8(FP), BX
 	SUBQ      $0x00000020, BX
-	JMP       test49
+	JMP       test53
 
-loop48:
+loop52:
 	SUBQ    $0x20, CX
 	VPERMPS (CX), Y0, Y1
 	VMOVUPS Y1, (AX)(DX*4)
@@ -819,28 +865,28 @@ loop48:
 	VMOVUPS Y1, 96(AX)(DX*4)
 	ADDQ    $0x00000020, DX
 
-test49:
+test53:
 	CMPQ DX, BX
-	JLE  loop48
+	JLE  loop52
 	ADDQ $0x00000020, BX
 	SUBQ $0x00000008, BX
-	JMP  test51
+	JMP  test55
 
-loop50:
+loop54:
 	SUBQ    $0x20, CX
 	VPERMPS (CX), Y0, Y1
 	VMOVUPS Y1, (AX)(DX*4)
 	ADDQ    $0x00000008, DX
 
-test51:
+test55:
 	CMPQ DX, BX
-	JLE  loop50
+	JLE  loop54
 	ADDQ $0x00000008, BX
 	VZEROUPPER
 	RET
 
-DATA reversed47<>+0(SB)/8, $0x0001020304050607
-GLOBL reversed47<>(SB), RODATA|NOPTR, $8
+DATA reversed51<>+0(SB)/8, $0x0001020304050607
+GLOBL reversed51<>(SB), RODATA|NOPTR, $8
 
 // func transposeAVX2(dst []float32, src []float32, width int, height int)
 // Requires: AVX
@@ -853,15 +899,15 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-64
 	IMUL3Q $0x04, BX, DI
 	XORQ   R8, R8
 	SUBQ   $0x00000008, DX
-	JMP    test53
+	JMP    test57
 
-loop52:
+loop56:
 	XORQ R10, R10
 	LEAQ (CX)(R8*4), R9
 	SUBQ $0x00000008, BX
-	JMP  test55
+	JMP  test59
 
-loop54:
+loop58:
 	LEAQ           (R9)(SI*2), R11
 	LEAQ           (R11)(SI*2), R12
 	LEAQ           (R12)(SI*2), R13
@@ -917,16 +963,16 @@ loop54:
 	LEAQ           (R9)(SI*8), R9
 	ADDQ           $0x00000008, R10
 
-test55:
+test59:
 	CMPQ R10, BX
-	JLE  loop54
+	JLE  loop58
 	ADDQ $0x00000008, BX
 	LEAQ (AX)(DI*8), AX
 	ADDQ $0x00000008, R8
 
-test53:
+test57:
 	CMPQ R8, DX
-	JLE  loop52
+	JLE  loop56
 	ADDQ $0x00000008, DX
 	VZEROUPPER
 	RET
@@ -940,9 +986,9 @@ TEXT ·sumRowsAVX2(SB), NOSPLIT, $0-72
 	XORQ BX, BX
 	MOVQ dst_len+8(FP), SI
 	SUBQ $0x00000040, SI
-	JMP  test57
+	JMP  test61
 
-loop56:
+loop60:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -954,9 +1000,9 @@ loop56:
 	MOVQ   rows_base+24(FP), DI
 	XORQ   R8, R8
 	SUBQ   $0x00000001, DX
-	JMP    test59
+	JMP    test63
 
-loop58:
+loop62:
 	MOVQ         (DI), R9
 	ADDQ         $0x18, DI
 	VBROADCASTSS (CX)(R8*4), Y8
@@ -970,9 +1016,9 @@ loop58:
 	VFMADD231PS  224(R9)(BX*4), Y8, Y7
 	ADDQ         $0x00000001, R8
 
-test59:
+test63:
 	CMPQ    R8, DX
-	JLE     loop58
+	JLE     loop62
 	ADDQ    $0x00000001, DX
 	VMOVUPS Y0, (AX)(BX*4)
 	VMOVUPS Y1, 32(AX)(BX*4)
@@ -984,14 +1030,14 @@ test59:
 	VMOVUPS Y7, 224(AX)(BX*4)
 	ADDQ    $0x00000040, BX
 
-test57:
+test61:
 	CMPQ BX, SI
-	JLE  loop56
+	JLE  loop60
 	ADDQ $0x00000040, SI
 	SUBQ $0x00000020, SI
-	JMP  test61
+	JMP  test65
 
-loop60:
+loop64:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -999,9 +1045,9 @@ loop60:
 	MOVQ   rows_base+24(FP), DI
 	XORQ   R8, R8
 	SUBQ   $0x00000001, DX
-	JMP    test63
+	JMP    test67
 
-loop62:
+loop66:
 	MOVQ         (DI), R9
 	ADDQ         $0x18, DI
 	VBROADCASTSS (CX)(R8*4), Y4
@@ -1011,9 +1057,9 @@ loop62:
 	VFMADD231PS  96(R9)(BX*4), Y4, Y3
 	ADDQ         $0x00000001, R8
 
-test63:
+test67:
 	CMPQ    R8, DX
-	JLE     loop62
+	JLE     loop66
 	ADDQ    $0x00000001, DX
 	VMOVUPS Y0, (AX)(BX*4)
 	VMOVUPS Y1, 32(AX)(BX*4)
@@ -1021,46 +1067,16 @@ test63:
 	VMOVUPS Y3, 96(AX)(BX*4)
 	ADDQ    $0x00000020, BX
 
-test61:
-	CMPQ BX, SI
-	JLE  loop60
-	ADDQ $0x00000020, SI
-	SUBQ $0x00000010, SI
-	JMP  test65
-
-loop64:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   rows_base+24(FP), DI
-	XORQ   R8, R8
-	SUBQ   $0x00000001, DX
-	JMP    test67
-
-loop66:
-	MOVQ         (DI), R9
-	ADDQ         $0x18, DI
-	VBROADCASTSS (CX)(R8*4), Y2
-	VFMADD231PS  (R9)(BX*4), Y2, Y0
-	VFMADD231PS  32(R9)(BX*4), Y2, Y1
-	ADDQ         $0x00000001, R8
-
-test67:
-	CMPQ    R8, DX
-	JLE     loop66
-	ADDQ    $0x00000001, DX
-	VMOVUPS Y0, (AX)(BX*4)
-	VMOVUPS Y1, 32(AX)(BX*4)
-	ADDQ    $0x00000010, BX
-
 test65:
 	CMPQ BX, SI
 	JLE  loop64
-	ADDQ $0x00000010, SI
-	SUBQ $0x00000008, SI
+	ADDQ $0x00000020, SI
+	SUBQ $0x00000010, SI
 	JMP  test69
 
 loop68:
 	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
 	MOVQ   rows_base+24(FP), DI
 	XORQ   R8, R8
 	SUBQ   $0x00000001, DX
@@ -1069,8 +1085,9 @@ loop68:
 loop70:
 	MOVQ         (DI), R9
 	ADDQ         $0x18, DI
-	VBROADCASTSS (CX)(R8*4), Y1
-	VFMADD231PS  (R9)(BX*4), Y1, Y0
+	VBROADCASTSS (CX)(R8*4), Y2
+	VFMADD231PS  (R9)(BX*4), Y2, Y0
+	VFMADD231PS  32(R9)(BX*4), Y2, Y1
 	ADDQ         $0x00000001, R8
 
 test71:
@@ -1078,15 +1095,44 @@ test71:
 	JLE     loop70
 	ADDQ    $0x00000001, DX
 	VMOVUPS Y0, (AX)(BX*4)
-	ADDQ    $0x00000008, BX
+	VMOVUPS Y1, 32(AX)(BX*4)
+	ADDQ    $0x00000010, BX
 
 test69:
+	CMPQ BX, SI
+	JLE  loop68
+	ADDQ $0x00000010, SI
+	SUBQ $0x00000008, SI
+	JMP  test73
+
+loop72:
+	VXORPS Y0, Y0, Y0
+	MOVQ   rows_base+24(FP), DI
+	XORQ   R8, R8
+	SUBQ   $0x00000001, DX
+	JMP    test75
+
+loop74:
+	MOVQ         (DI), R9
+	ADDQ         $0x18, DI
+	VBROADCASTSS (CX)(R8*4), Y1
+	VFMADD231PS  (R9)(BX*4), Y1, Y0
+	ADDQ         $0x00000001, R8
+
+test75:
+	CMPQ    R8, DX
+	JLE     loop74
+	ADDQ    $0x00000001, DX
+	VMOVUPS Y0, (AX)(BX*4)
+	ADDQ    $0x00000008, BX
+
+test73:
 	CMPQ         BX, SI
-	JLE          loop68
+	JLE          loop72
 	ADDQ         $0x00000008, SI
 	SUBQ         BX, SI
 	JZ           done
-	VPMOVZXBD    lanes72<>+0(SB), Y0
+	VPMOVZXBD    lanes76<>+0(SB), Y0
 	VMOVQ        SI, X1
 	VPBROADCASTD X1, Y1
 	VPCMPGTD     Y0, Y1, Y0
@@ -1094,9 +1140,9 @@ test69:
 	MOVQ         rows_base+24(FP), SI
 	XORQ         DI, DI
 	SUBQ         $0x00000001, DX
-	JMP          test74
+	JMP          test78
 
-loop73:
+loop77:
 	MOVQ         (SI), R8
 	ADDQ         $0x18, SI
 	VBROADCASTSS (CX)(DI*4), Y2
@@ -1104,9 +1150,9 @@ loop73:
 	VFMADD231PS  Y3, Y2, Y1
 	ADDQ         $0x00000001, DI
 
-test74:
+test78:
 	CMPQ       DI, DX
-	JLE        loop73
+	JLE        loop77
 	ADDQ       $0x00000001, DX
 	VMASKMOVPS Y1, Y0, (AX)(BX*4)
 
@@ -1114,8 +1160,8 @@ done:
 	VZEROUPPER
 	RET
 
-DATA lanes72<>+0(SB)/8, $0x0706050403020100
-GLOBL lanes72<>(SB), RODATA|NOPTR, $8
+DATA lanes76<>+0(SB)/8, $0x0706050403020100
+GLOBL lanes76<>(SB), RODATA|NOPTR, $8
 
 // func convolveAVX2(dst []float32, src []float32, starts []int32, weights []float32, taps int)
 // Requires: AVX, FMA3
@@ -1124,9 +1170,9 @@ TEXT ·convolveAVX2(SB), NOSPLIT, $0-104
 	XORQ CX, CX
 	MOVQ dst_len+8(FP), DX
 	SUBQ $0x00000008, DX
-	JMP  test76
+	JMP  test80
 
-loop75:
+loop79:
 	MOVQ   starts_base+48(FP), BX
 	MOVL   (BX)(CX*4), SI
 	MOVL   4(BX)(CX*4), DI
@@ -1193,9 +1239,9 @@ taps:
 	VMOVUPS     Y0, (BX)(CX*4)
 	ADDQ        $0x00000008, CX
 
-test76:
+test80:
 	CMPQ CX, DX
-	JLE  loop75
+	JLE  loop79
 	ADDQ $0x00000008, DX
 	VZEROUPPER
 	RET
@@ -1207,15 +1253,15 @@ TEXT ·bicubicAVX2(SB), NOSPLIT, $160-88
 	MOVQ dst_len+8(FP), CX
 	MOVQ stride+48(FP), DX
 	SUBQ $0x00000008, CX
-	JMP  test78
+	JMP  test82
 
-loop77:
+loop81:
 	MOVQ           first+56(FP), BX
 	ADDQ           AX, BX
 	MOVQ           last+64(FP), SI
 	VMOVQ          SI, X0
 	VPBROADCASTD   X0, Y0
-	VPMOVZXBD      lanes79<>+0(SB), Y1
+	VPMOVZXBD      lanes83<>+0(SB), Y1
 	VMOVQ          BX, X2
 	VPBROADCASTD   X2, Y2
 	VPADDD         Y1, Y2, Y1
@@ -1230,16 +1276,16 @@ loop77:
 	VSUBPS         Y3, Y1, Y1
 	VBROADCASTSS   constant11<>+0(SB), Y3
 	VSUBPS         Y1, Y3, Y3
-	VBROADCASTSS   constant80<>+0(SB), Y4
+	VBROADCASTSS   constant84<>+0(SB), Y4
 	VMULPS         Y1, Y4, Y4
 	VMULPS         Y3, Y4, Y4
 	VMULPS         Y4, Y3, Y5
-	VBROADCASTSS   constant81<>+0(SB), Y6
-	VBROADCASTSS   constant82<>+0(SB), Y7
+	VBROADCASTSS   constant85<>+0(SB), Y6
+	VBROADCASTSS   constant86<>+0(SB), Y7
 	VFMADD231PS    Y1, Y7, Y6
 	VFMADD213PS    Y3, Y4, Y6
-	VBROADCASTSS   constant81<>+0(SB), Y7
-	VBROADCASTSS   constant82<>+0(SB), Y8
+	VBROADCASTSS   constant85<>+0(SB), Y7
+	VBROADCASTSS   constant86<>+0(SB), Y8
 	VFMADD231PS    Y3, Y8, Y7
 	VFMADD213PS    Y1, Y4, Y7
 	VMULPS         Y4, Y1, Y1
@@ -1252,16 +1298,16 @@ loop77:
 	VSUBPS         Y4, Y0, Y0
 	VBROADCASTSS   constant11<>+0(SB), Y4
 	VSUBPS         Y0, Y4, Y4
-	VBROADCASTSS   constant80<>+0(SB), Y8
+	VBROADCASTSS   constant84<>+0(SB), Y8
 	VMULPS         Y0, Y8, Y8
 	VMULPS         Y4, Y8, Y8
 	VMULPS         Y8, Y4, Y9
-	VBROADCASTSS   constant81<>+0(SB), Y10
-	VBROADCASTSS   constant82<>+0(SB), Y11
+	VBROADCASTSS   constant85<>+0(SB), Y10
+	VBROADCASTSS   constant86<>+0(SB), Y11
 	VFMADD231PS    Y0, Y11, Y10
 	VFMADD213PS    Y4, Y8, Y10
-	VBROADCASTSS   constant81<>+0(SB), Y11
-	VBROADCASTSS   constant82<>+0(SB), Y12
+	VBROADCASTSS   constant85<>+0(SB), Y11
+	VBROADCASTSS   constant86<>+0(SB), Y12
 	VFMADD231PS    Y4, Y12, Y11
 	VFMADD213PS    Y0, Y8, Y11
 	VMULPS         Y8, Y0, Y0
@@ -1377,21 +1423,21 @@ loop77:
 	VMOVUPS        Y0, (BX)(AX*4)
 	ADDQ           $0x00000008, AX
 
-test78:
+test82:
 	CMPQ AX, CX
-	JLE  loop77
+	JLE  loop81
 	ADDQ $0x00000008, CX
 	VZEROUPPER
 	RET
 
-DATA lanes79<>+0(SB)/8, $0x0706050403020100
-GLOBL lanes79<>(SB), RODATA|NOPTR, $8
+DATA lanes83<>+0(SB)/8, $0x0706050403020100
+GLOBL lanes83<>(SB), RODATA|NOPTR, $8
 
-DATA constant80<>+0(SB)/4, $(-0.5)
-GLOBL constant80<>(SB), RODATA|NOPTR, $4
+DATA constant84<>+0(SB)/4, $(-0.5)
+GLOBL constant84<>(SB), RODATA|NOPTR, $4
 
-DATA constant81<>+0(SB)/4, $(-2.0)
-GLOBL constant81<>(SB), RODATA|NOPTR, $4
+DATA constant85<>+0(SB)/4, $(-2.0)
+GLOBL constant85<>(SB), RODATA|NOPTR, $4
 
-DATA constant82<>+0(SB)/4, $(3.0)
-GLOBL constant82<>(SB), RODATA|NOPTR, $4
+DATA constant86<>+0(SB)/4, $(3.0)
+GLOBL constant86<>(SB), RODATA|NOPTR, $4

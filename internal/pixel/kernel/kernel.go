@@ -54,6 +54,24 @@ func Store16(dst []byte, src []float32) {
 	store16(dst[2*n:], src[n:])
 }
 
+// Highest8 raises each 8-bit sample to its match in other, which may overlap dst if it starts later.
+func Highest8(dst, other []byte) {
+	n := 4 * VectorPart(len(dst)/4)
+	if n > 0 {
+		highest8AVX2(dst[:n], other[:n])
+	}
+	highest8(dst[n:], other[n:])
+}
+
+// Highest16 is Highest8 for little-endian 16-bit samples.
+func Highest16(dst, other []byte) {
+	n := 4 * VectorPart(len(dst)/4)
+	if n > 0 {
+		highest16AVX2(dst[:n], other[:n])
+	}
+	highest16(dst[n:], other[n:])
+}
+
 // Fill sets every sample to value.
 func Fill(dst []float32, value float32) {
 	n := VectorPart(len(dst))

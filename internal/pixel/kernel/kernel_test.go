@@ -144,6 +144,16 @@ func TestConversionsMatchTheirReferences(t *testing.T) {
 	}
 }
 
+func TestHighestMatchesItsReferenceAlsoWhereRowsOverlap(t *testing.T) {
+	random := seeded()
+	for size, k := range map[int]struct{ fast, plain func(dst, other []byte) }{1: {Highest8, highest8}, 2: {Highest16, highest16}} {
+		eachLengthAndAlignment(func(count, ahead int) {
+			compare(t, randomBytes(random, size*(count+ahead)+3), 1, size*(count+ahead), func(a, b byte) bool { return a == b },
+				func(row []byte) { k.fast(row[:size*count], row[size*ahead:]) }, func(row []byte) { k.plain(row[:size*count], row[size*ahead:]) })
+		})
+	}
+}
+
 func TestEveryStoredValueSurvivesTheRoundTrip(t *testing.T) {
 	for _, d := range depths {
 		var stored []byte

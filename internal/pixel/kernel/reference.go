@@ -37,6 +37,19 @@ func clamp(v float32) float32 {
 	return 0
 }
 
+func highest8(dst, other []byte) {
+	for i, v := range other[:len(dst)] {
+		dst[i] = max(dst[i], v)
+	}
+}
+
+func highest16(dst, other []byte) {
+	order := binary.LittleEndian
+	for i := 0; i+1 < len(dst); i += 2 {
+		order.PutUint16(dst[i:], max(order.Uint16(dst[i:]), order.Uint16(other[i:])))
+	}
+}
+
 func fill(dst []float32, value float32) {
 	for i := range dst {
 		dst[i] = value

@@ -10,6 +10,8 @@ func load8AVX2([]float32, []byte)                                               
 func load16AVX2([]float32, []byte)                                                        {}
 func store8AVX2([]byte, []float32)                                                        {}
 func store16AVX2([]byte, []float32)                                                       {}
+func highest8AVX2([]byte, []byte)                                                         {}
+func highest16AVX2([]byte, []byte)                                                        {}
 func fillAVX2([]float32, float32)                                                         {}
 func multiplyAVX2([]float32, []float32)                                                   {}
 func multiplyAddAVX2([]float32, float32, float32)                                         {}

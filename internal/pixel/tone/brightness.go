@@ -3,13 +3,15 @@ package tone
 import (
 	"cmp"
 	"math"
+
+	"github.com/easel/easel/internal/pixel/check"
 )
 
 func validateBrightness(a Adjustment) error {
 	if a.Legacy {
-		return cmp.Or(within("brightness", a.Brightness, -100, 100), within("contrast", a.Contrast, -100, 100))
+		return cmp.Or(check.Within("brightness", a.Brightness, -100, 100), check.Within("contrast", a.Contrast, -100, 100))
 	}
-	return cmp.Or(within("brightness", a.Brightness, -150, 150), within("contrast", a.Contrast, -50, 100))
+	return cmp.Or(check.Within("brightness", a.Brightness, -150, 150), check.Within("contrast", a.Contrast, -50, 100))
 }
 
 func compileBrightness(a Adjustment, _ Encoding) (Func, error) {

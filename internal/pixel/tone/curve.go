@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/pixel/check"
 )
 
 // Point is an input and the output that a curve gives it, each from 0 to 255.
@@ -24,7 +25,7 @@ func validatePoints(points []Point) error {
 			WithHint("Give [input, output] pairs, such as [[0, 0], [128, 150], [255, 255]].")
 	}
 	for _, point := range points {
-		if err := cmp.Or(within("a point's input", point[0], 0, 255), within("a point's output", point[1], 0, 255)); err != nil {
+		if err := cmp.Or(check.Within("a point's input", point[0], 0, 255), check.Within("a point's output", point[1], 0, 255)); err != nil {
 			return err
 		}
 	}

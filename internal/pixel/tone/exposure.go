@@ -3,10 +3,12 @@ package tone
 import (
 	"cmp"
 	"math"
+
+	"github.com/easel/easel/internal/pixel/check"
 )
 
 func validateExposure(a Adjustment) error {
-	return cmp.Or(within("exposure", a.Exposure, -20, 20), within("offset", a.Offset, -0.5, 0.5), within("gamma", cmp.Or(a.Gamma, 1), 0.01, 10))
+	return cmp.Or(check.Within("exposure", a.Exposure, -20, 20), check.Within("offset", a.Offset, -0.5, 0.5), check.Within("gamma", cmp.Or(a.Gamma, 1), 0.01, 10))
 }
 
 func compileExposure(a Adjustment, encoding Encoding) (Func, error) {

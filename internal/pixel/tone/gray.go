@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/pixel/check"
 	"github.com/easel/easel/internal/pixel/formula"
 	"github.com/easel/easel/internal/pixel/kernel"
 )
@@ -21,7 +22,7 @@ const (
 )
 
 func validateDesaturate(a Adjustment) error {
-	return oneOf("method", cmp.Or(a.Method, Lightness), Lightness, Luminosity)
+	return check.OneOf("method", cmp.Or(a.Method, Lightness), Lightness, Luminosity)
 }
 
 func compileDesaturate(a Adjustment, _ Encoding) (Func, error) {
@@ -42,12 +43,12 @@ func validateGradientMap(a Adjustment) error {
 	}
 	for _, stop := range a.Gradient.Colors {
 		color := []float64{float64(stop.Color[0]), float64(stop.Color[1]), float64(stop.Color[2])}
-		err := cmp.Or(within("a stop's place", stop.At, 0, 1), within("a stop's midpoint", stop.Midpoint, 0, 1), allWithin("a stop's colour", color, 0, 1))
+		err := cmp.Or(check.Within("a stop's place", stop.At, 0, 1), check.Within("a stop's midpoint", stop.Midpoint, 0, 1), allWithin("a stop's colour", color, 0, 1))
 		if err != nil {
 			return err
 		}
 	}
-	return within("smoothness", a.Gradient.Smoothness, 0, 100)
+	return check.Within("smoothness", a.Gradient.Smoothness, 0, 100)
 }
 
 func compileGradientMap(a Adjustment, encoding Encoding) (Func, error) {
@@ -60,7 +61,7 @@ func compileGradientMap(a Adjustment, encoding Encoding) (Func, error) {
 }
 
 func validateBlackAndWhite(a Adjustment) error {
-	err := validateEach("hue", a.Grays, Hues, func(percent float64) error { return within("the grey", percent, -200, 300) })
+	err := validateEach("hue", a.Grays, Hues, func(percent float64) error { return check.Within("the grey", percent, -200, 300) })
 	if err == nil && a.Tint != nil {
 		return allWithin("a channel of the tint", a.Tint[:], 0, 255)
 	}

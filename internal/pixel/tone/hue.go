@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/pixel/check"
 	"github.com/easel/easel/internal/pixel/formula"
 	"github.com/easel/easel/internal/pixel/kernel"
 )
@@ -29,8 +30,8 @@ func UsualBand(hue Family) Band {
 }
 
 func (b Band) validate() error {
-	return cmp.Or(allWithin("an edge", b.Edges[:], 0, 360), within("hue", b.Hue, -180, 180),
-		within("saturation", b.Saturation, -100, 100), within("lightness", b.Lightness, -100, 100))
+	return cmp.Or(allWithin("an edge", b.Edges[:], 0, 360), check.Within("hue", b.Hue, -180, 180),
+		check.Within("saturation", b.Saturation, -100, 100), check.Within("lightness", b.Lightness, -100, 100))
 }
 
 // strength is the band's share at a hue.

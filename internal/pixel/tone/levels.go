@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/pixel/check"
 	"github.com/easel/easel/internal/pixel/kernel"
 )
 
@@ -24,9 +25,9 @@ func validateLevels(a Adjustment) error { return validateChannels(a.Levels, Rang
 
 func (r Range) validate() error {
 	err := cmp.Or(
-		within("input_black", r.InputBlack, 0, 255), within("input_white", r.InputWhite, 0, 255),
-		within("gamma", r.Gamma, 0.01, 10),
-		within("output_black", r.OutputBlack, 0, 255), within("output_white", r.OutputWhite, 0, 255))
+		check.Within("input_black", r.InputBlack, 0, 255), check.Within("input_white", r.InputWhite, 0, 255),
+		check.Within("gamma", r.Gamma, 0.01, 10),
+		check.Within("output_black", r.OutputBlack, 0, 255), check.Within("output_white", r.OutputWhite, 0, 255))
 	if err == nil && r.InputBlack >= r.InputWhite {
 		return fault.New(fault.InvalidArgument, "input_black (%g) is not below input_white (%g)", r.InputBlack, r.InputWhite).
 			WithHint("Lower input_black or raise input_white. To invert, swap output_black and output_white instead.")

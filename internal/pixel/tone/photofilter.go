@@ -3,14 +3,15 @@ package tone
 import (
 	"cmp"
 
+	"github.com/easel/easel/internal/pixel/check"
 	"github.com/easel/easel/internal/pixel/formula"
 	"github.com/easel/easel/internal/pixel/icc"
 	"github.com/easel/easel/internal/pixel/kernel"
 )
 
 func validatePhotoFilter(a Adjustment) error {
-	return cmp.Or(within("the filter's lightness", a.Lab[0], 0, 100), allWithin("the filter's a or b", a.Lab[1:], -128, 128),
-		within("density", a.Density, 0, 100))
+	return cmp.Or(check.Within("the filter's lightness", a.Lab[0], 0, 100), allWithin("the filter's a or b", a.Lab[1:], -128, 128),
+		check.Within("density", a.Density, 0, 100))
 }
 
 // compilePhotoFilter multiplies X, Y and Z by what the filter lets through of each.

@@ -2,6 +2,7 @@ package tone
 
 import (
 	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/check"
 	"github.com/easel/easel/internal/pixel/formula"
 	"github.com/easel/easel/internal/pixel/kernel"
 )
@@ -14,7 +15,7 @@ func compileInvert(Adjustment, Encoding) (Func, error) {
 	return planeFunc(func(plane []float32) { kernel.MultiplyAdd(plane, -1, 1) }).everyPlane(), nil
 }
 
-func validateThreshold(a Adjustment) error { return within("threshold", a.Threshold, 1, 255) }
+func validateThreshold(a Adjustment) error { return check.Within("threshold", a.Threshold, 1, 255) }
 
 func compileThreshold(a Adjustment, encoding Encoding) (Func, error) {
 	edge := a.Threshold - slack
@@ -28,7 +29,7 @@ func compileThreshold(a Adjustment, encoding Encoding) (Func, error) {
 	}), nil
 }
 
-func validatePosterize(a Adjustment) error { return within("steps", float64(a.Steps), 2, 255) }
+func validatePosterize(a Adjustment) error { return check.Within("steps", float64(a.Steps), 2, 255) }
 
 // compilePosterize cuts the tones into equal parts, and spreads the parts from black to white.
 func compilePosterize(a Adjustment, encoding Encoding) (Func, error) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/check"
 	"github.com/easel/easel/internal/pixel/gradient"
 	"github.com/easel/easel/internal/pixel/icc"
 )
@@ -174,7 +175,7 @@ func (a Adjustment) Validate() error {
 	if rules, ok := kinds[a.Kind]; ok {
 		return rules.validate(a)
 	}
-	return oneOf("kind", a.Kind, slices.Sorted(maps.Keys(kinds))...)
+	return check.OneOf("kind", a.Kind, slices.Sorted(maps.Keys(kinds))...)
 }
 
 // Compile prepares a valid adjustment. It fails only for a profile that colours cannot be converted to.

@@ -3,12 +3,13 @@ package tone
 import (
 	"cmp"
 
+	"github.com/easel/easel/internal/pixel/check"
 	"github.com/easel/easel/internal/pixel/formula"
 	"github.com/easel/easel/internal/pixel/kernel"
 )
 
 func validateVibrance(a Adjustment) error {
-	return cmp.Or(within("vibrance", a.Vibrance, -100, 100), within("saturation", a.Saturation, -100, 100))
+	return cmp.Or(check.Within("vibrance", a.Vibrance, -100, 100), check.Within("saturation", a.Saturation, -100, 100))
 }
 
 // compileVibrance works in linear light, on the document's own primaries.

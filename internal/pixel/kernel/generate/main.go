@@ -38,6 +38,8 @@ func kernels() {
 	load("load16AVX2", 2, VPMOVZXWD)
 	store("store8AVX2", 1)
 	store("store16AVX2", 2)
+	highest("highest8AVX2", VPMAXUB)
+	highest("highest16AVX2", VPMAXUW)
 	fill()
 	multiply()
 	multiplyAdd()

@@ -50,6 +50,16 @@ func store(name string, size int) {
 	})
 }
 
+// highest counts in bytes.
+func highest(name string, instruction any) {
+	function(name, "dst, other []byte")
+	dst, other, i := base("dst"), base("other"), counter()
+	while(i, length("dst"), vectorBytes, func() {
+		VMOVDQU(compute(instruction, at(other, i, 1), read(at(dst, i, 1))), at(dst, i, 1))
+	})
+	finish()
+}
+
 func fill() {
 	function("fillAVX2", "dst []float32, value float32")
 	dst, value := base("dst"), broadcastParam("value")
