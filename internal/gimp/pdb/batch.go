@@ -113,6 +113,9 @@ func (b *Batch) WritePixels(drawable any, picture *pixel.Image) {
 	b.Try("gimp-image-set-selected-layers", owner, layers)
 }
 
+// Profile gives the bytes of an image's ICC profile, or none. The PDB keeps its own procedure for this private.
+func (b *Batch) Profile(image any) Ref { return b.add(OpProfile, "", image) }
+
 // AppendFilter puts a live GEGL filter on top of a layer's others, and gives its ID. Properties that are enums take
 // their names. The PDB's own gimp-drawable-get-filters and gimp-drawable-filter-… list, hide and delete filters.
 func (b *Batch) AppendFilter(drawable any, operation, name string, properties Named) Ref {
@@ -124,7 +127,8 @@ func (b *Batch) MergeFilter(drawable any, operation string, properties Named) {
 	b.withProperties(b.add(OpMergeFilter, operation, drawable, operation), properties)
 }
 
-// SetFilter changes properties of a live filter. GIMP records no undo step for it.
+// SetFilter changes properties of a live filter. GIMP records no undo step for it. It needs Info.Metadata: through
+// Script-Fu, delete the filter and append another.
 func (b *Batch) SetFilter(filter any, properties Named) {
 	b.withProperties(b.add(OpSetFilter, "", filter), properties)
 }

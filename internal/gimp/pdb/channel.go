@@ -50,7 +50,7 @@ type Info struct {
 	// connect to one.
 	Run    string
 	Window bool
-	// Metadata is whether procedures and filters can be described.
+	// Metadata is whether procedures can be described, and the properties of live filters reached.
 	Metadata bool
 	// Actions is whether the window tells its active image and takes Undo and Redo.
 	Actions bool
@@ -77,6 +77,8 @@ type channel struct {
 	// turn is full while the link is in use.
 	turn         chan struct{}
 	transactions atomic.Int64
+	// open counts the transactions under way. The turn guards it.
+	open int
 }
 
 func (c *channel) busy(ctx context.Context) error {
@@ -97,9 +99,12 @@ func (c *channel) Begin(ctx context.Context) (Transaction, error) {
 		return nil, c.busy(ctx)
 	}
 	t := &transaction{channel: c, number: int(c.transactions.Add(1))}
+	finished := c.watch(wait)
 	err := c.Link.Begin(wait, t.number)
+	finished()
 	switch {
 	case err == nil:
+		c.open++
 		return t, nil
 	case wait.Err() != nil:
 		return nil, c.busy(ctx)
@@ -122,6 +127,7 @@ func (t *transaction) End() {
 		t.channel.turn <- struct{}{}
 		defer func() { <-t.channel.turn }()
 		defer time.AfterFunc(t.channel.patience, t.channel.Close).Stop()
+		t.channel.open--
 		t.channel.End(t.number)
 	})
 }
@@ -175,25 +181,31 @@ func (c *channel) run(ctx context.Context, transaction int, batch *Batch) error 
 
 var popContext = Step{Op: OpCall, Name: "gimp-context-pop"}
 
-// execute bounds the wait for a GIMP that does not stop when it is told to.
+// watch closes the link if its work goes on for too long after ctx is done.
+func (c *channel) watch(ctx context.Context) (finished func() (inTime bool)) {
+	// With no transaction to roll back, closing costs only a new connection.
+	grace := min(time.Second, c.patience)
+	if c.open > 0 {
+		grace = c.patience
+	}
+	var settled atomic.Bool
+	stop := context.AfterFunc(ctx, func() {
+		time.AfterFunc(grace, func() {
+			if !settled.Swap(true) {
+				c.Close()
+			}
+		})
+	})
+	return func() bool {
+		stop()
+		return !settled.Swap(true)
+	}
+}
+
 func (c *channel) execute(ctx context.Context, transaction int, steps []Step) ([]Outcome, error) {
-	var gaveUp atomic.Bool
-	returned := make(chan struct{})
-	defer close(returned)
-	defer context.AfterFunc(ctx, func() {
-		grace := c.patience
-		if transaction == 0 {
-			grace = min(grace, time.Second)
-		}
-		select {
-		case <-returned:
-		case <-time.After(grace):
-			gaveUp.Store(true)
-			c.Close()
-		}
-	})()
+	finished := c.watch(ctx)
 	outcomes, err := c.Execute(ctx, transaction, steps)
-	if err != nil && gaveUp.Load() {
+	if !finished() && err != nil {
 		return nil, fault.New(fault.OutcomeUnknown, "GIMP was still working %v after it was told to stop, and may yet finish that step", c.patience)
 	}
 	return outcomes, err

@@ -2,6 +2,7 @@ package pdb
 
 import (
 	"context"
+	"errors"
 	"image"
 	"time"
 
@@ -35,6 +36,7 @@ const (
 	OpRead         Op = "read_pixels"
 	OpWrite        Op = "write_pixels"
 	OpNewLayer     Op = "new_layer"
+	OpProfile      Op = "profile"
 	OpAppendFilter Op = "append_filter"
 	OpMergeFilter  Op = "merge_filter"
 	OpSetFilter    Op = "set_filter"
@@ -88,6 +90,9 @@ type Outcome struct {
 // Heartbeat is how often a link in a transaction shows that its process is alive. One that has been silent for
 // several beats loses the transaction to whoever is waiting.
 const Heartbeat = time.Second
+
+// ErrGone is the error of dialling where no GIMP is.
+var ErrGone = errors.New("GIMP is not there")
 
 // Lost is the error of a link whose connection broke.
 func Lost(cause error) error {
