@@ -20,16 +20,35 @@ func OverFilled(dst, src *pixel.Block, mode Mode, fill float32) {
 		Over(dst, src, mode)
 		return
 	}
-	if dst.Alpha == nil {
-		AtopFilled(dst, src, mode, fill)
+	overBy(dst, src, fill, func() { AtopFilled(dst, src, mode, fill) })
+}
+
+// OverAsFill is Over for a layer effect, whose alpha acts in each pixel as fill opacity does. src must have alpha.
+func OverAsFill(dst, src *pixel.Block, mode Mode) {
+	neutral, special := neutrals[mode]
+	if !special || mode == HardMix {
+		Over(dst, src, mode)
 		return
 	}
-	// The layer blends with what is there, and shows plainly, as if from behind, where there is nothing.
+	overBy(dst, src, 1, func() {
+		for c, plane := range src.Color {
+			formula.Weaken(plane, plane, src.Alpha, neutral)
+			channelFormulas[mode](dst.Color[c], plane, dst.Color[c])
+		}
+	})
+}
+
+// overBy lets atop blend src with what dst holds, and shows src plainly, as if from behind, where dst holds nothing.
+func overBy(dst, src *pixel.Block, fill float32, atop func()) {
+	if dst.Alpha == nil {
+		atop()
+		return
+	}
 	behind := pixel.NewBlock(src.Rect, pixel.Layout{Gray: len(src.Color) == 1, Alpha: true})
 	defer behind.Release()
 	behind.Copy(src)
 	thin(behind, fill)
-	AtopFilled(dst, src, mode, fill)
+	atop()
 	Over(behind, dst, Normal)
 	dst.Copy(behind)
 }

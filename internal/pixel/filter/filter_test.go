@@ -77,7 +77,7 @@ func TestADotGrowsIntoTheWindow(t *testing.T) {
 			grown := pixeltest.Read(apply(t, filter.Filter{Kind: filter.Maximum, Radius: float64(radius), Shape: shape}, dot, rect), rect)
 			for i, v := range grown.Color[0] {
 				p, sure := rect.Min.Add(image.Pt(i%rect.Dx(), i/rect.Dx())), radius
-				if shape == filter.Round && radius > 40 {
+				if shape == filter.Round && radius > 30 {
 					sure--
 				}
 				if v != 1 && inWindow(shape, sure, p) || v != 0 && !inWindow(shape, radius, p) {

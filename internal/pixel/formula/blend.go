@@ -86,6 +86,11 @@ func hardMix(top, back float32) float32 {
 //formula:rows
 func softenedMix(top, back float32, fill uniform) float32 { return quotient(back-(1-top)*fill, 1-fill) }
 
+// weaken keeps some share of a sample's distance from a neutral tone.
+//
+//formula:rows
+func weaken(top, share float32, neutral uniform) float32 { return neutral + (top-neutral)*share }
+
 // difference is the distance between the samples.
 //
 //formula:rows

@@ -214,6 +214,21 @@ func SoftenedMix(dst []float32, top []float32, back []float32, fill float32) {
 	}
 }
 
+// Weaken keeps some share of a sample's distance from a neutral tone.
+func Weaken(dst []float32, top []float32, share []float32, neutral float32) {
+	count := len(dst)
+	dst = dst[:count]
+	top = top[:count]
+	share = share[:count]
+	n := kernel.VectorPart(count)
+	if n > 0 {
+		weakenAVX2(dst[:n], top[:n], share[:n], neutral)
+	}
+	for i := n; i < count; i++ {
+		dst[i] = weaken(top[i], share[i], neutral)
+	}
+}
+
 // Difference is the distance between the samples.
 func Difference(dst []float32, top []float32, back []float32) {
 	count := len(dst)

@@ -47,6 +47,9 @@ func hardMixAVX2(dst []float32, top []float32, back []float32)
 func softenedMixAVX2(dst []float32, top []float32, back []float32, fill float32)
 
 //go:noescape
+func weakenAVX2(dst []float32, top []float32, share []float32, neutral float32)
+
+//go:noescape
 func differenceAVX2(dst []float32, top []float32, back []float32)
 
 //go:noescape

@@ -546,6 +546,35 @@ test39:
 	VZEROUPPER
 	RET
 
+// func weakenAVX2(dst []float32, top []float32, share []float32, neutral float32)
+// Requires: AVX
+TEXT ·weakenAVX2(SB), NOSPLIT, $0-76
+	XORQ AX, AX
+	MOVQ top_base+24(FP), CX
+	MOVQ share_base+48(FP), DX
+	MOVQ dst_base+0(FP), BX
+	MOVQ dst_len+8(FP), SI
+	SUBQ $0x00000008, SI
+	JMP  test41
+
+loop40:
+	VBROADCASTSS neutral+72(FP), Y0
+	VMOVUPS      (CX)(AX*4), Y1
+	VSUBPS       Y0, Y1, Y0
+	VMOVUPS      (DX)(AX*4), Y1
+	VMULPS       Y1, Y0, Y0
+	VBROADCASTSS neutral+72(FP), Y1
+	VADDPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (BX)(AX*4)
+	ADDQ         $0x00000008, AX
+
+test41:
+	CMPQ AX, SI
+	JLE  loop40
+	ADDQ $0x00000008, SI
+	VZEROUPPER
+	RET
+
 // func differenceAVX2(dst []float32, top []float32, back []float32)
 // Requires: AVX
 TEXT ·differenceAVX2(SB), NOSPLIT, $0-72
@@ -555,9 +584,9 @@ TEXT ·differenceAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), BX
 	MOVQ dst_len+8(FP), SI
 	SUBQ $0x00000008, SI
-	JMP  test41
+	JMP  test43
 
-loop40:
+loop42:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VSUBPS       Y0, Y1, Y0
@@ -567,9 +596,9 @@ loop40:
 	VMOVUPS      Y0, (BX)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test41:
+test43:
 	CMPQ AX, SI
-	JLE  loop40
+	JLE  loop42
 	ADDQ $0x00000008, SI
 	VZEROUPPER
 	RET
@@ -583,9 +612,9 @@ TEXT ·exclusionAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), BX
 	MOVQ dst_len+8(FP), SI
 	SUBQ $0x00000008, SI
-	JMP  test43
+	JMP  test45
 
-loop42:
+loop44:
 	VMOVUPS      (DX)(AX*4), Y0
 	VBROADCASTSS constant5<>+0(SB), Y1
 	VSUBPS       Y0, Y1, Y0
@@ -600,9 +629,9 @@ loop42:
 	VMOVUPS      Y0, (BX)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test43:
+test45:
 	CMPQ AX, SI
-	JLE  loop42
+	JLE  loop44
 	ADDQ $0x00000008, SI
 	VZEROUPPER
 	RET
@@ -616,9 +645,9 @@ TEXT ·subtractAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), BX
 	MOVQ dst_len+8(FP), SI
 	SUBQ $0x00000008, SI
-	JMP  test45
+	JMP  test47
 
-loop44:
+loop46:
 	VMOVUPS      (CX)(AX*4), Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VSUBPS       Y0, Y1, Y0
@@ -627,9 +656,9 @@ loop44:
 	VMOVUPS      Y0, (BX)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test45:
+test47:
 	CMPQ AX, SI
-	JLE  loop44
+	JLE  loop46
 	ADDQ $0x00000008, SI
 	VZEROUPPER
 	RET
@@ -643,9 +672,9 @@ TEXT ·divideAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), BX
 	MOVQ dst_len+8(FP), SI
 	SUBQ $0x00000008, SI
-	JMP  test47
+	JMP  test49
 
-loop46:
+loop48:
 	VBROADCASTSS constant8<>+0(SB), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VADDPS       Y0, Y1, Y0
@@ -658,9 +687,9 @@ loop46:
 	VMOVUPS      Y0, (BX)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test47:
+test49:
 	CMPQ AX, SI
-	JLE  loop46
+	JLE  loop48
 	ADDQ $0x00000008, SI
 	VZEROUPPER
 	RET
@@ -680,9 +709,9 @@ TEXT ·chooseAVX2(SB), NOSPLIT, $0-220
 	MOVQ dstB_base+48(FP), R11
 	MOVQ dstR_len+8(FP), R12
 	SUBQ $0x00000008, R12
-	JMP  test49
+	JMP  test51
 
-loop48:
+loop50:
 	VMOVUPS      (SI)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VSUBPS       Y0, Y1, Y0
@@ -693,11 +722,11 @@ loop48:
 	VMOVUPS      (BX)(AX*4), Y3
 	VSUBPS       Y2, Y3, Y2
 	VSUBPS       Y1, Y0, Y0
-	VBROADCASTSS constant50<>+0(SB), Y3
+	VBROADCASTSS constant52<>+0(SB), Y3
 	VMULPS       Y0, Y3, Y0
 	VADDPS       Y0, Y1, Y0
 	VSUBPS       Y1, Y2, Y1
-	VBROADCASTSS constant51<>+0(SB), Y2
+	VBROADCASTSS constant53<>+0(SB), Y2
 	VMULPS       Y1, Y2, Y1
 	VADDPS       Y1, Y0, Y0
 	VBROADCASTSS direction+216(FP), Y1
@@ -718,18 +747,18 @@ loop48:
 	VMOVUPS      Y0, (R11)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test49:
+test51:
 	CMPQ AX, R12
-	JLE  loop48
+	JLE  loop50
 	ADDQ $0x00000008, R12
 	VZEROUPPER
 	RET
 
-DATA constant50<>+0(SB)/4, $(0.3)
-GLOBL constant50<>(SB), RODATA|NOPTR, $4
+DATA constant52<>+0(SB)/4, $(0.3)
+GLOBL constant52<>(SB), RODATA|NOPTR, $4
 
-DATA constant51<>+0(SB)/4, $(0.11)
-GLOBL constant51<>(SB), RODATA|NOPTR, $4
+DATA constant53<>+0(SB)/4, $(0.11)
+GLOBL constant53<>(SB), RODATA|NOPTR, $4
 
 // func combineAVX2(dstR []float32, dstG []float32, dstB []float32, hueR []float32, hueG []float32, hueB []float32, chromaR []float32, chromaG []float32, chromaB []float32, lightR []float32, lightG []float32, lightB []float32)
 // Requires: AVX
@@ -749,9 +778,9 @@ TEXT ·combineAVX2(SB), NOSPLIT, $0-288
 	MOVQ dstB_base+48(FP), R14
 	MOVQ dstR_len+8(FP), R15
 	SUBQ $0x00000008, R15
-	JMP  test53
+	JMP  test55
 
-loop52:
+loop54:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -780,24 +809,24 @@ loop52:
 	VMOVUPS      (R8)(AX*4), Y6
 	VMAXPS       Y6, Y5, Y5
 	VSUBPS       Y3, Y2, Y6
-	VBROADCASTSS constant50<>+0(SB), Y7
+	VBROADCASTSS constant52<>+0(SB), Y7
 	VMULPS       Y6, Y7, Y6
 	VADDPS       Y6, Y3, Y6
 	VSUBPS       Y3, Y4, Y7
-	VBROADCASTSS constant51<>+0(SB), Y8
+	VBROADCASTSS constant53<>+0(SB), Y8
 	VMULPS       Y7, Y8, Y7
 	VADDPS       Y7, Y6, Y6
 	VMOVUPS      (R10)(AX*4), Y7
 	VMOVUPS      (R9)(AX*4), Y8
 	VSUBPS       Y7, Y8, Y7
-	VBROADCASTSS constant50<>+0(SB), Y8
+	VBROADCASTSS constant52<>+0(SB), Y8
 	VMULPS       Y7, Y8, Y7
 	VMOVUPS      (R10)(AX*4), Y8
 	VADDPS       Y7, Y8, Y7
 	VMOVUPS      (R10)(AX*4), Y8
 	VMOVUPS      (R11)(AX*4), Y9
 	VSUBPS       Y8, Y9, Y8
-	VBROADCASTSS constant51<>+0(SB), Y9
+	VBROADCASTSS constant53<>+0(SB), Y9
 	VMULPS       Y8, Y9, Y8
 	VADDPS       Y8, Y7, Y7
 	VBROADCASTSS constant8<>+0(SB), Y8
@@ -810,7 +839,7 @@ loop52:
 	VADDPS       Y11, Y10, Y10
 	VDIVPS       Y10, Y9, Y9
 	VMINPS       Y9, Y8, Y8
-	VBROADCASTSS constant54<>+0(SB), Y9
+	VBROADCASTSS constant56<>+0(SB), Y9
 	VCMPPS       $0x1e, Y9, Y0, Y9
 	VSUBPS       Y1, Y5, Y1
 	VDIVPS       Y0, Y1, Y0
@@ -831,15 +860,15 @@ loop52:
 	VMOVUPS      Y0, (R14)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test53:
+test55:
 	CMPQ AX, R15
-	JLE  loop52
+	JLE  loop54
 	ADDQ $0x00000008, R15
 	VZEROUPPER
 	RET
 
-DATA constant54<>+0(SB)/4, $(0.0000009536743)
-GLOBL constant54<>(SB), RODATA|NOPTR, $4
+DATA constant56<>+0(SB)/4, $(0.0000009536743)
+GLOBL constant56<>(SB), RODATA|NOPTR, $4
 
 // func uniteAVX2(alpha []float32, share []float32, top []float32, back []float32)
 // Requires: AVX
@@ -851,9 +880,9 @@ TEXT ·uniteAVX2(SB), NOSPLIT, $0-96
 	MOVQ share_base+24(FP), SI
 	MOVQ alpha_len+8(FP), DI
 	SUBQ $0x00000008, DI
-	JMP  test56
+	JMP  test58
 
-loop55:
+loop57:
 	VMOVUPS      (DX)(AX*4), Y0
 	VBROADCASTSS constant5<>+0(SB), Y1
 	VSUBPS       Y0, Y1, Y0
@@ -872,9 +901,9 @@ loop55:
 	VMOVUPS      Y1, (SI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test56:
+test58:
 	CMPQ AX, DI
-	JLE  loop55
+	JLE  loop57
 	ADDQ $0x00000008, DI
 	VZEROUPPER
 	RET
@@ -890,9 +919,9 @@ TEXT ·fadeAVX2(SB), NOSPLIT, $0-120
 	MOVQ share_base+24(FP), DI
 	MOVQ alpha_len+8(FP), R8
 	SUBQ $0x00000008, R8
-	JMP  test58
+	JMP  test60
 
-loop57:
+loop59:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VMULPS       Y0, Y1, Y0
@@ -911,9 +940,9 @@ loop57:
 	VMOVUPS      Y0, (DI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test58:
+test60:
 	CMPQ AX, R8
-	JLE  loop57
+	JLE  loop59
 	ADDQ $0x00000008, R8
 	VZEROUPPER
 	RET
@@ -927,9 +956,9 @@ TEXT ·highPassAVX2(SB), NOSPLIT, $0-76
 	MOVQ dst_base+0(FP), BX
 	MOVQ dst_len+8(FP), SI
 	SUBQ $0x00000008, SI
-	JMP  test60
+	JMP  test62
 
-loop59:
+loop61:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VSUBPS       Y0, Y1, Y0
@@ -942,9 +971,9 @@ loop59:
 	VMOVUPS      Y0, (BX)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test60:
+test62:
 	CMPQ AX, SI
-	JLE  loop59
+	JLE  loop61
 	ADDQ $0x00000008, SI
 	VZEROUPPER
 	RET
@@ -958,9 +987,9 @@ TEXT ·unsharpMaskAVX2(SB), NOSPLIT, $0-80
 	MOVQ dst_base+0(FP), BX
 	MOVQ dst_len+8(FP), SI
 	SUBQ $0x00000008, SI
-	JMP  test62
+	JMP  test64
 
-loop61:
+loop63:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VSUBPS       Y0, Y1, Y0
@@ -987,9 +1016,9 @@ loop61:
 	VMOVUPS      Y0, (BX)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test62:
+test64:
 	CMPQ AX, SI
-	JLE  loop61
+	JLE  loop63
 	ADDQ $0x00000008, SI
 	VZEROUPPER
 	RET
@@ -1003,9 +1032,9 @@ TEXT ·shownAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), BX
 	MOVQ dst_len+8(FP), SI
 	SUBQ $0x00000008, SI
-	JMP  test64
+	JMP  test66
 
-loop63:
+loop65:
 	VBROADCASTSS constant9<>+0(SB), Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VCMPPS       $0x1e, Y0, Y1, Y0
@@ -1015,9 +1044,9 @@ loop63:
 	VMOVUPS      Y0, (BX)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test64:
+test66:
 	CMPQ AX, SI
-	JLE  loop63
+	JLE  loop65
 	ADDQ $0x00000008, SI
 	VZEROUPPER
 	RET
@@ -1030,9 +1059,9 @@ TEXT ·clampAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), DX
 	MOVQ dst_len+8(FP), BX
 	SUBQ $0x00000008, BX
-	JMP  test66
+	JMP  test68
 
-loop65:
+loop67:
 	VBROADCASTSS constant9<>+0(SB), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMAXPS       Y0, Y1, Y0
@@ -1041,9 +1070,9 @@ loop65:
 	VMOVUPS      Y0, (DX)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test66:
+test68:
 	CMPQ AX, BX
-	JLE  loop65
+	JLE  loop67
 	ADDQ $0x00000008, BX
 	VZEROUPPER
 	RET
@@ -1057,18 +1086,18 @@ TEXT ·leastAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), BX
 	MOVQ dst_len+8(FP), SI
 	SUBQ $0x00000008, SI
-	JMP  test68
+	JMP  test70
 
-loop67:
+loop69:
 	VMOVUPS (DX)(AX*4), Y0
 	VMOVUPS (CX)(AX*4), Y1
 	VMINPS  Y0, Y1, Y0
 	VMOVUPS Y0, (BX)(AX*4)
 	ADDQ    $0x00000008, AX
 
-test68:
+test70:
 	CMPQ AX, SI
-	JLE  loop67
+	JLE  loop69
 	ADDQ $0x00000008, SI
 	VZEROUPPER
 	RET
@@ -1082,18 +1111,18 @@ TEXT ·greatestAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), BX
 	MOVQ dst_len+8(FP), SI
 	SUBQ $0x00000008, SI
-	JMP  test70
+	JMP  test72
 
-loop69:
+loop71:
 	VMOVUPS (DX)(AX*4), Y0
 	VMOVUPS (CX)(AX*4), Y1
 	VMAXPS  Y0, Y1, Y0
 	VMOVUPS Y0, (BX)(AX*4)
 	ADDQ    $0x00000008, AX
 
-test70:
+test72:
 	CMPQ AX, SI
-	JLE  loop69
+	JLE  loop71
 	ADDQ $0x00000008, SI
 	VZEROUPPER
 	RET
@@ -1108,28 +1137,28 @@ TEXT ·luminosityAVX2(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), SI
 	MOVQ dst_len+8(FP), DI
 	SUBQ $0x00000008, DI
-	JMP  test72
+	JMP  test74
 
-loop71:
+loop73:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VSUBPS       Y0, Y1, Y0
-	VBROADCASTSS constant50<>+0(SB), Y1
+	VBROADCASTSS constant52<>+0(SB), Y1
 	VMULPS       Y0, Y1, Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VADDPS       Y0, Y1, Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VMOVUPS      (BX)(AX*4), Y2
 	VSUBPS       Y1, Y2, Y1
-	VBROADCASTSS constant51<>+0(SB), Y2
+	VBROADCASTSS constant53<>+0(SB), Y2
 	VMULPS       Y1, Y2, Y1
 	VADDPS       Y1, Y0, Y0
 	VMOVUPS      Y0, (SI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test72:
+test74:
 	CMPQ AX, DI
-	JLE  loop71
+	JLE  loop73
 	ADDQ $0x00000008, DI
 	VZEROUPPER
 	RET
@@ -1142,9 +1171,9 @@ TEXT ·staircaseAVX2(SB), NOSPLIT, $0-60
 	MOVQ dst_base+0(FP), DX
 	MOVQ dst_len+8(FP), BX
 	SUBQ $0x00000008, BX
-	JMP  test74
+	JMP  test76
 
-loop73:
+loop75:
 	VBROADCASTSS scale+48(FP), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMULPS       Y0, Y1, Y0
@@ -1160,9 +1189,9 @@ loop73:
 	VMOVUPS      Y0, (DX)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test74:
+test76:
 	CMPQ AX, BX
-	JLE  loop73
+	JLE  loop75
 	ADDQ $0x00000008, BX
 	VZEROUPPER
 	RET
@@ -1177,9 +1206,9 @@ TEXT ·weighAVX2(SB), NOSPLIT, $0-112
 	MOVQ dst_base+0(FP), SI
 	MOVQ dst_len+8(FP), DI
 	SUBQ $0x00000008, DI
-	JMP  test76
+	JMP  test78
 
-loop75:
+loop77:
 	VBROADCASTSS red+96(FP), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMULPS       Y0, Y1, Y0
@@ -1200,9 +1229,9 @@ loop75:
 	VMOVUPS      Y0, (SI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test76:
+test78:
 	CMPQ AX, DI
-	JLE  loop75
+	JLE  loop77
 	ADDQ $0x00000008, DI
 	VZEROUPPER
 	RET
@@ -1217,9 +1246,9 @@ TEXT ·lightnessAVX2(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), SI
 	MOVQ dst_len+8(FP), DI
 	SUBQ $0x00000008, DI
-	JMP  test78
+	JMP  test80
 
-loop77:
+loop79:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1236,9 +1265,9 @@ loop77:
 	VMOVUPS      Y0, (SI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test78:
+test80:
 	CMPQ AX, DI
-	JLE  loop77
+	JLE  loop79
 	ADDQ $0x00000008, DI
 	VZEROUPPER
 	RET
@@ -1254,9 +1283,9 @@ TEXT ·grayAVX2(SB), NOSPLIT, $0-120
 	MOVQ dst_base+0(FP), DI
 	MOVQ dst_len+8(FP), R8
 	SUBQ $0x00000008, R8
-	JMP  test80
+	JMP  test82
 
-loop79:
+loop81:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1278,9 +1307,9 @@ loop79:
 	VMOVUPS      Y0, (DI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test80:
+test82:
 	CMPQ AX, R8
-	JLE  loop79
+	JLE  loop81
 	ADDQ $0x00000008, R8
 	VZEROUPPER
 	RET
@@ -1295,9 +1324,9 @@ TEXT ·hueAVX2(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), SI
 	MOVQ dst_len+8(FP), DI
 	SUBQ $0x00000008, DI
-	JMP  test82
+	JMP  test84
 
-loop81:
+loop83:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1330,7 +1359,7 @@ loop81:
 	VADDPS       Y6, Y5, Y5
 	VBLENDVPS    Y1, Y4, Y5, Y1
 	VBLENDVPS    Y2, Y3, Y1, Y1
-	VBROADCASTSS constant83<>+0(SB), Y2
+	VBROADCASTSS constant85<>+0(SB), Y2
 	VMULPS       Y0, Y2, Y0
 	VBROADCASTSS constant8<>+0(SB), Y2
 	VADDPS       Y2, Y0, Y0
@@ -1343,15 +1372,15 @@ loop81:
 	VMOVUPS      Y0, (SI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test82:
+test84:
 	CMPQ AX, DI
-	JLE  loop81
+	JLE  loop83
 	ADDQ $0x00000008, DI
 	VZEROUPPER
 	RET
 
-DATA constant83<>+0(SB)/4, $(6.0)
-GLOBL constant83<>(SB), RODATA|NOPTR, $4
+DATA constant85<>+0(SB)/4, $(6.0)
+GLOBL constant85<>(SB), RODATA|NOPTR, $4
 
 // func turnHueAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, by []float32)
 // Requires: AVX
@@ -1366,9 +1395,9 @@ TEXT ·turnHueAVX2(SB), NOSPLIT, $0-168
 	MOVQ dstB_base+48(FP), R9
 	MOVQ dstR_len+8(FP), R10
 	SUBQ $0x00000008, R10
-	JMP  test85
+	JMP  test87
 
-loop84:
+loop86:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1401,7 +1430,7 @@ loop84:
 	VADDPS       Y6, Y5, Y5
 	VBLENDVPS    Y1, Y4, Y5, Y1
 	VBLENDVPS    Y2, Y3, Y1, Y1
-	VBROADCASTSS constant83<>+0(SB), Y2
+	VBROADCASTSS constant85<>+0(SB), Y2
 	VMULPS       Y0, Y2, Y0
 	VBROADCASTSS constant8<>+0(SB), Y2
 	VADDPS       Y2, Y0, Y0
@@ -1415,7 +1444,7 @@ loop84:
 	VADDPS       Y1, Y0, Y0
 	VROUNDPS     $0x09, Y0, Y1
 	VSUBPS       Y1, Y0, Y0
-	VBROADCASTSS constant83<>+0(SB), Y1
+	VBROADCASTSS constant85<>+0(SB), Y1
 	VMULPS       Y0, Y1, Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VMOVUPS      (CX)(AX*4), Y2
@@ -1427,7 +1456,7 @@ loop84:
 	VMAXPS       Y2, Y3, Y2
 	VMOVUPS      (BX)(AX*4), Y3
 	VMAXPS       Y3, Y2, Y2
-	VBROADCASTSS constant86<>+0(SB), Y3
+	VBROADCASTSS constant88<>+0(SB), Y3
 	VSUBPS       Y3, Y0, Y3
 	VBROADCASTSS constant9<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y4
@@ -1478,15 +1507,15 @@ loop84:
 	VMOVUPS      Y0, (R9)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test85:
+test87:
 	CMPQ AX, R10
-	JLE  loop84
+	JLE  loop86
 	ADDQ $0x00000008, R10
 	VZEROUPPER
 	RET
 
-DATA constant86<>+0(SB)/4, $(3.0)
-GLOBL constant86<>(SB), RODATA|NOPTR, $4
+DATA constant88<>+0(SB)/4, $(3.0)
+GLOBL constant88<>(SB), RODATA|NOPTR, $4
 
 // func saturateAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, gain []float32)
 // Requires: AVX
@@ -1501,9 +1530,9 @@ TEXT ·saturateAVX2(SB), NOSPLIT, $0-168
 	MOVQ dstB_base+48(FP), R9
 	MOVQ dstR_len+8(FP), R10
 	SUBQ $0x00000008, R10
-	JMP  test88
+	JMP  test90
 
-loop87:
+loop89:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1545,9 +1574,9 @@ loop87:
 	VMOVUPS      Y0, (R9)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test88:
+test90:
 	CMPQ AX, R10
-	JLE  loop87
+	JLE  loop89
 	ADDQ $0x00000008, R10
 	VZEROUPPER
 	RET
@@ -1565,9 +1594,9 @@ TEXT ·bleachAVX2(SB), NOSPLIT, $0-168
 	MOVQ dstB_base+48(FP), R9
 	MOVQ dstR_len+8(FP), R10
 	SUBQ $0x00000008, R10
-	JMP  test90
+	JMP  test92
 
-loop89:
+loop91:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1605,9 +1634,9 @@ loop89:
 	VMOVUPS      Y0, (R9)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test90:
+test92:
 	CMPQ AX, R10
-	JLE  loop89
+	JLE  loop91
 	ADDQ $0x00000008, R10
 	VZEROUPPER
 	RET
@@ -1624,9 +1653,9 @@ TEXT ·raiseVibranceAVX2(SB), NOSPLIT, $0-148
 	MOVQ dstB_base+48(FP), R8
 	MOVQ dstR_len+8(FP), R9
 	SUBQ $0x00000008, R9
-	JMP  test92
+	JMP  test94
 
-loop91:
+loop93:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1659,7 +1688,7 @@ loop91:
 	VADDPS       Y6, Y5, Y5
 	VBLENDVPS    Y1, Y4, Y5, Y1
 	VBLENDVPS    Y2, Y3, Y1, Y1
-	VBROADCASTSS constant83<>+0(SB), Y2
+	VBROADCASTSS constant85<>+0(SB), Y2
 	VMULPS       Y0, Y2, Y0
 	VBROADCASTSS constant8<>+0(SB), Y2
 	VADDPS       Y2, Y0, Y0
@@ -1669,13 +1698,13 @@ loop91:
 	VBROADCASTSS constant5<>+0(SB), Y2
 	VADDPS       Y2, Y0, Y2
 	VBLENDVPS    Y1, Y2, Y0, Y0
-	VBROADCASTSS constant83<>+0(SB), Y1
+	VBROADCASTSS constant85<>+0(SB), Y1
 	VMULPS       Y0, Y1, Y0
 	VBROADCASTSS constant5<>+0(SB), Y1
 	VADDPS       Y1, Y0, Y0
-	VBROADCASTSS constant83<>+0(SB), Y1
+	VBROADCASTSS constant85<>+0(SB), Y1
 	VCMPPS       $0x1e, Y1, Y0, Y1
-	VBROADCASTSS constant83<>+0(SB), Y2
+	VBROADCASTSS constant85<>+0(SB), Y2
 	VSUBPS       Y2, Y0, Y2
 	VBLENDVPS    Y1, Y2, Y0, Y0
 	VMOVUPS      (DX)(AX*4), Y1
@@ -1701,7 +1730,7 @@ loop91:
 	VMULPS       Y4, Y3, Y3
 	VBROADCASTSS constant27<>+0(SB), Y4
 	VMULPS       Y0, Y4, Y4
-	VBROADCASTSS constant93<>+0(SB), Y5
+	VBROADCASTSS constant95<>+0(SB), Y5
 	VSUBPS       Y4, Y5, Y4
 	VMINPS       Y4, Y0, Y0
 	VBROADCASTSS constant9<>+0(SB), Y4
@@ -1714,9 +1743,9 @@ loop91:
 	VMULPS       Y4, Y0, Y0
 	VBROADCASTSS amount+144(FP), Y4
 	VMULPS       Y3, Y4, Y4
-	VBROADCASTSS constant94<>+0(SB), Y5
+	VBROADCASTSS constant96<>+0(SB), Y5
 	VMULPS       Y5, Y0, Y5
-	VBROADCASTSS constant95<>+0(SB), Y6
+	VBROADCASTSS constant97<>+0(SB), Y6
 	VADDPS       Y5, Y6, Y5
 	VMULPS       Y5, Y4, Y4
 	VBROADCASTSS constant5<>+0(SB), Y5
@@ -1772,21 +1801,21 @@ loop91:
 	VMOVUPS      Y0, (R8)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test92:
+test94:
 	CMPQ AX, R9
-	JLE  loop91
+	JLE  loop93
 	ADDQ $0x00000008, R9
 	VZEROUPPER
 	RET
 
-DATA constant93<>+0(SB)/4, $(7.0)
-GLOBL constant93<>(SB), RODATA|NOPTR, $4
-
-DATA constant94<>+0(SB)/4, $(-0.42857143)
-GLOBL constant94<>(SB), RODATA|NOPTR, $4
-
-DATA constant95<>+0(SB)/4, $(0.8333333)
+DATA constant95<>+0(SB)/4, $(7.0)
 GLOBL constant95<>(SB), RODATA|NOPTR, $4
+
+DATA constant96<>+0(SB)/4, $(-0.42857143)
+GLOBL constant96<>(SB), RODATA|NOPTR, $4
+
+DATA constant97<>+0(SB)/4, $(0.8333333)
+GLOBL constant97<>(SB), RODATA|NOPTR, $4
 
 // func lowerVibranceAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, amount float32)
 // Requires: AVX
@@ -1800,9 +1829,9 @@ TEXT ·lowerVibranceAVX2(SB), NOSPLIT, $0-148
 	MOVQ dstB_base+48(FP), R8
 	MOVQ dstR_len+8(FP), R9
 	SUBQ $0x00000008, R9
-	JMP  test97
+	JMP  test99
 
-loop96:
+loop98:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1874,9 +1903,9 @@ loop96:
 	VMOVUPS      Y0, (R8)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test97:
+test99:
 	CMPQ AX, R9
-	JLE  loop96
+	JLE  loop98
 	ADDQ $0x00000008, R9
 	VZEROUPPER
 	RET
@@ -1893,13 +1922,13 @@ TEXT ·intensifyAVX2(SB), NOSPLIT, $0-148
 	MOVQ dstB_base+48(FP), R8
 	MOVQ dstR_len+8(FP), R9
 	SUBQ $0x00000008, R9
-	JMP  test99
+	JMP  test101
 
-loop98:
+loop100:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VSUBPS       Y0, Y1, Y0
-	VBROADCASTSS constant100<>+0(SB), Y1
+	VBROADCASTSS constant102<>+0(SB), Y1
 	VMULPS       Y0, Y1, Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VADDPS       Y0, Y1, Y0
@@ -1938,15 +1967,15 @@ loop98:
 	VMOVUPS      Y0, (R8)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test99:
+test101:
 	CMPQ AX, R9
-	JLE  loop98
+	JLE  loop100
 	ADDQ $0x00000008, R9
 	VZEROUPPER
 	RET
 
-DATA constant100<>+0(SB)/4, $(0.288)
-GLOBL constant100<>(SB), RODATA|NOPTR, $4
+DATA constant102<>+0(SB)/4, $(0.288)
+GLOBL constant102<>(SB), RODATA|NOPTR, $4
 
 // func primaryAVX2(dst []float32, own []float32, next []float32, last []float32)
 // Requires: AVX
@@ -1958,9 +1987,9 @@ TEXT ·primaryAVX2(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), SI
 	MOVQ dst_len+8(FP), DI
 	SUBQ $0x00000008, DI
-	JMP  test102
+	JMP  test104
 
-loop101:
+loop103:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VMAXPS       Y0, Y1, Y0
@@ -1971,9 +2000,9 @@ loop101:
 	VMOVUPS      Y0, (SI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test102:
+test104:
 	CMPQ AX, DI
-	JLE  loop101
+	JLE  loop103
 	ADDQ $0x00000008, DI
 	VZEROUPPER
 	RET
@@ -1988,9 +2017,9 @@ TEXT ·secondaryAVX2(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), SI
 	MOVQ dst_len+8(FP), DI
 	SUBQ $0x00000008, DI
-	JMP  test104
+	JMP  test106
 
-loop103:
+loop105:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -2001,9 +2030,9 @@ loop103:
 	VMOVUPS      Y0, (SI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test104:
+test106:
 	CMPQ AX, DI
-	JLE  loop103
+	JLE  loop105
 	ADDQ $0x00000008, DI
 	VZEROUPPER
 	RET
@@ -2020,9 +2049,9 @@ TEXT ·neutralsAVX2(SB), NOSPLIT, $0-144
 	MOVQ black_base+48(FP), R8
 	MOVQ white_len+8(FP), R9
 	SUBQ $0x00000008, R9
-	JMP  test106
+	JMP  test108
 
-loop105:
+loop107:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -2071,9 +2100,9 @@ loop105:
 	VMOVUPS      Y1, (R8)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test106:
+test108:
 	CMPQ AX, R9
-	JLE  loop105
+	JLE  loop107
 	ADDQ $0x00000008, R9
 	VZEROUPPER
 	RET
@@ -2088,9 +2117,9 @@ TEXT ·addInkAVX2(SB), NOSPLIT, $0-104
 	MOVQ dst_base+0(FP), SI
 	MOVQ dst_len+8(FP), DI
 	SUBQ $0x00000008, DI
-	JMP  test108
+	JMP  test110
 
-loop107:
+loop109:
 	VBROADCASTSS fixed+96(FP), Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VSUBPS       Y0, Y1, Y0
@@ -2113,9 +2142,9 @@ loop107:
 	VMOVUPS      Y0, (SI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test108:
+test110:
 	CMPQ AX, DI
-	JLE  loop107
+	JLE  loop109
 	ADDQ $0x00000008, DI
 	VZEROUPPER
 	RET

@@ -20,6 +20,7 @@ func linearLightAVX2(dst []float32, top []float32, back []float32)              
 func pinLightAVX2(dst []float32, top []float32, back []float32)                  {}
 func hardMixAVX2(dst []float32, top []float32, back []float32)                   {}
 func softenedMixAVX2(dst []float32, top []float32, back []float32, fill float32) {}
+func weakenAVX2(dst []float32, top []float32, share []float32, neutral float32)  {}
 func differenceAVX2(dst []float32, top []float32, back []float32)                {}
 func exclusionAVX2(dst []float32, top []float32, back []float32)                 {}
 func subtractAVX2(dst []float32, top []float32, back []float32)                  {}

@@ -17,6 +17,7 @@ var rows = map[string]any{
 	"PinLight":      PinLight,
 	"HardMix":       HardMix,
 	"SoftenedMix":   SoftenedMix,
+	"Weaken":        Weaken,
 	"Difference":    Difference,
 	"Exclusion":     Exclusion,
 	"Subtract":      Subtract,

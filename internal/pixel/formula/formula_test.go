@@ -1,0 +1,70 @@
+package formula
+
+import (
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"testing"
+)
+
+// Packages blend, tone and filter test what the formulas compute.
+
+// samples are noise, half of it at the ends and the middle, where formulas have their special cases.
+func samples(random *rand.Rand, count int) []float32 {
+	special := []float32{0, 0, 1.0 / 255, 0.25, 0.5, 128.0 / 255, 1, 1}
+	row := make([]float32, count)
+	for i := range row {
+		if row[i] = random.Float32(); random.IntN(2) == 0 {
+			row[i] = special[random.IntN(len(special))]
+		}
+	}
+	return row
+}
+
+// run calls a row function on random rows, in parts of the given length, and returns all the rows. The first and
+// last sample of each are left out of every call.
+func run(function reflect.Value, count, part int) (all [][]float32) {
+	random := rand.New(rand.NewPCG(1, uint64(count)))
+	var arguments []func(from, to int) any
+	for parameter := range function.Type().Ins() {
+		color := [][]float32{samples(random, count+2), samples(random, count+2), samples(random, count+2)}
+		all = append(all, color...)
+		uniform := random.Float32()
+		arguments = append(arguments, func(from, to int) any {
+			switch parameter {
+			case reflect.TypeFor[float32]():
+				return uniform
+			case reflect.TypeFor[[]float32]():
+				return color[0][from:to:to]
+			}
+			return [][]float32{color[0][from:to:to], color[1][from:to:to], color[2][from:to:to]}
+		})
+	}
+	for from := 1; from <= count; from += part {
+		var values []reflect.Value
+		for _, argument := range arguments {
+			values = append(values, reflect.ValueOf(argument(from, from+part)))
+		}
+		function.Call(values)
+	}
+	return all
+}
+
+// A row of one pixel is too short for vectors, and so runs the formula itself. The tolerance is for compilers that
+// fuse multiplications with additions.
+func TestVectorsMatchTheirFormulas(t *testing.T) {
+	for name, function := range rows {
+		t.Run(name, func(t *testing.T) {
+			for _, count := range []int{7, 8, 9, 31, 2003} {
+				fast, plain := run(reflect.ValueOf(function), count, count), run(reflect.ValueOf(function), count, 1)
+				for r, row := range plain {
+					for i, want := range row {
+						if got := fast[r][i]; !(math.Abs(float64(got-want)) <= 4e-6) {
+							t.Fatalf("sample %d of %d in row %d is %g, want %g", i-1, count, r, got, want)
+						}
+					}
+				}
+			}
+		})
+	}
+}
