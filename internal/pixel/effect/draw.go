@@ -60,14 +60,16 @@ func (p *Prepared) Draw(dst, content *pixel.Block, how Blending) {
 }
 
 func (p *Prepared) drawOuter(dst *pixel.Block) {
+	p.drawUnconcealed(dst)
 	base := clone(dst)
 	defer base.Release()
-	p.drawUnconcealed(base)
 	for _, c := range p.coats {
-		if c.below() {
-			c.lay(dst, c.outer)
-		} else if c.outer != nil {
+		switch {
+		case c.outer == nil || c.Kind == DropShadow && c.ShowsThrough:
+		case c.Kind == Stroke:
 			c.replace(dst, base, c.outer)
+		default:
+			c.lay(dst, c.outer)
 		}
 	}
 }
@@ -76,14 +78,15 @@ func (p *Prepared) drawInner(dst, content *pixel.Block, how Blending) {
 	p.drawUnconcealed(dst)
 	base := clone(dst)
 	defer base.Release()
-	grouped := func(c coat) bool { return p.interiorAsGroup && c.Kind != InnerShadow && c.Kind != Stroke }
+	grouped := func(c coat) bool {
+		return p.interiorAsGroup && c.Kind != InnerShadow && c.Kind != Stroke && c.Kind != Bevel
+	}
 	for _, c := range p.coats {
 		if grouped(c) && !c.below() {
 			c.lay(content, c.inner)
 		}
 	}
-	kernel.MultiplyAdd(content.Alpha, how.Fill, 0)
-	blend.Over(dst, content, how.Mode)
+	blend.OverFilled(dst, content, how.Mode, how.Fill)
 	for _, c := range p.coats {
 		switch {
 		case c.below() || grouped(c):
@@ -117,7 +120,7 @@ func (c coat) lay(dst *pixel.Block, matte *pixel.Image) {
 		defer amount.Release()
 		kernel.Multiply(paint.Alpha, amount.Color[0])
 	}
-	blend.Over(dst, paint, c.Blend)
+	blend.OverAsFill(dst, paint, c.Blend)
 }
 
 // replace puts a stroke in the place of what the layer has drawn on base so far.

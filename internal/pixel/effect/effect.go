@@ -1,5 +1,5 @@
-// Package effect draws Photoshop's layer styles: shadows, glows, overlays and strokes. Settings are in the units
-// of Photoshop's dialogs.
+// Package effect draws Photoshop's layer styles: shadows, glows, overlays, strokes and bevels. Settings are in
+// the units of Photoshop's dialogs.
 package effect
 
 import (
@@ -28,10 +28,11 @@ const (
 	InnerGlow       Kind = "inner_glow"
 	InnerShadow     Kind = "inner_shadow"
 	Stroke          Kind = "stroke"
+	Bevel           Kind = "bevel"
 )
 
 // stacking lists the kinds from the bottom up.
-var stacking = []Kind{DropShadow, OuterGlow, PatternOverlay, GradientOverlay, ColorOverlay, InnerGlow, InnerShadow, Stroke}
+var stacking = []Kind{DropShadow, OuterGlow, PatternOverlay, GradientOverlay, ColorOverlay, InnerGlow, InnerShadow, Stroke, Bevel}
 
 // Position says on which side of the layer's edge a stroke lies. The zero value acts as Outside.
 type Position string
@@ -57,17 +58,18 @@ type Effect struct {
 	Opacity float64 `json:"opacity"`
 	// Color is red, green and blue from 0 to 1, in the picture's encoding. A grey picture uses the red.
 	Color [3]float32 `json:"color"`
-	// Gradient or Pattern takes the place of Color in an overlay or a stroke.
+	// Gradient or Pattern takes the place of Color in an overlay or a stroke. An outer glow may have a Gradient
+	// too, which runs from its strongest part to its faintest.
 	Gradient *gradient.Fill `json:"gradient,omitempty"`
 	Pattern  *pattern.Fill  `json:"pattern,omitempty"`
 	// Unaligned ties the gradient or pattern to the canvas instead of the layer.
 	Unaligned bool `json:"unaligned,omitempty"`
 
-	// Size is the width of a stroke, or how far a shadow or glow reaches from the edge.
+	// Size is the width of a stroke, or how far a shadow, glow or bevel reaches from the edge.
 	Size float64 `json:"size,omitempty"`
 	// Spread, which Photoshop calls choke on the inside, is the percentage of Size that is solid and not blurred.
 	Spread float64 `json:"spread,omitempty"`
-	// Angle is where a shadow's light comes from, in degrees anticlockwise from the right.
+	// Angle is where the light of a shadow or bevel comes from, in degrees anticlockwise from the right.
 	Angle    float64 `json:"angle,omitempty"`
 	Distance float64 `json:"distance,omitempty"`
 	// Contour is a smooth curve that reshapes the fade of a shadow or glow.
@@ -82,6 +84,9 @@ type Effect struct {
 	Position Position `json:"position,omitempty"`
 	// Overprint blends a stroke with the layer. Otherwise it takes the layer's place and blends with the backdrop.
 	Overprint bool `json:"overprint,omitempty"`
+
+	// Relief belongs to a bevel, whose highlight has the Color, Blend and Opacity.
+	Relief *Relief `json:"relief,omitempty"`
 }
 
 // Style is the effects of one layer.
@@ -112,11 +117,10 @@ func (s Style) Unsupported() []string {
 
 // check names a setting with which the effect cannot be drawn at all.
 func (e Effect) check() error {
-	within := func(v, most float64) bool { return v >= 0 && v <= most }
 	switch {
 	case !slices.Contains(stacking, e.Kind):
 		return fmt.Errorf("the effect %q", e.Kind)
-	case !slices.Contains(blend.Modes, e.Blend) || e.Blend == blend.PassThrough:
+	case !drawable(e.Blend):
 		return fmt.Errorf("a %s with the blend mode %q", e.Kind, e.Blend)
 	case !within(e.Size, MaxSize) || !within(e.Distance, MaxDistance):
 		return fmt.Errorf("a %s of size %g at distance %g", e.Kind, e.Size, e.Distance)
@@ -124,17 +128,25 @@ func (e Effect) check() error {
 		return fmt.Errorf("a %s with opacity %g, spread %g, range %g and angle %g", e.Kind, e.Opacity, e.Spread, e.Range, e.Angle)
 	case e.Contour != nil && e.contour().Validate() != nil:
 		return fmt.Errorf("a %s with the contour %v", e.Kind, e.Contour)
-	case (e.Gradient != nil || e.Pattern != nil) && e.soft():
-		return fmt.Errorf("a %s that is not of one colour", e.Kind)
+	case e.Kind == InnerGlow && e.Gradient != nil:
+		return fmt.Errorf("an %s with a gradient", e.Kind)
+	case e.Kind == Bevel:
+		return e.Relief.check()
 	}
 	return nil
+}
+
+func within(v, most float64) bool { return v >= 0 && v <= most }
+
+func drawable(mode blend.Mode) bool {
+	return slices.Contains(blend.Modes, mode) && mode != blend.PassThrough
 }
 
 func (e Effect) contour() tone.Adjustment {
 	return tone.Adjustment{Kind: tone.Curves, Curves: map[tone.Channel][]tone.Point{tone.Composite: e.Contour}}
 }
 
-func (e Effect) soft() bool { return e.below() || e.Kind == InnerGlow || e.Kind == InnerShadow }
+func (e Effect) glow() bool { return e.Kind == OuterGlow || e.Kind == InnerGlow }
 
 func (e Effect) below() bool { return e.Kind == DropShadow || e.Kind == OuterGlow }
 
@@ -148,6 +160,8 @@ func (s Style) Reach() int {
 		} else if e.Kind == Stroke {
 			outer, _ := e.widths()
 			reach = max(reach, outer)
+		} else if e.Kind == Bevel && e.Relief != nil && e.Relief.Form != InnerBevel {
+			reach = max(reach, e.slopeWidth())
 		}
 	}
 	return int(math.Ceil(reach))

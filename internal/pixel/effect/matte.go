@@ -22,6 +22,10 @@ func reshaped(mask pixel.Source, change func(samples []float32)) pixel.Source {
 
 func invert(samples []float32) { kernel.MultiplyAdd(samples, -1, 1) }
 
+// fringe is the opacity of a bevel or a gradient glow where the blurred shape has the given value. Photoshop fades
+// them out over the last few levels, so that they end without an edge.
+func fringe(blurred float32) float32 { return min(blurred*28, 1) }
+
 // blurred returns the part rect of a mask, moved and then blurred along each axis with a tent of the radius.
 func blurred(ctx context.Context, mask pixel.Source, radius float64, move pixel.Matrix, rect image.Rectangle) (*pixel.Image, error) {
 	// A blur is smooth enough to be computed at this many points in a radius and joined by straight lines, which

@@ -11,6 +11,7 @@ import (
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/kernel"
 	"github.com/easel/easel/internal/pixel/tone"
+	"github.com/easel/easel/internal/pixel/vector"
 )
 
 // Subject is the layer that a style is drawn on.
@@ -18,9 +19,11 @@ type Subject struct {
 	// Shape is a mask of what the effects follow, on the canvas halved Level times. It is the layer's alpha with
 	// its masks applied; for a shape layer it is what the path covers, however see-through the fill.
 	Shape pixel.Source
-	// Box is the bounds of the layer's content and Canvas those of the document, both at full size. Gradients
-	// span one of them. Shape is zero outside Box, unless it fills the plane.
+	// Box holds all of the shape and Canvas is the document, both at full size.
 	Box, Canvas image.Rectangle
+	// Path is that of a shape layer, at full size. Gradients span it exactly; without one, they span the pixels
+	// that the shape covers at least half.
+	Path *vector.Path
 	// Area, at full size, is all that will be drawn. Empty means the canvas.
 	Area   image.Rectangle
 	Level  int
@@ -62,31 +65,31 @@ func (p *Prepared) Bytes() int64 {
 
 // Prepare computes where each effect lies.
 func (s Style) Prepare(ctx context.Context, subject Subject) (*Prepared, error) {
-	if subject.Area.Empty() {
-		subject.Area = subject.Canvas
-	}
-	subject.Layout.Alpha = true
-	p := &Prepared{bounds: subject.around(float64(s.Reach()), image.Point{}), interiorAsGroup: s.InteriorAsGroup}
-	// The shape is stored once, as far out as any effect looks, since it may be a whole group to composite.
-	var sight float64
+	subject.Area, subject.Layout.Alpha = cmp.Or(subject.Area, subject.Canvas), true
+	seen := image.Rectangle{}
 	for _, e := range s.Effects {
 		if err := e.check(); err != nil {
 			return nil, fault.New(fault.Unsupported, "the layer style has %w", err)
 		}
-		sight = max(sight, e.Size+e.Distance)
+		seen = seen.Union(subject.Area.Sub(e.offset()).Inset(-int(e.Size) - 2<<subject.Level))
+		if e.Gradient != nil && subject.Path == nil && !e.Unaligned {
+			seen = seen.Union(subject.Box)
+		}
 	}
-	seen := subject.reduction().Cover(subject.Area.Inset(-int(sight) - 2<<subject.Level))
-	shape, err := pixel.Render(ctx, subject.Shape, seen.Intersect(subject.reduction().Cover(subject.Box)))
+	// The shape is stored once, as far out as any effect looks, since it may be a whole group to composite.
+	shape, err := pixel.Render(ctx, subject.Shape, subject.reduced(seen.Union(subject.Area).Intersect(subject.Box)))
 	if err != nil {
 		return nil, err
 	}
-	p.shape, subject.Shape = shape, shape.As(pixel.MaskLayout(subject.Layout.Depth))
+	// Blurs keep 16 bits, since slopes and glows magnify their steps.
+	subject.Shape = shape.As(pixel.MaskLayout(pixel.Depth16))
+	p := &Prepared{bounds: subject.around(float64(s.Reach()), image.Point{}), shape: shape, interiorAsGroup: s.InteriorAsGroup}
 	for _, e := range slices.Backward(s.Effects) {
-		c := coat{Effect: e, paint: subject.paint(e)}
-		if c.outer, c.inner, err = subject.mattes(ctx, e); err != nil {
+		coats, err := subject.coats(ctx, e)
+		if err != nil {
 			return nil, err
 		}
-		p.coats = append(p.coats, c)
+		p.coats = append(p.coats, coats...)
 	}
 	slices.SortStableFunc(p.coats, func(a, b coat) int { return slices.Index(stacking, a.Kind) - slices.Index(stacking, b.Kind) })
 	return p, nil
@@ -96,85 +99,79 @@ func (s Subject) scale() float64 { return math.Ldexp(1, -s.Level) }
 
 func (s Subject) reduction() pixel.Matrix { return pixel.Scaling(s.scale(), s.scale()) }
 
+func (s Subject) reduced(rect image.Rectangle) image.Rectangle { return s.reduction().Cover(rect) }
+
 // around returns the part of the halved area that lies within a full-size distance of the moved box.
 func (s Subject) around(distance float64, move image.Point) image.Rectangle {
 	if s.Box.Empty() {
 		return image.Rectangle{}
 	}
-	m := s.reduction()
-	return m.Cover(s.Box.Add(move)).Inset(-int(math.Ceil(distance * s.scale()))).Intersect(m.Cover(s.Area))
+	return s.reduced(s.Box.Add(move)).Inset(-int(math.Ceil(distance * s.scale()))).Intersect(s.reduced(s.Area))
 }
 
-func (s Subject) mattes(ctx context.Context, e Effect) (outer, inner *pixel.Image, err error) {
-	surround := reshaped(s.Shape, invert)
-	switch {
-	case e.below():
-		outer, err = s.fade(ctx, e, s.Shape, s.around(e.Size, e.offset()))
-	case e.soft():
-		inner, err = s.fade(ctx, e, surround, s.around(0, image.Point{}))
-	case e.Kind == Stroke:
-		outside, inside := e.widths()
-		if outside > 0 {
-			outer, err = pixel.Render(ctx, grown(s.Shape, outside*s.scale()), s.around(outside, image.Point{}))
+func (s Subject) coats(ctx context.Context, e Effect) (_ []coat, err error) {
+	c, surround := coat{Effect: e}, reshaped(s.Shape, invert)
+	switch e.Kind {
+	case Bevel:
+		return s.bevel(ctx, e)
+	case DropShadow, OuterGlow:
+		c.outer, c.paint, err = s.fade(ctx, e, s.Shape, s.around(e.Size, e.offset()))
+	case InnerShadow, InnerGlow:
+		c.inner, c.paint, err = s.fade(ctx, e, surround, s.around(0, image.Point{}))
+	case Stroke:
+		outer, inner := e.widths()
+		if outer > 0 {
+			c.outer, err = pixel.Render(ctx, grown(s.Shape, outer*s.scale()), s.around(outer, image.Point{}))
 		}
-		if inside > 0 && err == nil {
-			inner, err = pixel.Render(ctx, grown(surround, inside*s.scale()), s.around(0, image.Point{}))
+		if inner > 0 && err == nil {
+			c.inner, err = pixel.Render(ctx, grown(surround, inner*s.scale()), s.around(0, image.Point{}))
 		}
 	}
-	return outer, inner, err
+	if c.paint == nil && err == nil {
+		c.paint, err = s.paint(ctx, e)
+	}
+	return []coat{c}, err
 }
 
-// fade returns the matte of a shadow or glow that spreads from a mask.
-func (s Subject) fade(ctx context.Context, e Effect, from pixel.Source, rect image.Rectangle) (*pixel.Image, error) {
-	solid, offset := min(math.Round(e.Size*e.Spread/100), e.Size), e.offset()
-	radius, move := (e.Size-solid)*s.scale(), pixel.Translation(float64(offset.X)*s.scale(), float64(offset.Y)*s.scale())
-	if solid > 0 && !rect.Empty() {
+// fade returns the matte and the paint of a shadow or glow that spreads from a mask.
+func (s Subject) fade(ctx context.Context, e Effect, from pixel.Source, rect image.Rectangle) (*pixel.Image, pixel.Source, error) {
+	spread, offset := min(math.Round(e.Size*e.Spread/100), e.Size), e.offset()
+	radius, move := (e.Size-spread)*s.scale(), pixel.Translation(float64(offset.X)*s.scale(), float64(offset.Y)*s.scale())
+	if spread > 0 && !rect.Empty() {
 		needed := move.Inverse().Cover(rect).Inset(-int(radius*1.25) - 2)
-		spread, err := pixel.Render(ctx, grown(from, solid*s.scale()), needed)
+		stored, err := pixel.Render(ctx, grown(from, spread*s.scale()), needed)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		from = spread
+		from = stored
 	}
 	matte, err := blurred(ctx, from, radius, move, rect)
-	glow := e.Kind == OuterGlow || e.Kind == InnerGlow
-	if err != nil || !glow && e.Contour == nil {
-		return matte, err
+	if err != nil || !e.glow() && e.Contour == nil {
+		return matte, solid(e.Color, s.Layout), err
 	}
 	contour, err := e.contour().Compile(tone.Encoding{})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return pixel.Render(ctx, reshaped(matte, func(samples []float32) {
-		if glow {
-			kernel.MultiplyAdd(samples, float32(100/cmp.Or(e.Range, 50)), 0)
-		}
+	gain := float32(1)
+	if e.glow() {
+		gain = float32(100 / cmp.Or(e.Range, 50))
+	}
+	strength := func(samples []float32) {
+		kernel.MultiplyAdd(samples, gain, 0)
 		contour([][]float32{samples})
 		if e.Kind == InnerGlow && e.FromCenter {
 			invert(samples)
 		}
-	}), rect)
-}
-
-// paint returns an effect's colour and alpha, before its matte and opacity.
-func (s Subject) paint(e Effect) pixel.Source {
-	switch {
-	case e.Gradient != nil:
-		box := s.Box
-		if e.Unaligned {
-			box = s.Canvas
-		} else if e.Kind == Stroke {
-			outer, _ := e.widths()
-			box = box.Inset(-int(outer))
-		}
-		return e.Gradient.In(box).Mapped(s.reduction()).Source(s.Layout)
-	case e.Pattern != nil:
-		return e.Pattern.Mapped(s.reduction()).Source(s.Layout)
 	}
-	return pixel.Func(s.Layout, func(dst *pixel.Block) {
-		for c, plane := range dst.Color {
-			kernel.Fill(plane, e.Color[c])
+	paint, opacity := solid(e.Color, s.Layout), strength
+	if e.Kind == OuterGlow && e.Gradient != nil {
+		paint, opacity = halo(e.Gradient.Gradient, matte, strength, s.Layout), func(samples []float32) {
+			for i, v := range samples {
+				samples[i] = fringe(v * gain)
+			}
 		}
-		kernel.Fill(dst.Alpha, 1)
-	})
+	}
+	matte, err = pixel.Render(ctx, reshaped(matte, opacity), rect)
+	return matte, paint, err
 }

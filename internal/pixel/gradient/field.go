@@ -72,8 +72,8 @@ func (f Field) places(row []float32, x, y float64) {
 		}
 	case Angle:
 		for i := range row {
-			// The nudge keeps rounding from scattering the pixels on the seam between the two ends.
-			turn := math.Atan2(v0+float64(i)*dv, u0+float64(i)*du)/(2*math.Pi) + 1e-9
+			// The nudges keep rounding from scattering the centre and the seam between the two ends.
+			turn := math.Atan2(v0+float64(i)*dv+1e-11, u0+float64(i)*du+1e-6) / (2 * math.Pi)
 			row[i] = float32(turn - math.Floor(turn))
 		}
 	case Reflected:
@@ -112,19 +112,26 @@ func (f Fill) Unsupported() []string {
 	return f.Gradient.Unsupported()
 }
 
-// In lays the gradient over a box. Like Photoshop, it starts and ends on whole pixels.
-func (f Fill) In(box image.Rectangle) Field {
-	width, height := float64(box.Dx()), float64(box.Dy())
-	x, y := float64(box.Min.X)+width*(0.5+f.OffsetX/100), float64(box.Min.Y)+height*(0.5+f.OffsetY/100)
+// In lays the gradient over a box.
+func (f Fill) In(box image.Rectangle) Field { return f.Within(pixel.Identity.Extent(box)) }
+
+// Within lays the gradient over a box whose sides need not lie between pixels, such as that of a path. Like
+// Photoshop, it starts and ends on whole pixels, and a scaled gradient is equally long on both sides of one.
+func (f Fill) Within(left, top, right, bottom float64) Field {
+	// A coordinate that misses a whole number only by rounding must not lose a pixel.
+	const slack = 1e-6
+	width, height := max(right-left, 1), max(bottom-top, 1)
+	x, y := left+width*(0.5+f.OffsetX/100), top+height*(0.5+f.OffsetY/100)
 	sin, cos := math.Sincos(f.Angle * math.Pi / 180)
-	reach := min(max(width, 1)/math.Abs(cos), max(height, 1)/math.Abs(sin)) / 2
-	if f.Scale != 0 {
-		reach *= f.Scale / 100
+	reach := min(width/math.Abs(cos), height/math.Abs(sin)) / 2
+	dx, dy := reach*cos, -reach*sin
+	if f.Scale != 0 && f.Scale != 100 {
+		dx, dy = math.Trunc(dx*(f.Scale/100+slack)), math.Trunc(dy*(f.Scale/100+slack))
 	}
 	fromX, fromY := x, y
 	if f.Style == Linear || f.Style == "" {
-		fromX, fromY = x-reach*cos, y+reach*sin
+		fromX, fromY = x-dx, y-dy
 	}
-	centre := func(v float64) float64 { return math.Floor(v+1e-6) + 0.5 }
-	return f.Gradient.Between(f.Style, centre(fromX), centre(fromY), centre(x+reach*cos), centre(y-reach*sin))
+	centre := func(v float64) float64 { return math.Floor(v+slack) + 0.5 }
+	return f.Gradient.Between(f.Style, centre(fromX), centre(fromY), centre(x+dx), centre(y+dy))
 }

@@ -70,13 +70,17 @@ func (e *edge) crosses(rect image.Rectangle) bool {
 	return reaches && left < float64(rect.Max.X) && right > float64(rect.Min.X)
 }
 
-func boundsOf(edges []edge) image.Rectangle {
-	if len(edges) == 0 {
-		return image.Rectangle{}
+func extentOf(edges []edge) (left, top, right, bottom float64) {
+	if len(edges) > 0 {
+		left, top, right, bottom = edges[0].top.X, edges[0].top.Y, edges[0].top.X, edges[0].top.Y
 	}
-	low, high := edges[0].top, edges[0].top
 	for _, e := range edges {
-		low.X, high = min(low.X, e.top.X, e.bottom.X), Point{max(high.X, e.top.X, e.bottom.X), max(high.Y, e.bottom.Y)}
+		left, right, bottom = min(left, e.top.X, e.bottom.X), max(right, e.top.X, e.bottom.X), max(bottom, e.bottom.Y)
 	}
-	return image.Rect(int(math.Floor(low.X)), int(math.Floor(low.Y)), int(math.Ceil(high.X)), int(math.Ceil(high.Y)))
+	return left, top, right, bottom
+}
+
+func boundsOf(edges []edge) image.Rectangle {
+	left, top, right, bottom := extentOf(edges)
+	return image.Rect(int(math.Floor(left)), int(math.Floor(top)), int(math.Ceil(right)), int(math.Ceil(bottom)))
 }

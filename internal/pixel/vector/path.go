@@ -93,6 +93,9 @@ func (p Path) Mapped(m pixel.Matrix) Path {
 // Bounds holds all the outlines. Beyond it the path covers everything if it is Unbounded, and otherwise nothing.
 func (p Path) Bounds() image.Rectangle { return boundsOf(p.edges()) }
 
+// Extent is Bounds before it is rounded to whole pixels.
+func (p Path) Extent() (left, top, right, bottom float64) { return extentOf(p.edges()) }
+
 // Unbounded reports whether the path covers what lies far outside its outlines.
 func (p Path) Unbounded() bool { return p.covers(make([]int, len(p.Figures))) }
 
