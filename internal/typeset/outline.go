@@ -8,6 +8,7 @@ import (
 	ot "github.com/go-text/typesetting/font/opentype"
 
 	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/vector"
 )
 
 // outline is a shape in font units.
@@ -73,26 +74,14 @@ func (o outline) flatten(m pixel.Matrix) polygons {
 
 // appendCurve continues a contour along a Bézier curve of degree one to three, straying by at most tolerance.
 func appendCurve(contour []point, args []font.SegmentPoint, tolerance float64) []point {
-	const mostSteps = 512
-	controls, degree := [4]point{contour[len(contour)-1]}, len(args)
+	start, controls := contour[len(contour)-1], make([]vector.Point, len(args))
 	for i, arg := range args {
-		controls[i+1] = point{float64(arg.X), float64(arg.Y)}
+		controls[i] = vector.Point{X: float64(arg.X), Y: float64(arg.Y)}
 	}
-	bend := 0.0
-	for i := 2; i <= degree; i++ {
-		bend = max(bend, controls[i].plus(controls[i-2]).minus(controls[i-1].times(2)).length())
+	for p := range vector.Curve(tolerance, vector.Point{X: start.x, Y: start.y}, controls...) {
+		contour = append(contour, point{p.X, p.Y})
 	}
-	steps := math.Ceil(min(math.Sqrt(float64(degree*(degree-1))*bend/(8*tolerance)), mostSteps))
-	for step := 1.0; step < steps; step++ {
-		between := controls
-		for n := degree; n > 0; n-- {
-			for i := range n {
-				between[i] = between[i].plus(between[i+1].minus(between[i]).times(step / steps))
-			}
-		}
-		contour = append(contour, between[0])
-	}
-	return append(contour, controls[degree])
+	return contour
 }
 
 // area is positive when the ink lies to the left of the edges, with y upwards.

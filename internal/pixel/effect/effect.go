@@ -154,13 +154,14 @@ func (e Effect) below() bool { return e.Kind == DropShadow || e.Kind == OuterGlo
 func (s Style) Reach() int {
 	reach := 0.0
 	for _, e := range s.Effects {
-		if e.below() {
+		switch {
+		case e.below():
 			offset := e.offset()
 			reach = max(reach, e.Size+float64(max(offset.X, -offset.X, offset.Y, -offset.Y)))
-		} else if e.Kind == Stroke {
+		case e.Kind == Stroke:
 			outer, _ := e.widths()
 			reach = max(reach, outer)
-		} else if e.Kind == Bevel && e.Relief != nil && e.Relief.Form != InnerBevel {
+		case e.Kind == Bevel && e.Relief != nil && e.Relief.Form != InnerBevel:
 			reach = max(reach, e.slopeWidth())
 		}
 	}

@@ -3,6 +3,7 @@ package vector
 
 import (
 	"image"
+	"iter"
 	"math"
 	"slices"
 
@@ -139,17 +140,17 @@ func (s Subpath) corners() []Point {
 		corners = append(corners, knot.At)
 		next := s.Knots[(i+1)%len(s.Knots)]
 		if straight := knot.After == knot.At && next.Before == next.At; !straight && (!s.Open || i < len(s.Knots)-1) {
-			corners = AppendCurve(corners, tolerancePixels, knot.After, next.Before, next.At)
+			corners = slices.AppendSeq(corners, Curve(tolerancePixels, knot.At, knot.After, next.Before, next.At))
 		}
 	}
 	return corners
 }
 
-// AppendCurve continues a line of corners along a Bézier curve, given by up to three more control points, and
-// strays from it by at most tolerance.
-func AppendCurve(corners []Point, tolerance float64, rest ...Point) []Point {
+// Curve yields the corners after start of a line that strays by at most tolerance from a Bézier curve. The curve
+// has one to three more control points.
+func Curve(tolerance float64, start Point, rest ...Point) iter.Seq[Point] {
 	const mostSteps = 512
-	controls, degree := [4]Point{corners[len(corners)-1]}, len(rest)
+	controls, degree := [4]Point{start}, len(rest)
 	copy(controls[1:], rest)
 	bend := 0.0
 	for i := 2; i <= degree; i++ {
@@ -157,14 +158,18 @@ func AppendCurve(corners []Point, tolerance float64, rest ...Point) []Point {
 		bend = max(bend, 2*math.Hypot(middle.X-controls[i-1].X, middle.Y-controls[i-1].Y))
 	}
 	steps := math.Ceil(min(math.Sqrt(float64(degree*(degree-1))*bend/(8*tolerance)), mostSteps))
-	for step := 1.0; step < steps; step++ {
-		between := controls
-		for n := degree; n > 0; n-- {
-			for i := range n {
-				between[i] = between[i].towards(between[i+1], step/steps)
+	return func(yield func(Point) bool) {
+		for step := 1.0; step < steps; step++ {
+			between := controls
+			for n := degree; n > 0; n-- {
+				for i := range n {
+					between[i] = between[i].towards(between[i+1], step/steps)
+				}
+			}
+			if !yield(between[0]) {
+				return
 			}
 		}
-		corners = append(corners, between[0])
+		yield(controls[degree])
 	}
-	return append(corners, controls[degree])
 }
