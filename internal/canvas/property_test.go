@@ -36,6 +36,8 @@ var templates = []string{
 	`layer_update {<|"layer":#l,>"clipped":<true|true|false>}`,
 	`layer_transform {<|"layer":#l,><"move":[#x,#x]|"scale":0.6|"scale":0.001|"rotate":#x|"rotate":90|"flip":"vertical"|"width":#n,"height":#n|"align":"center">}`,
 	`adjust {<|"layer":#l,>"kind":<"desaturate"|"curves","points":[[0,#n],[255,200]]|"levels","gamma":1.3,"channel":"red"|"hue_saturation","hue":#x|"brightness_contrast","contrast":#x>}`,
+	`adjust {<|"layer":#l,>"kind":<"invert"|"threshold"|"posterize"|"exposure","exposure":1|"vibrance","vibrance":#x|"color_balance","midtones":[#x,0,#x]|"gradient_map","colors":["navy","gold"]>}`,
+	`filter {<|"layer":#l,>"kind":"<high_pass|sharpen|minimum|maximum>","radius":<1|4|0.5>}`,
 	`filter {<|"layer":#l,>"kind":"gaussian_blur","radius":<0.1|1.5|4|0>}`,
 	`text {<||"layer":#l,>"text":"<Hi|a\nb>","size":<1|20>,"x":#x,"color":"<black|teal>"}`,
 	`select {"shape":"<all|none|invert|layer_alpha>"}`,

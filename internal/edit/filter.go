@@ -4,6 +4,7 @@ import (
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/pixel/filter"
 )
 
 // oneLayer is embedded in the arguments of tools that work on a single layer.
@@ -15,8 +16,11 @@ func (a oneLayer) layerRefs() []string { return []string{a.Layer} }
 
 func (e *Editor) filter() *command.Tool {
 	type args struct {
-		Kind   string  `json:"kind" selects:"true" required:"true" enum:"gaussian_blur" doc:"The filter."`
-		Radius float64 `json:"radius" required:"true" range:"0.1,1000" doc:"The standard deviation in pixels, as in Photoshop."`
+		Kind      filter.Kind  `json:"kind" selects:"true" required:"true" enum:"gaussian_blur,high_pass,sharpen,minimum,maximum" doc:"As in Photoshop. high_pass keeps only detail, on middle grey. sharpen is the unsharp mask. minimum spreads dark and opaque areas; maximum spreads light and transparent ones."`
+		Radius    float64      `json:"radius" required:"true" range:"0.1,1000" doc:"Pixels: a standard deviation, but for minimum and maximum a distance from 1 to 500, rounded to a whole number."`
+		Amount    float64      `json:"amount" for:"sharpen" range:"1,500" default:"100" doc:"Percent."`
+		Threshold float64      `json:"threshold" for:"sharpen" range:"0,255" doc:"Changes of fewer tones than this are left out, which spares noise and skin."`
+		Shape     filter.Shape `json:"shape" for:"minimum,maximum" enum:"square,round" default:"square" doc:"The neighbourhood of each pixel."`
 		oneLayer
 		editing
 	}
@@ -25,6 +29,10 @@ func (e *Editor) filter() *command.Tool {
 		Description: "Filter a layer's pixels, within the selection if there is one. It can be undone but not edited; " +
 			"duplicate the layer first to keep the original. Text is filtered on a copy.",
 	}, func(t *target, a args) ([]host.LayerID, error) {
+		settings := filter.Filter{Kind: a.Kind, Radius: a.Radius, Shape: a.Shape, Amount: a.Amount, Threshold: a.Threshold}
+		if err := settings.Validate(); err != nil {
+			return nil, err
+		}
 		layer, err := t.drawnLayer(a.Layer)
 		if err != nil {
 			return nil, err
@@ -41,8 +49,8 @@ func (e *Editor) filter() *command.Tool {
 			added := host.Added{As: fresh, Name: t.name("", layer.Name+" filtered"), Place: host.Place{Relation: host.Above, Layer: layer.ID}}
 			return t.create(justFresh,
 				host.Duplicate{Added: added, Layer: layer.ID}, host.Update{Layer: layer.ID, Visible: new(false)},
-				host.Rasterize{Layer: fresh}, host.GaussianBlur{Layer: fresh, Sigma: a.Radius})
+				host.Rasterize{Layer: fresh}, host.Filter{Layer: fresh, Filter: settings})
 		}
-		return t.applyTo(handles(layer), host.GaussianBlur{Layer: layer.ID, Sigma: a.Radius})
+		return t.applyTo(handles(layer), host.Filter{Layer: layer.ID, Filter: settings})
 	})
 }

@@ -61,13 +61,15 @@ func adjustCases() []Case {
 		check("adjust/brightness", brighten, Adjustment("brightness_contrast")),
 		check("adjust/live", adjustmentsAreLive, Adjustment("desaturate"), LiveAdjustments),
 	}
-	for _, a := range adjustments() {
+	for _, a := range append(adjustments(), toneAdjustments()...) {
 		name, kind := "adjust/"+a.name, Adjustment(a.kind)
 		cases = append(cases,
 			check(name+"/whole picture", a.wholePicture, kind),
 			check(name+"/one layer", a.oneLayer, kind),
-			check(name+"/selection", a.inSelection, kind),
-			check(name+"/edited", a.edited, kind, LiveAdjustments))
+			check(name+"/selection", a.inSelection, kind))
+		if a.other != nil {
+			cases = append(cases, check(name+"/edited", a.edited, kind, LiveAdjustments))
+		}
 	}
 	return cases
 }

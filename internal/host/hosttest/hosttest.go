@@ -62,7 +62,7 @@ func (h Host) Cases() []Case {
 	var cases []Case
 	for _, c := range slices.Concat(
 		documentCases(), geometryCases(), layerCases(), groupCases(), blendCases(), adjustCases(),
-		blurCases(), selectionCases(), textCases(), historyCases(),
+		blurCases(), filterCases(), toneCases(), selectionCases(), textCases(), historyCases(),
 	) {
 		if c.host = h; !slices.ContainsFunc(c.needs, func(need Capability) bool { return slices.Contains(h.Lacks, need) }) {
 			cases = append(cases, c)
