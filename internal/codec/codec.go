@@ -19,7 +19,7 @@ import (
 // Format is a kind of picture file.
 type Format string
 
-// The formats. GIF and BMP are only read.
+// The formats. GIF and BMP are only read, and so is the merged image of a PSD or PSB.
 const (
 	JPEG Format = "jpeg"
 	PNG  Format = "png"
@@ -27,6 +27,7 @@ const (
 	WebP Format = "webp"
 	GIF  Format = "gif"
 	BMP  Format = "bmp"
+	PSD  Format = "psd"
 )
 
 // ExportFormat returns the format that a path's extension asks for.
@@ -41,6 +42,8 @@ func ExportFormat(path string) (Format, error) {
 		return TIFF, nil
 	case ".webp":
 		return WebP, nil
+	case ".psd", ".psb":
+		return "", fault.New(fault.Unsupported, "an export is a flat picture, so it cannot be a %s file", extension).WithHint("Use document_save.")
 	case "", ".":
 		return "", fault.New(fault.InvalidArgument, "%q has no extension to choose JPEG, PNG, TIFF or WebP", path).WithHint(hint)
 	default:

@@ -28,7 +28,9 @@ type source struct {
 	// size is as stored, before the orientation is applied.
 	size        image.Point
 	orientation orientation
-	layout      pixel.Layout
+	// upright says that the format's pixels are never turned, whatever its EXIF block claims.
+	upright bool
+	layout  pixel.Layout
 	// cmyk says that the raster has four inks where layout has three colours.
 	cmyk bool
 	// decode reads the pixels. It may add to the fields below.
@@ -86,7 +88,7 @@ func open(file *io.SectionReader) (*source, Header, error) {
 		return nil, Header{}, err
 	}
 	err = map[Format]func(*source) error{
-		JPEG: openJPEG, PNG: openPNG, TIFF: openTIFF, WebP: openWebP, GIF: openGIF, BMP: openBMP,
+		JPEG: openJPEG, PNG: openPNG, TIFF: openTIFF, WebP: openWebP, GIF: openGIF, BMP: openBMP, PSD: openPSD,
 	}[format](s)
 	if err == nil && (s.size.X <= 0 || s.size.Y <= 0) {
 		err = fmt.Errorf("its size is %d×%d", s.size.X, s.size.Y)
@@ -98,7 +100,7 @@ func open(file *io.SectionReader) (*source, Header, error) {
 // followEXIF fills in from the EXIF block what the format itself did not state.
 func (s *source) followEXIF() {
 	if exif, err := ifd.Parse(s.metadata.EXIF); err == nil {
-		if exif.Has(ifd.Orientation) {
+		if exif.Has(ifd.Orientation) && !s.upright {
 			s.orientation = orientationOf(exif)
 		}
 		if !s.metadata.Resolution.Known() {

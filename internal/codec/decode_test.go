@@ -134,7 +134,7 @@ func TestOtherContentIsNamed(t *testing.T) {
 		"\ufeff<?xml version=\"1.0\"?>\n<svg>": {fault.Unsupported, "SVG"},
 		"\x00\x00\x00\x18ftypheic":             {fault.Unsupported, "HEIC"},
 		"\x00\x00\x00\x1cftypavif":             {fault.Unsupported, "AVIF"},
-		"8BPS\x00\x01":                         {fault.Unsupported, "PSD"},
+		"8BPS\x00\x01":                         {fault.FileDamaged, "PSD"},
 		"gimp xcf v011":                        {fault.Unsupported, "XCF"},
 		"%PDF-1.7":                             {fault.Unsupported, "PDF"},
 		"II*\x00\x10\x00\x00\x00CR\x02\x00":    {fault.Unsupported, "RAW"},

@@ -19,6 +19,7 @@ var signatures = []struct {
 	{TIFF, "II*\x00"}, {TIFF, "MM\x00*"}, {TIFF, "II+\x00"}, {TIFF, "MM\x00+"},
 	{WebP, "RIFF????WEBP"},
 	{GIF, "GIF87a"}, {GIF, "GIF89a"},
+	{PSD, "8BPS"},
 	{BMP, "BM?????????????\x00\x00\x00"},
 }
 
@@ -32,7 +33,6 @@ var foreignSignatures = []struct{ name, pattern string }{
 	{"HEIC", "????ftyphei"}, {"HEIC", "????ftyphev"}, {"HEIF", "????ftypmif1"}, {"HEIF", "????ftypmsf1"},
 	{"JPEG XL", "\xff\x0a"}, {"JPEG XL", "\x00\x00\x00\x0cJXL "},
 	{"JPEG 2000", "\x00\x00\x00\x0cjP  "}, {"JPEG 2000", "\xff\x4f\xff\x51"},
-	{"Photoshop (PSD)", "8BPS"},
 	{"GIMP (XCF)", "gimp xcf "},
 	{"PDF", "%PDF-"},
 	{"PostScript", "%!PS"}, {"PostScript", "\xc5\xd0\xd3\xc6"},
@@ -64,7 +64,7 @@ func sniff(head string) (Format, error) {
 	case strings.HasPrefix(markup, "<") && strings.Contains(markup, "<svg"):
 		return "", foreignFormat("SVG")
 	}
-	return "", fault.New(fault.NotAnImage, "the content is not JPEG, PNG, TIFF, WebP, GIF or BMP")
+	return "", fault.New(fault.NotAnImage, "the content is not JPEG, PNG, TIFF, WebP, GIF, BMP or PSD")
 }
 
 func matches(head, pattern string) bool {

@@ -56,7 +56,7 @@ var Catalog = []Entry{
 	{OutsideWorkspace, "A path, or a link on it, leaves the workspace.", "Use a path inside the workspace, or ask the user to add its folder with --workspace."},
 	{FileNotFound, "No file is at the path.", "Call files_list to see the files in the workspace."},
 	{FileExists, "The output is already there.", "Choose another path, or pass overwrite: true."},
-	{NotAnImage, "The content is not an image that Easel recognises.", "Give a JPEG, PNG, TIFF, WebP, GIF or BMP file."},
+	{NotAnImage, "The content is not an image that Easel recognises.", "Give a JPEG, PNG, TIFF, WebP, GIF, BMP or PSD file."},
 	{FileDamaged, "The file is cut short or inconsistent.", "Copy, download or export the file again."},
 	{FontNotFound, "No installed font has this name, or none can draw the text.", "Call font_list to see the installed fonts."},
 	{DocumentNotFound, "No open document has this handle.", "Call document_list, or open one with document_open."},
