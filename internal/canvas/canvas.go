@@ -147,7 +147,7 @@ func (c *Canvas) draft(ctx context.Context, header journal.Header, embedded jour
 	if err != nil {
 		return nil, err
 	}
-	layer := newLayer(1, firstLayerName, host.PixelLayer)
+	layer := scene.NewLayer(1, firstLayerName, host.PixelLayer)
 	layer.Pixels = scene.Place(background)
 	opened := &scene.Scene{
 		Size: background.Bounds().Size(), Depth: background.Layout().Depth, Gray: background.Layout().Gray,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"math"
+	"slices"
 
 	"github.com/easel/easel/internal/canvas/scene"
 	"github.com/easel/easel/internal/fault"
@@ -51,6 +52,12 @@ func (e *editor) reshape(ctx context.Context, matrix pixel.Matrix, size image.Po
 	selection, err := m.pixels(ctx, e.next.Selection, true)
 	if err != nil {
 		return err
+	}
+	e.next.Channels = slices.Clone(e.next.Channels)
+	for i := range e.next.Channels {
+		if e.next.Channels[i].Pixels, err = m.pixels(ctx, e.next.Channels[i].Pixels, true); err != nil {
+			return err
+		}
 	}
 	e.next.Size, e.tree, e.next.Selection = size, scene.NewDraft(layers), selection
 	if selection.Raster == nil || matrix.Exact() && selection.Bounds().In(m.canvas) {

@@ -18,9 +18,13 @@ func (s *session) Inspect(context.Context) (*host.Document, error) {
 	if err != nil {
 		return nil, err
 	}
+	var channels []string
+	for _, channel := range s.scene.Channels {
+		channels = append(channels, channel.Name)
+	}
 	return &host.Document{
 		Summary: summarize(s.lock.Handle, s.journal, s.scene), Depth: s.scene.Depth, Gray: s.scene.Gray, Profile: profile,
-		Selection: host.RectOf(s.scene.Selection.Bounds()), Layers: s.describe(s.scene.Layers),
+		Selection: host.RectOf(s.scene.Selection.Bounds()), Layers: s.describe(s.scene.Layers), Channels: channels,
 	}, nil
 }
 

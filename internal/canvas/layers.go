@@ -6,17 +6,8 @@ import (
 
 	"github.com/easel/easel/internal/canvas/scene"
 	"github.com/easel/easel/internal/host"
-	"github.com/easel/easel/internal/pixel/blend"
 	"github.com/easel/easel/internal/pixel/tone"
 )
-
-func newLayer(number int, name string, kind host.LayerKind) *scene.Layer {
-	layer := &scene.Layer{Number: number, Properties: host.Properties{Name: name, Kind: kind, Visible: true, Opacity: 100, Blend: blend.Normal}}
-	if kind == host.GroupLayer {
-		layer.Blend = blend.PassThrough
-	}
-	return layer
-}
 
 // resolve returns the number of the layer with a handle or a placeholder.
 func (e *editor) resolve(id host.LayerID) (int, error) {
@@ -55,7 +46,7 @@ func (e *editor) newNumber() int {
 
 // add inserts a new layer, after fill has given it its content.
 func (e *editor) add(added host.Added, kind host.LayerKind, fill func(*scene.Layer) error) error {
-	layer := newLayer(e.newNumber(), added.Name, kind)
+	layer := scene.NewLayer(e.newNumber(), added.Name, kind)
 	if err := fill(layer); err != nil {
 		return err
 	}

@@ -94,6 +94,8 @@ func (s *session) record(j *journal.Journal, label string) error {
 		return j.Travel(s.travel)
 	case s.checkpoint != "":
 		return j.AddCheckpoint(s.checkpoint)
+	case s.scene.Same(j.Scene()) && s.lastLayer > j.LastLayer:
+		return j.Retire(s.lastLayer)
 	case s.scene.Same(j.Scene()):
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/blend"
+	"github.com/easel/easel/internal/pixel/effect"
 	"github.com/easel/easel/internal/pixel/icc"
 	"github.com/easel/easel/internal/pixel/tone"
 	"github.com/easel/easel/internal/typeset"
@@ -24,6 +25,11 @@ type Summary struct {
 	Width    int    `json:"width"`
 	Height   int    `json:"height"`
 	Modified bool   `json:"modified"`
+	// OpenedByUser is true if a person opened the document in its app, and Active if it is known to be in front there.
+	OpenedByUser bool `json:"opened_by_user,omitempty"`
+	Active       bool `json:"active,omitempty"`
+	// Recovery is a file in the state folder that holds the document's unsaved work.
+	Recovery string `json:"recovery,omitempty"`
 	// Problem says why the document cannot be used.
 	Problem string `json:"problem,omitempty"`
 }
@@ -39,6 +45,8 @@ type Document struct {
 	Selection *Rect
 	// Channels are the names of the saved selections.
 	Channels []string
+	// Approximate is true if the composite lacks something that is Unrendered.
+	Approximate bool
 	// Layers are top first.
 	Layers []*Layer
 }
@@ -81,6 +89,21 @@ const (
 	TextLayer       LayerKind = "text"
 )
 
+// The kinds that only come from Photoshop. They are drawn from pixels that Photoshop made, and can be moved, masked,
+// blended and styled, but their pixels can be changed only after Rasterize.
+const (
+	// FillLayer is a colour, gradient or pattern all over the canvas, and ShapeLayer is one within a path.
+	FillLayer          LayerKind = "fill"
+	ShapeLayer         LayerKind = "shape"
+	SmartObjectLayer   LayerKind = "smart_object"
+	PhotoshopTextLayer LayerKind = "photoshop_text"
+)
+
+// Foreign reports whether the kind is one that only comes from Photoshop.
+func (k LayerKind) Foreign() bool {
+	return k == FillLayer || k == ShapeLayer || k == SmartObjectLayer || k == PhotoshopTextLayer
+}
+
 // Properties are what every layer has.
 type Properties struct {
 	Name    string     `json:"name"`
@@ -102,7 +125,25 @@ type Layer struct {
 	Mask       *Mask            `json:"mask,omitempty"`
 	Adjustment *tone.Adjustment `json:"adjustment,omitempty"`
 	Text       *Text            `json:"text,omitempty"`
-	Layers     []*Layer         `json:"layers,omitzero"`
+	// Fill is the fill opacity, and is nil when that is 100.
+	Fill       *float64 `json:"fill,omitempty"`
+	VectorMask *Mask    `json:"vector_mask,omitempty"`
+	// Style's colours are in the document's colour space.
+	Style *effect.Style `json:"style,omitempty"`
+	// Unrendered names what the layer has that the host keeps but cannot draw.
+	Unrendered []string `json:"unrendered,omitempty"`
+	// Filters are in the order in which they act.
+	Filters []LiveFilter `json:"filters,omitempty"`
+	// Editable is false where an app had to bake a filter, and true where it kept one live.
+	Editable *bool    `json:"editable,omitempty"`
+	Layers   []*Layer `json:"layers,omitzero"`
+}
+
+// LiveFilter is an effect that an app draws over a layer's unchanged pixels.
+type LiveFilter struct {
+	Name      string `json:"name"`
+	Operation string `json:"operation"`
+	Visible   bool   `json:"visible"`
 }
 
 // Mask describes a layer's mask.

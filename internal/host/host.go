@@ -5,6 +5,7 @@ package host
 import (
 	"context"
 	"image"
+	"io"
 
 	"github.com/easel/easel/internal/codec"
 	"github.com/easel/easel/internal/pixel"
@@ -50,6 +51,22 @@ type Session interface {
 	Commit(ctx context.Context, label string) error
 	// Release ends the session, and rolls back whatever was not committed.
 	Release()
+}
+
+// Claimer is a Host that opens some files when a call names no host.
+type Claimer interface {
+	Claims(file workspace.Path) bool
+}
+
+// Saver is a Session whose document can be written with its layers.
+type Saver interface {
+	// SaveExtension is that of the one format that keeps everything, with its dot.
+	SaveExtension() string
+	Save(ctx context.Context, w io.Writer) error
+	// CheckSaved reads back what Save wrote.
+	CheckSaved(r io.ReaderAt, size int64) error
+	// Saved makes the file the document's own, and its present state the unmodified one, if the session commits.
+	Saved(ctx context.Context, file workspace.Path) error
 }
 
 // Status is whether a host can be used, and if not, how to change that.
@@ -101,6 +118,8 @@ type View struct {
 	Depth pixel.Depth
 	// Draft lets the host shrink the layers before it composites them, rather than after.
 	Draft bool
+	// Approximate accepts a picture that lacks what is Unrendered, as a Draft does. Otherwise that is UNSUPPORTED.
+	Approximate bool
 	// StepsBack shows the composite as it was before that many undo steps, counting the session's own changes as one.
 	// A host that no longer has that state answers INVALID_STATE. If the canvas had another size then, Region is
 	// ignored, and all of it is fitted within Size.

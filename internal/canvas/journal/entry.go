@@ -6,15 +6,16 @@ import (
 	"github.com/easel/easel/internal/canvas/scene"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
-	"github.com/easel/easel/internal/pixel/tone"
 )
 
-// entry is a line of the log: a step, a checkpoint, or else a travel. It holds states, not operations, so replaying
+// entry is a line of the log: a step, a checkpoint, a save, or else a travel. It holds states, not operations, so replaying
 // it computes nothing, needs no font, and gives the same pixels in every later version.
 type entry struct {
 	Step       string `json:"step,omitempty"`
 	Checkpoint string `json:"checkpoint,omitempty"`
-	Travel     int    `json:"travel,omitempty"`
+	// Saved is the file that the scene was written to.
+	Saved  string `json:"saved,omitempty"`
+	Travel int    `json:"travel,omitempty"`
 	// Forget is how many of the oldest steps this one pushes out.
 	Forget    int  `json:"forget,omitempty"`
 	Forgotten bool `json:"forgotten,omitempty"`
@@ -27,30 +28,48 @@ type entry struct {
 }
 
 type sceneRecord struct {
-	Width     int          `json:"width"`
-	Height    int          `json:"height"`
-	Depth     pixel.Depth  `json:"depth"`
-	Gray      bool         `json:"gray,omitempty"`
-	Layers    []int        `json:"layers"`
-	Selection placedRecord `json:"selection,omitzero"`
-	Selected  []int        `json:"selected"`
+	Width     int             `json:"width"`
+	Height    int             `json:"height"`
+	Depth     pixel.Depth     `json:"depth"`
+	Gray      bool            `json:"gray,omitempty"`
+	Layers    []int           `json:"layers"`
+	Selection placedRecord    `json:"selection,omitzero"`
+	Selected  []int           `json:"selected"`
+	Channels  []channelRecord `json:"channels,omitempty"`
+	Stored    placedRecord    `json:"stored,omitzero"`
+	// These name blobs.
+	Resources string `json:"resources,omitempty"`
+	Blocks    string `json:"blocks,omitempty"`
+	MaskTint  string `json:"mask_tint,omitempty"`
+}
+
+type channelRecord struct {
+	Name    string       `json:"name"`
+	Pixels  placedRecord `json:"pixels,omitzero"`
+	ID      int          `json:"id,omitempty"`
+	Display []byte       `json:"display,omitempty"`
 }
 
 type layerRecord struct {
 	Serial int `json:"serial"`
 	Number int `json:"number"`
 	host.Properties
-	Pixels     placedRecord     `json:"pixels,omitzero"`
-	Mask       *maskRecord      `json:"mask,omitempty"`
-	Adjustment *tone.Adjustment `json:"adjustment,omitempty"`
-	Text       *host.Text       `json:"text,omitempty"`
-	Layers     []int            `json:"layers,omitempty"`
+	scene.Settings
+	Pixels placedRecord `json:"pixels,omitzero"`
+	Mask   *maskRecord  `json:"mask,omitempty"`
+	Vector *maskRecord  `json:"vector,omitempty"`
+	Layers []int        `json:"layers,omitempty"`
+	// These name blobs.
+	Record   string   `json:"record,omitempty"`
+	Patterns []string `json:"patterns,omitempty"`
 }
 
 type maskRecord struct {
 	Enabled  bool         `json:"enabled"`
 	Inverted bool         `json:"inverted,omitempty"`
 	Pixels   placedRecord `json:"pixels,omitzero"`
+	Lift     uint8        `json:"lift,omitempty"`
+	Feather  float64      `json:"feather,omitempty"`
 }
 
 type placedRecord struct {
@@ -84,7 +103,14 @@ type encoder struct {
 
 func (j *Journal) encode(e *entry, s *scene.Scene) error {
 	enc := encoder{Journal: j, entry: e}
-	e.Scene = &sceneRecord{s.Size.X, s.Size.Y, s.Depth, s.Gray, enc.stack(s.Layers), enc.placed(s.Selection), s.Selected}
+	e.Scene = &sceneRecord{
+		Width: s.Size.X, Height: s.Size.Y, Depth: s.Depth, Gray: s.Gray, Layers: enc.stack(s.Layers),
+		Selection: enc.placed(s.Selection), Selected: s.Selected, Stored: enc.placed(s.Stored),
+		Resources: enc.blob(s.Kept.Resources), Blocks: enc.blob(s.Kept.Blocks), MaskTint: enc.blob(s.Kept.MaskTint),
+	}
+	for _, c := range s.Channels {
+		e.Scene.Channels = append(e.Scene.Channels, channelRecord{c.Name, enc.placed(c.Pixels), c.ID, []byte(c.Display)})
+	}
 	return enc.err
 }
 
@@ -92,10 +118,11 @@ func (enc *encoder) stack(layers []*scene.Layer) []int {
 	serials := make([]int, len(layers))
 	for i, l := range layers {
 		if enc.layers.of[l] == 0 {
-			record := layerRecord{0, l.Number, l.Properties, enc.placed(l.Pixels), nil, l.Adjustment, l.Text, enc.stack(l.Children)}
-			if l.Mask.Present {
-				record.Mask = &maskRecord{l.Mask.Enabled, l.Mask.Inverted, enc.placed(l.Mask.Pixels)}
+			record := layerRecord{
+				Number: l.Number, Properties: l.Properties, Settings: l.Settings, Pixels: enc.placed(l.Pixels),
+				Mask: enc.mask(l.Mask), Vector: enc.mask(l.Vector), Layers: enc.stack(l.Children), Record: enc.blob(l.Record),
 			}
+			record.Style, record.Patterns = enc.withoutPatterns(l.Style)
 			record.Serial = enc.layers.last + 1
 			enc.layers.add(record.Serial, l)
 			enc.entry.Layers = append(enc.entry.Layers, record)
@@ -103,6 +130,13 @@ func (enc *encoder) stack(layers []*scene.Layer) []int {
 		serials[i] = enc.layers.of[l]
 	}
 	return serials
+}
+
+func (enc *encoder) mask(m scene.Mask) *maskRecord {
+	if !m.Present {
+		return nil
+	}
+	return &maskRecord{m.Enabled, m.Inverted, enc.placed(m.Pixels), m.Lift, m.Feather}
 }
 
 func (enc *encoder) placed(p scene.Placed) placedRecord {
@@ -138,11 +172,12 @@ func (j *Journal) decode(e entry) (*scene.Scene, error) {
 		j.remember(raster, &storedRaster{rasterRecord: r})
 	}
 	for _, r := range e.Layers {
-		dec.check((r.Kind == host.AdjustmentLayer) == (r.Adjustment != nil) && (r.Kind == host.TextLayer) == (r.Text != nil), "layer", r.Serial)
-		layer := &scene.Layer{Number: r.Number, Properties: r.Properties, Pixels: dec.placed(r.Pixels), Adjustment: r.Adjustment, Text: r.Text, Children: dec.stack(r.Layers)}
-		if r.Mask != nil {
-			layer.Mask = scene.Mask{Present: true, Enabled: r.Mask.Enabled, Inverted: r.Mask.Inverted, Pixels: dec.placed(r.Mask.Pixels)}
+		dec.check((r.Kind == host.AdjustmentLayer || r.Adjustment == nil) && (r.Kind == host.TextLayer) == (r.Text != nil), "layer", r.Serial)
+		layer := &scene.Layer{
+			Number: r.Number, Properties: r.Properties, Settings: r.Settings, Pixels: dec.placed(r.Pixels),
+			Mask: dec.mask(r.Mask), Vector: dec.mask(r.Vector), Children: dec.stack(r.Layers), Record: dec.blob(r.Record),
 		}
+		layer.Style = dec.withPatterns(r.Style, r.Patterns)
 		j.layers.add(r.Serial, layer)
 	}
 	r := e.Scene
@@ -150,7 +185,14 @@ func (j *Journal) decode(e entry) (*scene.Scene, error) {
 		return nil, dec.err
 	}
 	dec.check(validSize(r.Width, r.Height, r.Depth), "scene in entry", j.log.entries+1)
-	s := &scene.Scene{Size: image.Pt(r.Width, r.Height), Depth: r.Depth, Gray: r.Gray, Layers: dec.stack(r.Layers), Selection: dec.placed(r.Selection), Selected: r.Selected}
+	s := &scene.Scene{
+		Size: image.Pt(r.Width, r.Height), Depth: r.Depth, Gray: r.Gray, Layers: dec.stack(r.Layers),
+		Selection: dec.placed(r.Selection), Selected: r.Selected, Stored: dec.placed(r.Stored),
+		Kept: scene.Kept{Resources: dec.blob(r.Resources), Blocks: dec.blob(r.Blocks), MaskTint: dec.blob(r.MaskTint)},
+	}
+	for _, c := range r.Channels {
+		s.Channels = append(s.Channels, scene.Channel{Name: c.Name, Pixels: dec.placed(c.Pixels), ID: c.ID, Display: string(c.Display)})
+	}
 	return s, dec.err
 }
 
@@ -172,6 +214,13 @@ func (dec *decoder) stack(serials []int) []*scene.Layer {
 		layers = append(layers, layer)
 	}
 	return layers
+}
+
+func (dec *decoder) mask(r *maskRecord) scene.Mask {
+	if r == nil {
+		return scene.Mask{}
+	}
+	return scene.Mask{Present: true, Enabled: r.Enabled, Inverted: r.Inverted, Pixels: dec.placed(r.Pixels), Lift: r.Lift, Feather: r.Feather}
 }
 
 func (dec *decoder) placed(r placedRecord) scene.Placed {

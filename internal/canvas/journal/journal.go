@@ -28,6 +28,9 @@ type Journal struct {
 	Current     int
 	Forgotten   bool
 	Checkpoints map[string]*scene.Scene
+	// Saved is the state that was last written to a file, at SavedPath. It is nil before any save.
+	Saved     *scene.Scene
+	SavedPath string
 	// LastLayer is the highest layer number ever given out.
 	LastLayer int
 
@@ -39,6 +42,8 @@ type Journal struct {
 	layers     serials[scene.Layer]
 	rasters    serials[scene.Raster]
 	rasterInfo map[*scene.Raster]*storedRaster
+	// patterns are the blobs that styles have been read with.
+	patterns map[string][]byte
 }
 
 // Limits bound a history. The oldest steps are forgotten first, and the last one never.
@@ -50,7 +55,7 @@ type Limits struct {
 func newJournal(dir Store, header Header) *Journal {
 	return &Journal{
 		Header: header, Checkpoints: map[string]*scene.Scene{},
-		dir: dir, profiles: map[bool]*icc.Profile{}, rasterInfo: map[*scene.Raster]*storedRaster{},
+		dir: dir, profiles: map[bool]*icc.Profile{}, rasterInfo: map[*scene.Raster]*storedRaster{}, patterns: map[string][]byte{},
 	}
 }
 
@@ -150,6 +155,18 @@ func (j *Journal) AddCheckpoint(name string) error {
 	return j.record(e, j.Scene())
 }
 
+// MarkSaved records that a state, which need not be a step, was written to a file.
+func (j *Journal) MarkSaved(path string, s *scene.Scene) error {
+	e := entry{Saved: path}
+	if err := j.encode(&e, s); err != nil {
+		return err
+	}
+	return j.record(e, s)
+}
+
+// Retire records that layer numbers were given out, by a call that left no step.
+func (j *Journal) Retire(lastLayer int) error { return j.record(entry{LastLayer: lastLayer}, nil) }
+
 func (j *Journal) record(e entry, s *scene.Scene) error {
 	if err := j.apply(e, s); err != nil {
 		return err
@@ -181,6 +198,8 @@ func (j *Journal) apply(e entry, s *scene.Scene) error {
 		j.Current = len(j.Steps) - 1
 	case e.Checkpoint != "" && s != nil:
 		j.Checkpoints[e.Checkpoint] = s
+	case e.Saved != "" && s != nil:
+		j.Saved, j.SavedPath = s, e.Saved
 	default:
 		if j.Current += e.Travel; j.Current < 0 || j.Current >= len(j.Steps) {
 			return damaged("it goes to step %d of %d", j.Current, len(j.Steps))
@@ -207,6 +226,11 @@ func (j *Journal) snapshot() ([]entry, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(j.Checkpoints)) {
 		if err := add(entry{Checkpoint: name}, j.Checkpoints[name]); err != nil {
+			return nil, err
+		}
+	}
+	if j.Saved != nil {
+		if err := add(entry{Saved: j.SavedPath}, j.Saved); err != nil {
 			return nil, err
 		}
 	}

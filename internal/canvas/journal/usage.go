@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/easel/easel/internal/canvas/scene"
+	"github.com/easel/easel/internal/host"
 )
 
 // usage adds up what some scenes need. Layers that scenes share are visited once.
@@ -14,20 +15,27 @@ type usage struct {
 	layers  map[*scene.Layer]bool
 	rasters map[*scene.Raster]bool
 	packs   map[int]bool
+	blobs   map[string]bool
 	bytes   int64
 }
 
 // checkpointUsage starts from the checkpoints, which are never forgotten.
 func (j *Journal) checkpointUsage() *usage {
-	u := &usage{j, map[*scene.Layer]bool{}, map[*scene.Raster]bool{}, map[int]bool{}, 0}
+	u := &usage{j, map[*scene.Layer]bool{}, map[*scene.Raster]bool{}, map[int]bool{}, map[string]bool{}, 0}
 	for _, s := range j.Checkpoints {
 		u.addScene(s)
+	}
+	if j.Saved != nil {
+		u.addScene(j.Saved)
 	}
 	return u
 }
 
 func (u *usage) addScene(s *scene.Scene) {
-	u.addRaster(s.Selection.Raster)
+	for _, raster := range s.OwnRasters() {
+		u.addRaster(raster)
+	}
+	u.addBlob(s.Kept.Resources)
 	u.addLayers(s.Layers)
 }
 
@@ -35,10 +43,18 @@ func (u *usage) addLayers(layers []*scene.Layer) {
 	for _, layer := range layers {
 		if !u.layers[layer] {
 			u.layers[layer] = true
-			u.addRaster(layer.Pixels.Raster)
-			u.addRaster(layer.Mask.Pixels.Raster)
+			for _, raster := range layer.Rasters() {
+				u.addRaster(raster)
+			}
+			u.addBlob(layer.Record)
 			u.addLayers(layer.Children)
 		}
+	}
+}
+
+func (u *usage) addBlob(blob *scene.Blob) {
+	if blob != nil {
+		u.blobs[blob.Sum] = true
 	}
 }
 
@@ -80,8 +96,18 @@ func (j *Journal) removeUnusedPacks() {
 			delete(j.rasterInfo, raster)
 		}
 	}
+	// No edit makes these, so those of the opened state are all that there are.
+	opened := j.Checkpoints[host.Opened]
+	u.addBlob(opened.Kept.Blocks)
+	u.addBlob(opened.Kept.MaskTint)
+	for layer := range scene.Walk(opened.Layers) {
+		eachPattern(layer.Style, func(pix []byte) []byte { u.addBlob(scene.NewBlob(pix)); return nil })
+	}
 	files, _ := os.ReadDir(string(j.dir))
 	for _, file := range files {
+		if sum, isBlob := strings.CutSuffix(file.Name(), blobSuffix); isBlob && !u.blobs[sum] {
+			_ = os.Remove(j.dir.path(file.Name()))
+		}
 		if serial, err := strconv.Atoi(strings.TrimSuffix(file.Name(), packSuffix)); err == nil && !u.packs[serial] {
 			_ = os.Remove(j.packPath(serial))
 		}

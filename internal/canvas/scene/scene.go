@@ -10,7 +10,10 @@ import (
 
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/blend"
+	"github.com/easel/easel/internal/pixel/effect"
 	"github.com/easel/easel/internal/pixel/tone"
+	"github.com/easel/easel/internal/psd/setting"
 )
 
 // Scene is a document's state.
@@ -24,18 +27,57 @@ type Scene struct {
 	Selection Placed
 	// Selected are the numbers of the selected layers, in rising order.
 	Selected []int
+	Channels []Channel
+	// Stored is the picture that a PSD holds of its layers, for as long as they look as they did there.
+	Stored Placed
+	Kept   Kept
 }
+
+// Channel is a saved selection. It may reach past the canvas.
+type Channel struct {
+	Name   string
+	Pixels Placed
+	// ID and Display are as a PSD had them.
+	ID      int
+	Display string
+}
+
+// Kept is what a PSD holds beside its layers and channels.
+type Kept struct{ Resources, Blocks, MaskTint *Blob }
 
 // Layer is a node of the layer tree.
 type Layer struct {
 	Number int
 	host.Properties
-	// Pixels belong to pixel and text layers. They may be grey in an RGB scene.
-	Pixels     Placed
-	Mask       Mask
-	Adjustment *tone.Adjustment
-	Text       *host.Text
-	Children   []*Layer
+	Settings
+	// Pixels belong to all but groups and adjustments. They may be grey in an RGB scene.
+	Pixels Placed
+	// Vector is a vector mask, drawn. Its path is in Record. A shape's own path is in its Pixels instead.
+	Mask, Vector Mask
+	Children     []*Layer
+	// Record is the layer as a PSD had it, without pixels. The other fields override it.
+	Record *Blob
+}
+
+// Settings are the parts of a layer that are plain data. Journals store them as JSON.
+type Settings struct {
+	// Fill fades the layer but not its style. Nil is 100.
+	Fill *float64 `json:"fill,omitempty"`
+	// Adjustment is nil in an adjustment layer of a kind that Easel lacks.
+	Adjustment *tone.Adjustment  `json:"adjustment,omitempty"`
+	Text       *host.Text        `json:"text,omitempty"`
+	Style      *effect.Style     `json:"style,omitempty"`
+	Blending   setting.Blending  `json:"blending,omitzero"`
+	Artboard   *setting.Artboard `json:"artboard,omitempty"`
+	Gaps       Gaps              `json:"gaps,omitzero"`
+}
+
+// Gaps name what Photoshop draws of a layer and Easel does not, by the part of the layer that would have to change.
+type Gaps struct {
+	Style   []string `json:"style,omitempty"`
+	Content []string `json:"content,omitempty"`
+	Mode    []string `json:"mode,omitempty"`
+	Other   []string `json:"other,omitempty"`
 }
 
 // Mask hides parts of a layer.
@@ -44,6 +86,38 @@ type Mask struct {
 	// Inverted makes Pixels say what is hidden rather than what is shown, so the mask is white beyond them.
 	Inverted bool
 	Pixels   Placed
+	// Lift is what black counts as, out of 255, and Feather is a blur. Both act when the mask is used.
+	Lift    uint8
+	Feather float64
+}
+
+// NewLayer returns an empty layer that changes nothing of its content.
+func NewLayer(number int, name string, kind host.LayerKind) *Layer {
+	layer := &Layer{Number: number, Properties: host.Properties{Name: name, Kind: kind, Visible: true, Opacity: 100, Blend: blend.Normal}}
+	if kind == host.GroupLayer {
+		layer.Blend = blend.PassThrough
+	}
+	return layer
+}
+
+// FillOpacity is a percentage.
+func (l *Layer) FillOpacity() float64 {
+	if l.Fill == nil {
+		return 100
+	}
+	return *l.Fill
+}
+
+// SetFillOpacity takes a percentage.
+func (l *Layer) SetFillOpacity(percent float64) {
+	if l.Fill = &percent; percent == 100 {
+		l.Fill = nil
+	}
+}
+
+// Rasters are the layer's own. Some may be nil.
+func (l *Layer) Rasters() [3]*Raster {
+	return [...]*Raster{l.Pixels.Raster, l.Mask.Pixels.Raster, l.Vector.Pixels.Raster}
 }
 
 // Bounds is the canvas.
@@ -52,9 +126,12 @@ func (s *Scene) Bounds() image.Rectangle { return image.Rectangle{Max: s.Size} }
 // Layout is the scene's colours and depth, with alpha.
 func (s *Scene) Layout() pixel.Layout { return pixel.Layout{Depth: s.Depth, Gray: s.Gray, Alpha: true} }
 
+// SameLook compares what the picture depends on.
+func (s *Scene) SameLook(other *Scene) bool { return s.sameLayers(other, false) }
+
 // SamePicture compares everything but what is selected.
 func (s *Scene) SamePicture(other *Scene) bool {
-	return s.Size == other.Size && s.Depth == other.Depth && s.Gray == other.Gray && slices.EqualFunc(s.Layers, other.Layers, sameLayer)
+	return s.sameLayers(other, true) && slices.Equal(s.Channels, other.Channels) && s.Kept.Resources.same(other.Kept.Resources)
 }
 
 // Same compares everything.
@@ -62,21 +139,37 @@ func (s *Scene) Same(other *Scene) bool {
 	return s.SamePicture(other) && s.Selection == other.Selection && slices.Equal(s.Selected, other.Selected)
 }
 
-func sameLayer(a, b *Layer) bool {
-	return a == b || a.Number == b.Number && a.Properties == b.Properties && a.Pixels == b.Pixels && a.Mask == b.Mask &&
-		reflect.DeepEqual(a.Adjustment, b.Adjustment) && reflect.DeepEqual(a.Text, b.Text) &&
-		slices.EqualFunc(a.Children, b.Children, sameLayer)
+func (s *Scene) sameLayers(other *Scene, names bool) bool {
+	var same func(a, b *Layer) bool
+	same = func(a, b *Layer) bool {
+		properties := a.Properties
+		if !names {
+			properties.Name = b.Name
+		}
+		return a == b || a.Number == b.Number && properties == b.Properties && a.Pixels == b.Pixels && a.Mask == b.Mask && a.Vector == b.Vector &&
+			a.Record.same(b.Record) && reflect.DeepEqual(a.Settings, b.Settings) && slices.EqualFunc(a.Children, b.Children, same)
+	}
+	return s.Size == other.Size && s.Depth == other.Depth && s.Gray == other.Gray && slices.EqualFunc(s.Layers, other.Layers, same)
+}
+
+// OwnRasters are those that belong to no layer. Some may be nil.
+func (s *Scene) OwnRasters() []*Raster {
+	rasters := []*Raster{s.Selection.Raster, s.Stored.Raster}
+	for _, channel := range s.Channels {
+		rasters = append(rasters, channel.Pixels.Raster)
+	}
+	return rasters
 }
 
 // Rasters yields the rasters of the scene. One that is used twice comes twice.
 func (s *Scene) Rasters() iter.Seq[*Raster] {
 	return func(yield func(*Raster) bool) {
-		offer := func(p Placed) bool { return p.Raster == nil || yield(p.Raster) }
-		if !offer(s.Selection) {
+		refused := func(r *Raster) bool { return r != nil && !yield(r) }
+		if slices.ContainsFunc(s.OwnRasters(), refused) {
 			return
 		}
 		for layer := range Walk(s.Layers) {
-			if !offer(layer.Pixels) || !offer(layer.Mask.Pixels) {
+			if own := layer.Rasters(); slices.ContainsFunc(own[:], refused) {
 				return
 			}
 		}

@@ -1,0 +1,20 @@
+package host
+
+import "github.com/easel/easel/internal/pixel/effect"
+
+// Operations on how a layer is drawn.
+type (
+	// SetFill sets how much of a layer's own content shows, from 0 to 100. Unlike opacity, it spares the style.
+	SetFill struct {
+		Layer LayerID
+		Fill  float64
+	}
+	// SetStyle replaces a layer's effects, whose colours are in the document's colour space. Nil removes them.
+	SetStyle struct {
+		Layer LayerID
+		Style *effect.Style
+	}
+)
+
+func (SetFill) op()  {}
+func (SetStyle) op() {}
