@@ -18,6 +18,19 @@ var benchmarks = []struct {
 	{"hue_saturation", Adjustment{Kind: HueSaturation, Hue: 75, Saturation: 30, Lightness: 10}},
 	{"colorize", Adjustment{Kind: HueSaturation, Hue: 30, Saturation: 25, Colorize: true}},
 	{"desaturate", Adjustment{Kind: Desaturate}},
+	{"bands", parse(HueSaturation, `'bands':{'reds':{'edges':[315,345,15,45],'hue':20,'saturation':100,'lightness':-20}}`)},
+	{"legacy", parse(BrightnessContrast, `'brightness':9,'contrast':100,'legacy':true`)},
+	{"exposure", parse(Exposure, `'exposure':1,'offset':-0.1`)},
+	{"vibrance", parse(Vibrance, `'vibrance':100,'saturation':10`)},
+	{"color_balance", parse(ColorBalance, `'shadows':[-100,0,100],'highlights':[100,0,-100],'preserve_luminosity':true`)},
+	{"invert", parse(Invert, ``)},
+	{"threshold", parse(Threshold, `'threshold':128`)},
+	{"posterize", parse(Posterize, `'steps':5`)},
+	{"gradient_map", parse(GradientMap, `'gradient':{'colors':[{'at':0,'color':[0,0,0.5]},{'at':1,'color':[1,0.9,0.5]}]}`)},
+	{"black_and_white", parse(BlackAndWhite, `'grays':{'reds':300,'blues':-200},'tint':[225,211,179]`)},
+	{"channel_mixer", parse(ChannelMixer, `'mixes':{'rgb':[200,-90,20,5]}`)},
+	{"selective_color", parse(SelectiveColor, `'inks':{'reds':[-100,0,0,0],'neutrals':[-100,100,0,50]},'absolute':true`)},
+	{"photo_filter", parse(PhotoFilter, `'lab':[67,32,120],'density':25,'preserve_luminosity':true`)},
 }
 
 func noise(planes, count int) [][]float32 {

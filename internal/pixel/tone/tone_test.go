@@ -37,12 +37,14 @@ func tint(hue, saturation, lightness float64) Adjustment {
 }
 
 // adjust runs one pixel of tones from 0 to 255 through the adjustment.
-func adjust(a Adjustment, tones ...float64) []float64 {
+func adjust(a Adjustment, tones ...float64) []float64 { return adjustIn(Encoding{}, a, tones...) }
+
+func adjustIn(encoding Encoding, a Adjustment, tones ...float64) []float64 {
 	color := make([][]float32, len(tones))
 	for c, v := range tones {
 		color[c] = []float32{float32(v / 255)}
 	}
-	must(a.Compile(Encoding{}))(color)
+	must(a.Compile(encoding))(color)
 	adjusted := make([]float64, len(tones))
 	for c, plane := range color {
 		adjusted[c] = float64(plane[0]) * 255
