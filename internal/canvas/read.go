@@ -18,7 +18,7 @@ import (
 func (s *session) Read(ctx context.Context, view host.View) (*pixel.Image, error) {
 	region, size := view.Region, cmp.Or(view.Size, view.Region.Size())
 	frame := render.Frame{Scene: s.scene, Depth: cmp.Or(view.Depth, s.scene.Depth), Area: region}
-	if view.Draft {
+	if view.Draft && !needsFullSize(s.scene.Layers) {
 		// The smallest level that is still at least as large as the view.
 		frame.Level = bits.Len(uint(max(min(region.Dx()/size.X, region.Dy()/size.Y), 1))) - 1
 	}

@@ -2,6 +2,7 @@ package command
 
 import (
 	"bytes"
+	"cmp"
 	"encoding"
 	"encoding/json"
 	"fmt"
@@ -110,8 +111,12 @@ func (d *decoder) decodeString(dst reflect.Value, s *shape, given any, name stri
 
 var separators = strings.NewReplacer(" ", "", "_", "", "-", "")
 
-// bare makes "Soft Light", "soft-light" and "softLight" the same.
-func bare(choice string) string { return strings.ToLower(separators.Replace(choice)) }
+var spellings = strings.NewReplacer("jpeg", "jpg", "tiff", "tif", "grey", "gray", "colour", "color", "centre", "center")
+
+// bare makes "Soft Light", "soft-light" and "softLight" the same, and so too the two spellings of some words.
+func bare(choice string) string {
+	return spellings.Replace(strings.ToLower(separators.Replace(choice)))
+}
 
 func (s *shape) holds(v float64) bool {
 	return (s.low == nil || v >= *s.low) && (s.high == nil || v <= *s.high)
@@ -137,6 +142,9 @@ func decodeNumber(dst reflect.Value, s *shape, given any, name string) error {
 }
 
 func (d *decoder) decodeArray(dst reflect.Value, s *shape, given any, name string) error {
+	if point, ok := given.(map[string]any); ok && s.length == 2 && len(point) == 2 && point["x"] != nil && point["y"] != nil {
+		given = []any{point["x"], point["y"]}
+	}
 	items, ok := given.([]any)
 	switch {
 	case s.length > 0 && len(items) != s.length:
@@ -147,7 +155,7 @@ func (d *decoder) decodeArray(dst reflect.Value, s *shape, given any, name strin
 		items = []any{given}
 	case len(items) == 0:
 		// An empty list must not be taken for "left out", which often means "whatever is selected".
-		return fault.New(fault.InvalidArgument, "%s is an empty list", name).WithHint("Give at least one item, or leave %s out.", name)
+		return fault.New(fault.InvalidArgument, "%s is an empty list", name).WithHint("Give at least one item.")
 	}
 	if s.length == 0 {
 		dst.Set(reflect.MakeSlice(s.goType, len(items), len(items)))
@@ -182,20 +190,16 @@ func (d *decoder) decodeObject(dst reflect.Value, s *shape, given any, name stri
 }
 
 func (d *decoder) decodeMembers(dst reflect.Value, s *shape, members map[string]any, prefix string) error {
-	for _, name := range slices.Sorted(maps.Keys(members)) {
-		if s.param(name) == nil {
-			unknown := fault.New(fault.InvalidArgument, "there is no argument %s", quoted(prefix+name))
-			if len(s.params) == 0 {
-				return unknown.WithHint("This tool takes no arguments.")
-			}
-			return unknown.WithHint("The arguments are: %s.", strings.Join(s.names(), ", ")).Suggest(name, s.names())
-		}
+	selected, err := d.decodeSelector(dst, s, members, prefix)
+	if err = cmp.Or(err, s.checkNames(members, prefix)); err != nil {
+		return err
 	}
-	var selected string
 	for _, p := range s.params {
 		given, name := members[p.name], prefix+p.name
 		applies := p.appliesTo == nil || slices.Contains(p.appliesTo, selected)
 		switch {
+		case p.selects && selected != "":
+			continue
 		case given != nil && !applies:
 			return fault.New(fault.InvalidArgument, "%s means nothing for %s %q", name, s.params[0].name, selected).
 				WithHint("Leave it out; it is for %s.", strings.Join(p.appliesTo, ", "))
@@ -206,12 +210,48 @@ func (d *decoder) decodeMembers(dst reflect.Value, s *shape, members map[string]
 		case given == nil:
 			continue
 		}
-		field := dst.FieldByIndex(p.index)
-		if err := d.decode(field, p.shape, given, name); err != nil {
+		if err := d.decode(dst.FieldByIndex(p.index), p.shape, given, name); err != nil {
 			return err
 		}
-		if p.selects {
-			selected = field.String()
+	}
+	return nil
+}
+
+// decodeSelector returns the value of the argument that says which others apply, or "" if there is none. Left out, an
+// optional one is the only value that the given arguments allow, or else its default.
+func (d *decoder) decodeSelector(dst reflect.Value, s *shape, members map[string]any, prefix string) (string, error) {
+	if len(s.params) == 0 || !s.params[0].selects {
+		return "", nil
+	}
+	selector := s.params[0]
+	given := members[selector.name]
+	if given == nil && selector.required {
+		return "", nil
+	}
+	if given == nil {
+		given = selector.fallback
+		allowed := slices.DeleteFunc(slices.Clone(selector.choices), func(choice string) bool {
+			return slices.ContainsFunc(s.params, func(p *param) bool {
+				return members[p.name] != nil && p.appliesTo != nil && !slices.Contains(p.appliesTo, choice)
+			})
+		})
+		if len(allowed) == 1 {
+			given = allowed[0]
+		}
+	}
+	field := dst.FieldByIndex(selector.index)
+	err := d.decode(field, selector.shape, given, prefix+selector.name)
+	return field.String(), err
+}
+
+func (s *shape) checkNames(members map[string]any, prefix string) error {
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		if s.param(name) == nil {
+			unknown := fault.New(fault.InvalidArgument, "there is no argument %s", quoted(prefix+name))
+			if len(s.params) == 0 {
+				return unknown.WithHint("This tool takes no arguments.")
+			}
+			return unknown.WithHint("The arguments are: %s.", strings.Join(s.names(), ", ")).Suggest(name, s.names())
 		}
 	}
 	return nil

@@ -85,7 +85,7 @@ func (e *Editor) start(call *command.Call, a starting, begin func(host.Host) (ho
 
 func (e *Editor) documentOpen() *command.Tool {
 	type args struct {
-		Path command.Path `json:"path" required:"true" doc:"A JPEG, PNG, TIFF, WebP, GIF or BMP file in the workspace."`
+		Path command.Path `json:"path" required:"true" doc:"A JPEG, PNG, TIFF, WebP, GIF, BMP, PSD or PSB file in the workspace."`
 		starting
 	}
 	return command.Define(command.Info{
@@ -173,5 +173,5 @@ func holdsWork(ctx context.Context, session host.Session) (bool, error) {
 		return err == nil, err
 	}
 	history, err := session.History(ctx)
-	return slices.ContainsFunc(history.Checkpoints, func(name string) bool { return name != host.Opened }), err
+	return history.Applied < len(history.Steps) || slices.ContainsFunc(history.Checkpoints, func(name string) bool { return name != host.Opened }), err
 }

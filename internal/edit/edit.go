@@ -20,7 +20,7 @@ type Editor struct {
 	Fonts     *typeset.Library
 	Limits    config.Limits
 
-	// used holds the handles of the documents that this process has worked on.
+	// used says, for each document that this process has worked on, whether it left it open.
 	used sync.Map
 }
 
@@ -31,7 +31,7 @@ func (e *Editor) Tools() []*command.Tool {
 		e.documentResize(), e.documentCrop(), e.documentRotate(), e.documentExport(), e.documentClose(),
 		e.preview(), e.history(),
 		e.layerAdd(), e.layerDuplicate(), e.layerDelete(), e.layerMerge(), e.layerUpdate(), e.layerTransform(),
-		e.adjust(), e.filter(), e.text(), e.fontList(), e.selectPixels(), e.mask(),
+		e.adjust(), e.filter(), e.text(), e.fontList(), e.selectPixels(), e.mask(), e.paint(), e.measure(),
 	}
 	for _, tool := range tools {
 		tool.Toolset = "edit"

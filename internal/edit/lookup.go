@@ -80,7 +80,7 @@ func (t *target) layers(refs []string) ([]*host.Layer, error) {
 }
 
 // drawnLayer is layer for tools that need pixels. Right after an adjustment, which has none and is selected, the
-// picture's only pixel layer is what the caller means.
+// caller means the layer that it is clipped to, or else the picture's only pixel layer.
 func (t *target) drawnLayer(ref string) (*host.Layer, error) {
 	layer, err := t.layer(ref)
 	switch {
@@ -89,6 +89,8 @@ func (t *target) drawnLayer(ref string) (*host.Layer, error) {
 	case ref != "":
 		return nil, fault.New(fault.InvalidArgument, "%s is an adjustment, and has no pixels", describe(layer)).
 			WithHint("Name a layer that has pixels.")
+	case layer.Clipped:
+		return t.drawnLayer(string(t.baseOf(layer).ID))
 	}
 	return one(t.where(func(l *host.Layer) bool { return l.Kind == host.PixelLayer }), "have pixels, and the selected one is an adjustment")
 }

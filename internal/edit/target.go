@@ -26,11 +26,7 @@ func (h *held) Commit(ctx context.Context, label string) error {
 	if err := h.Session.Commit(ctx, label); err != nil {
 		return err
 	}
-	if h.closed {
-		h.used.Delete(h.handle)
-	} else {
-		h.used.Store(h.handle, true)
-	}
+	h.used.Store(h.handle, !h.closed)
 	return nil
 }
 
@@ -45,6 +41,9 @@ type target struct {
 	changed bool
 	notes   []string
 	deleted []host.LayerID
+	// safeCrop and listChannels add to the result.
+	safeCrop     *host.Rect
+	listChannels bool
 }
 
 // target holds the document that the arguments mean, and inspects it.
@@ -100,7 +99,8 @@ func (t *target) note(format string, args ...any) {
 }
 
 // hold finds the document that a call means. If it names none, that is the one its layers belong to, or else the one
-// that its batch used last, or else the only one that this process has used, or else the only one open.
+// that its batch used last, or else the only one that this process is using. Only a process that has used none yet
+// takes it to be the only one open, which may be another session's.
 func (e *Editor) hold(call *command.Call, document string, layers []string) (*held, error) {
 	document = strings.TrimSpace(document)
 	for _, layer := range layers {
@@ -151,10 +151,32 @@ func (e *Editor) owner(handle string) host.Host {
 }
 
 func (e *Editor) usedHandles() (handles []string) {
-	for handle := range e.used.Range {
-		handles = append(handles, handle.(string))
+	for handle, open := range e.used.Range {
+		if open.(bool) {
+			handles = append(handles, handle.(string))
+		}
 	}
 	return handles
+}
+
+func (e *Editor) hasUsedAny() bool {
+	for range e.used.Range {
+		return true
+	}
+	return false
+}
+
+// withHeld brings a list up to date with what the call's earlier steps have opened and closed.
+func (e *Editor) withHeld(call *command.Call, open []host.Summary) []host.Summary {
+	for _, handle := range call.Held() {
+		open = slices.DeleteFunc(open, func(d host.Summary) bool { return d.ID == handle })
+		if session, err := e.holdHandle(call, handle); err == nil {
+			if doc, err := session.Inspect(call); err == nil {
+				open = append(open, doc.Summary)
+			}
+		}
+	}
+	return open
 }
 
 // Documents lists the open documents of every host.
@@ -167,7 +189,7 @@ func (e *Editor) Documents(call *command.Call) ([]host.Summary, error) {
 		}
 		all = append(all, summaries...)
 	}
-	return all, nil
+	return e.withHeld(call, all), nil
 }
 
 // search returns the handle of the one document with this name or file, or, given none, of the one in use.
@@ -183,7 +205,7 @@ func (e *Editor) search(call *command.Call, name string) (string, error) {
 		}
 		return !sameName(name, d.ID) && !sameName(name, d.Name) && !sameName(name, filepath.Base(d.Path)) && name != d.Path
 	})
-	if name == "" && len(matches) == 0 {
+	if name == "" && !e.hasUsedAny() && call.Held() == nil {
 		matches = open
 	}
 	switch {
@@ -192,6 +214,9 @@ func (e *Editor) search(call *command.Call, name string) (string, error) {
 	case len(matches) > 1:
 		return "", fault.New(fault.Ambiguous, "%d open documents could be meant", len(matches)).
 			WithHint("Pass document with the handle of one of the candidates.").WithCandidates(describeDocuments(matches))
+	case name == "" && len(open) > 0:
+		return "", fault.New(fault.DocumentNotFound, "none of the open documents is in use here").
+			WithHint("Pass document with the handle of one of the candidates, or open another.").WithCandidates(describeDocuments(open))
 	case name == "":
 		return "", fault.New(fault.DocumentNotFound, "no document is open").WithHint("Call document_open or document_create first.")
 	}

@@ -44,7 +44,7 @@ func TestWhichDocumentIsMeant(t *testing.T) {
 
 	s.do("document_close", `{"document":"poster","discard":true}`)
 	equal(t, "the one that is left", s.do("document_info", `{}`).Document, first.Document)
-	equal(t, "the one left when another process closes yours", other.do("document_info", `{}`).Document, first.Document)
+	other.refuse(fault.DocumentNotFound, "document_info", `{}`)
 	s.refuse(fault.DocumentNotFound, "document_info", fmt.Sprintf(`{"document":%q}`, second.Document))
 }
 

@@ -123,7 +123,7 @@ func TestClosest(t *testing.T) {
 	known := []string{"gaussian_blur", "opacity", "width", "height", "x", "Größe", "blue"}
 	for given, want := range map[string]string{
 		"opactiy": "opacity", "WIDTH": "width", "heigth": "height", "gaussian": "gaussian_blur", "grösse": "Größe",
-		"layer_opacity": "opacity", "blur": "blue", "exposure": "", "": "", strings.Repeat("width", 100): "",
+		"layer_opacity": "opacity", "height_opacity": "opacity", "blur": "blue", "exposure": "", "": "", strings.Repeat("width", 100): "",
 	} {
 		if got := Closest(given, known); got != want {
 			t.Errorf("%.20q: got %q, want %q", given, got, want)

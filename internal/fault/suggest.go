@@ -25,7 +25,7 @@ func Closest(given string, known []string) string {
 		return ""
 	}
 	tolerated := 1 + length/4
-	best, bestDistance := "", tolerated+2
+	best, bestDistance := "", tolerated+3
 	for _, word := range known {
 		lower := strings.ToLower(word)
 		distance := levenshtein.ComputeDistance(given, lower)
@@ -34,7 +34,10 @@ func Closest(given string, known []string) string {
 			if min(length, len(lower)) < 3 || !strings.Contains(lower, given) && !strings.Contains(given, lower) {
 				continue
 			}
-			distance = tolerated + 1
+			// The last word of a name is usually what it is, so "font_size" is nearer to "size" than to "font".
+			if distance = tolerated + 2; strings.HasSuffix(given, lower) || strings.HasSuffix(lower, given) {
+				distance--
+			}
 		}
 		if distance < bestDistance {
 			best, bestDistance = word, distance

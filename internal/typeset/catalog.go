@@ -147,7 +147,8 @@ func (c catalog) resolve(name string) (*face, error) {
 }
 
 func (c catalog) notFound(name string) error {
-	err := fault.New(fault.FontNotFound, "no installed font is named %q", name)
+	err := fault.New(fault.FontNotFound, "no installed font is named %q", name).
+		WithHint("Use sans-serif, serif or monospace, or a family that font_list shows.")
 	var names []string
 	for _, familyKey := range slices.Sorted(maps.Keys(c)) {
 		names = append(names, c[familyKey][0].Family)

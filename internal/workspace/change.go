@@ -89,8 +89,8 @@ func (c *Change) Keep() error {
 	}
 	c.settled = true
 	c.w.keepFolders(c.at.parent())
-	var err error
-	if c.backedUp {
+	err := c.dropReceipt()
+	if err == nil && c.backedUp {
 		err = c.w.remove(c.at.parent().child(c.backupName()))
 	}
 	return c.end(err)

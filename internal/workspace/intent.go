@@ -4,9 +4,11 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,7 +24,7 @@ type intent struct {
 	// Folders did not exist when the change began.
 	Folders []string `json:"folders"`
 
-	// id is the target's page in the ledger, a dash and a random word.
+	// id is the target's page in the ledger, a dash, the time and a random word, so a file's changes sort in order.
 	id   string
 	lock *flock.Flock
 }
@@ -38,6 +40,37 @@ func isStaging(name string) bool {
 
 func (w *Workspace) intents() string { return filepath.Join(w.state, "intents") }
 
+// A receipt lies beside an intent from when its file is published until it is kept or reverted.
+type receipt struct {
+	Written  File   `json:"written"`
+	Before   record `json:"before"`
+	Replaced bool   `json:"replaced"`
+}
+
+const receiptSuffix = ".receipt"
+
+func (c *Change) receiptPath() string { return c.intent.lock.Path() + receiptSuffix }
+
+func (c *Change) writeReceipt() error {
+	data, err := json.Marshal(receipt{c.written, c.before, c.backedUp})
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(c.receiptPath(), data, 0o600)
+}
+
+// dropReceipt syncs, since a receipt that came back after a power cut would revert a file that was acknowledged.
+func (c *Change) dropReceipt() error {
+	if err := os.Remove(c.receiptPath()); err != nil {
+		return ignoreMissing(err)
+	}
+	if dir, err := os.OpenRoot(c.w.intents()); err == nil {
+		syncFolder(dir)
+		dir.Close()
+	}
+	return nil
+}
+
 // begin notes the change before it touches the workspace.
 func (c *Change) begin(ctx context.Context) error {
 	// The page's lock keeps a sweep from finding the note before it is locked.
@@ -47,7 +80,7 @@ func (c *Change) begin(ctx context.Context) error {
 		return err
 	}
 	defer page.close()
-	note := intent{Target: c.at.path, id: pageName + "-" + rand.Text()}
+	note := intent{Target: c.at.path, id: fmt.Sprintf("%s-%016x%s", pageName, time.Now().UnixNano(), rand.Text()[:16])}
 	for at := c.at.parent(); at != at.parent() && !exists(at.path); at = at.parent() {
 		note.Folders = append(note.Folders, at.path)
 	}
@@ -76,14 +109,18 @@ func (c *Change) end(err error) error {
 		return fault.From(err)
 	}
 	// A note that stays behind points to nothing, and the next sweep removes it.
+	_ = os.Remove(c.receiptPath())
 	_ = os.Remove(c.intent.lock.Path())
 	return nil
 }
 
-// sweep removes the staged files of dead processes and brings their backups back into view.
+// sweep reverts the unsettled changes of dead processes, the last first.
 func (w *Workspace) sweep() {
 	notes, _ := os.ReadDir(w.intents())
-	for _, note := range notes {
+	for _, note := range slices.Backward(notes) {
+		if strings.HasSuffix(note.Name(), receiptSuffix) {
+			continue
+		}
 		if err := w.sweepOne(note.Name()); err != nil {
 			slog.Debug("left an unfinished change for the next start", "intent", note.Name(), "error", err)
 		}
@@ -118,7 +155,30 @@ func (w *Workspace) sweepOne(id string) error {
 		for _, folder := range note.Folders {
 			w.made[folder] = true
 		}
-		(&Change{w: w, at: at, intent: note, backedUp: true}).abandon()
+		c := &Change{w: w, at: at, intent: note, backedUp: true}
+		if err := ignoreMissing(c.withdraw(page)); err != nil {
+			return err
+		}
+		c.abandon()
 	}
 	return nil
+}
+
+// withdraw undoes a dead process's published write, unless somebody has changed the file since.
+func (c *Change) withdraw(page *page) error {
+	var r receipt
+	if data, err := os.ReadFile(c.receiptPath()); err != nil || json.Unmarshal(data, &r) != nil {
+		return err
+	}
+	return c.w.inFolder(c.at.parent(), func(dir *os.Root) error {
+		existing, err := c.w.lstat(dir, c.at)
+		if err != nil || !holds(dir, c.at, existing, r.Written) {
+			return err
+		}
+		c.backedUp = r.Replaced
+		if err := c.undo(dir); err != nil {
+			return err
+		}
+		return page.put(c.at.path, r.Before)
+	})
 }

@@ -16,7 +16,7 @@ func TestSweepAfterAKilledProcess(t *testing.T) {
 		return
 	}
 	f := setUp(t)
-	for _, name := range []string{"deleted.png", "replaced.png", "replaced-recovered.png", "untouched.png"} {
+	for _, name := range []string{"deleted.png", "replaced.png", "retouched.png", "retouched-recovered.png", "untouched.png"} {
 		f.put(name, "user's "+name)
 	}
 	want := f.disk(".")
@@ -39,18 +39,22 @@ func TestSweepAfterAKilledProcess(t *testing.T) {
 	f.must(err, elsewhere.Close())
 	f.wantDisk(working)
 
+	f.put("retouched.png", "changed since")
 	f.open()
-	want["replaced.png"], want["replaced-recovered-2.png"] = "easel's", "user's replaced.png"
+	want["retouched.png"], want["retouched-recovered-2.png"] = "changed since", "user's retouched.png"
 	f.wantDisk(want)
 	f.equal(f.disk("../state/intents"), disk{})
 }
 
-// hangInABatch stops with a deletion and a replacement unsettled, and two writes half done.
+// hangInABatch stops with a deletion, replacements and a new file unsettled, and two writes half done.
 func hangInABatch(f *fixture) {
 	f.w = f.open()
 	deleted, err := f.w.Delete(f.resolve("deleted.png"), User)
 	f.must(err)
 	replaced := f.change("replaced.png", "easel's")
+	f.change("replaced.png", "easel's second")
+	f.change("retouched.png", "easel's")
+	f.change("fresh/new.png", "easel's")
 	during := func(name string, do func()) {
 		_, _, err := f.w.Write(f.Context(), f.resolve(name), WriteOptions{Replace: User}, func(io.Writer) error { do(); return nil })
 		f.must(err)

@@ -169,6 +169,9 @@ func (c *Change) publish(ctx context.Context, p Path, most Owner, staged *os.Fil
 			return err
 		}
 		syncFolder(dir)
+		if err := c.writeReceipt(); err != nil {
+			return errors.Join(stateError(err), c.undo(dir))
+		}
 		if err := page.put(c.at.path, record{File: c.written}); err != nil {
 			return errors.Join(err, c.undo(dir))
 		}
