@@ -2,6 +2,7 @@ package effect
 
 import (
 	"image"
+	"math"
 
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/blend"
@@ -19,125 +20,143 @@ type Blending struct {
 	Clipped bool
 }
 
-// Draw lays a layer and its effects on dst. The content has alpha, no more of it than the subject's shape, and is
-// overwritten.
-//
-// Photoshop treats a pixel on the edge of the shape as two parts that lie side by side, so that no seam shows
-// between a layer and its stroke. Each part is drawn as if it were the whole pixel, and the two are then mixed.
+// Draw lays a layer and its effects on dst. The content has alpha, and no more of it than the subject's shape.
 func (p *Prepared) Draw(dst, content *pixel.Block, how Blending) {
-	backdrop := dst
+	// Cells this small stay in the processor's cache through all the passes, and most lie to one side of the edge.
+	const width, height = 128, 32
 	if how.Clipped {
-		backdrop = &pixel.Block{Rect: dst.Rect, Planes: dst.Color, Color: dst.Color}
+		dst = &pixel.Block{Rect: dst.Rect, Planes: dst.Color, Color: dst.Color}
 	}
-	result := backdrop
-	if how.Amount != nil {
-		result = clone(backdrop)
-		defer result.Release()
-	}
-	shape := read(p.shape, dst.Rect)
-	defer shape.Release()
-	switch flat := pixel.HintsOf(p.shape).Flat(dst.Rect); {
-	case flat && shape.Color[0][0] == 0:
-		p.drawOuter(result)
-	case flat && shape.Color[0][0] == 1:
-		p.drawInner(result, content, how)
-	default:
-		inner := clone(backdrop)
-		defer inner.Release()
-		kernel.Unpremultiply(content.Alpha, shape.Color[0])
-		for i, alpha := range content.Alpha {
-			if alpha > 1 {
-				content.Alpha[i] = 1
+	amount, area := &pixel.Block{Rect: dst.Rect, Planes: [][]float32{how.Amount}}, dst.Rect.Intersect(p.bounds)
+	for y := area.Min.Y; y < area.Max.Y; y += height {
+		for x := area.Min.X; x < area.Max.X; x += width {
+			cell := part(dst, image.Rect(x, y, x+width, y+height).Intersect(area))
+			p.drawCell(cell, content, how)
+			if how.Amount != nil {
+				cell = faded(dst, cell, amount)
 			}
+			dst.Copy(cell)
+			cell.Release()
 		}
-		p.drawInner(inner, content, how)
-		p.drawOuter(result)
-		blend.Fade(result, inner, shape.Color[0])
-	}
-	if how.Amount != nil {
-		blend.Fade(backdrop, result, how.Amount)
 	}
 }
 
-func (p *Prepared) drawOuter(dst *pixel.Block) {
+// faded trades a cell for one that differs from the backdrop only by an amount.
+func faded(backdrop, cell, amount *pixel.Block) *pixel.Block {
+	result, share := part(backdrop, cell.Rect), pixel.NewBlock(cell.Rect, pixel.Layout{Gray: true})
+	defer cell.Release()
+	defer share.Release()
+	share.Copy(amount)
+	blend.Fade(result, cell, share.Color[0])
+	return result
+}
+
+// drawCell follows Photoshop in treating a pixel on the edge of the shape as two parts side by side, so that no
+// seam shows between a layer and its stroke. Each part is drawn as if it were the whole pixel, and then they are mixed.
+func (p *Prepared) drawCell(dst, content *pixel.Block, how Blending) {
+	shape := read(p.shape, dst.Rect)
+	defer shape.Release()
+	covered := shape.Color[0]
 	p.drawUnconcealed(dst)
-	base := clone(dst)
+	if all(covered, 0) {
+		p.drawOuter(dst)
+		return
+	}
+	content = part(content, dst.Rect)
+	defer content.Release()
+	if all(covered, 1) {
+		p.drawInner(dst, content, how)
+		return
+	}
+	kernel.Unpremultiply(content.Alpha, covered)
+	for i, alpha := range content.Alpha {
+		if alpha > 1 {
+			content.Alpha[i] = 1
+		}
+	}
+	inner := part(dst, dst.Rect)
+	defer inner.Release()
+	p.drawInner(inner, content, how)
+	p.drawOuter(dst)
+	blend.Fade(dst, inner, covered)
+}
+
+func (p *Prepared) drawOuter(dst *pixel.Block) {
+	base := part(dst, dst.Rect)
 	defer base.Release()
 	for _, c := range p.coats {
-		switch {
-		case c.outer == nil || c.Kind == DropShadow && c.ShowsThrough:
-		case c.Kind == Stroke:
-			c.replace(dst, base, c.outer)
-		default:
-			c.lay(dst, c.outer)
+		if c.outer != nil && !c.unconcealed() {
+			c.lay(dst, base, c.outer)
 		}
 	}
 }
 
 func (p *Prepared) drawInner(dst, content *pixel.Block, how Blending) {
-	p.drawUnconcealed(dst)
-	base := clone(dst)
+	base := part(dst, dst.Rect)
 	defer base.Release()
-	grouped := func(c coat) bool {
-		return p.interiorAsGroup && c.Kind != InnerShadow && c.Kind != Stroke && c.Kind != Bevel
-	}
+	grouped := func(c coat) bool { return p.interiorAsGroup && (c.overlay() || c.Kind == InnerGlow) }
 	for _, c := range p.coats {
-		if grouped(c) && !c.below() {
-			c.lay(content, c.inner)
+		if grouped(c) {
+			c.lay(content, nil, c.inner)
 		}
 	}
 	blend.OverFilled(dst, content, how.Mode, how.Fill)
 	for _, c := range p.coats {
-		switch {
-		case c.below() || grouped(c):
-		case c.Kind != Stroke:
-			c.lay(dst, c.inner)
-		case c.inner != nil:
-			c.replace(dst, base, c.inner)
+		if (c.inner != nil || c.overlay()) && !grouped(c) {
+			c.lay(dst, base, c.inner)
 		}
 	}
 }
 
-// drawUnconcealed draws the shadows that neither the layer nor its strokes knock out.
 func (p *Prepared) drawUnconcealed(dst *pixel.Block) {
 	for _, c := range p.coats {
-		if c.Kind == DropShadow && c.ShowsThrough {
-			c.lay(dst, c.outer)
+		if c.unconcealed() {
+			c.lay(dst, nil, c.outer)
 		}
 	}
 }
 
-// lay paints the effect over dst, through a matte unless that is nil.
-func (c coat) lay(dst *pixel.Block, matte *pixel.Image) {
-	if matte != nil && blank(matte, dst.Rect) {
-		return
+func (c coat) overlay() bool {
+	return c.Kind == ColorOverlay || c.Kind == GradientOverlay || c.Kind == PatternOverlay
+}
+
+// unconcealed reports whether this is a shadow that neither the layer nor its strokes knock out.
+func (c coat) unconcealed() bool { return c.Kind == DropShadow && c.ShowsThrough }
+
+// lay paints the effect over dst, through a matte unless that is nil. A stroke takes the place of what the layer
+// has drawn on base so far.
+func (c coat) lay(dst, base *pixel.Block, matte *pixel.Image) {
+	var amount []float32
+	if matte != nil {
+		block := read(matte, dst.Rect)
+		defer block.Release()
+		if amount = block.Color[0]; all(amount, 0) {
+			return
+		}
 	}
 	paint := read(c.paint, dst.Rect)
 	defer paint.Release()
 	kernel.MultiplyAdd(paint.Alpha, float32(c.Opacity/100), 0)
-	if matte != nil {
-		amount := read(matte, dst.Rect)
-		defer amount.Release()
-		kernel.Multiply(paint.Alpha, amount.Color[0])
+	if c.Kind == Stroke && !c.Overprint {
+		stroked := part(base, base.Rect)
+		defer stroked.Release()
+		blend.OverAsFill(stroked, paint, c.Blend)
+		blend.Fade(dst, stroked, amount)
+		return
+	}
+	if amount != nil {
+		kernel.Multiply(paint.Alpha, amount)
 	}
 	blend.OverAsFill(dst, paint, c.Blend)
 }
 
-// replace puts a stroke in the place of what the layer has drawn on base so far.
-func (c coat) replace(dst, base *pixel.Block, matte *pixel.Image) {
-	if c.Overprint || blank(matte, dst.Rect) {
-		c.lay(dst, matte)
-		return
+func all(samples []float32, value float32) bool {
+	for _, v := range samples {
+		if math.Float32bits(v) != math.Float32bits(value) {
+			return false
+		}
 	}
-	stroked, amount := clone(base), read(matte, dst.Rect)
-	defer stroked.Release()
-	defer amount.Release()
-	c.lay(stroked, nil)
-	blend.Fade(dst, stroked, amount.Color[0])
-}
-
-func blank(matte *pixel.Image, rect image.Rectangle) bool {
-	return pixel.HintsOf(matte).Flat(rect) && matte.At(rect.Min.X, rect.Min.Y).R == 0
+	return true
 }
 
 func read(src pixel.Source, rect image.Rectangle) *pixel.Block {
@@ -146,8 +165,9 @@ func read(src pixel.Source, rect image.Rectangle) *pixel.Block {
 	return block
 }
 
-func clone(block *pixel.Block) *pixel.Block {
-	twin := pixel.NewBlock(block.Rect, pixel.Layout{Gray: len(block.Color) == 1, Alpha: block.Alpha != nil})
+// part returns a copy of a rectangle of a block.
+func part(block *pixel.Block, rect image.Rectangle) *pixel.Block {
+	twin := pixel.NewBlock(rect, pixel.Layout{Gray: len(block.Color) == 1, Alpha: block.Alpha != nil})
 	twin.Copy(block)
 	return twin
 }
