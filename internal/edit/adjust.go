@@ -3,6 +3,7 @@ package edit
 import (
 	"cmp"
 	"maps"
+	"slices"
 
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/fault"
@@ -19,7 +20,7 @@ type adjustArgs struct {
 	Hues    tone.Family  `json:"hues" for:"hue_saturation" enum:"reds,yellows,greens,cyans,blues,magentas" doc:"Shift only these."`
 	Colors  []host.Color `json:"colors" for:"gradient_map" required:"true" doc:"Evenly spaced, from shadows to highlights."`
 	toneSettings
-	Layer string `json:"layer" doc:"An adjustment: change the settings given. Another layer: adjust only it. Left out: a new layer on top."`
+	Layer string `json:"layer" doc:"An adjustment: change the settings given. Another layer: adjust only it. root: the whole picture."`
 	naming
 	editing
 }
@@ -60,26 +61,33 @@ func (e *Editor) adjust() *command.Tool {
 	return defineEdit(e, command.Info{
 		Name: "adjust", Title: "Adjust tone or colour",
 		Description: "Add a live adjustment layer, or change one by passing it as layer. No pixels are altered. If there is " +
-			"a selection, it becomes the new layer's mask.",
+			"a selection, it becomes the new layer's mask. With layer left out, it adjusts the whole picture, unless the selected " +
+			"layer covers the canvas and lies over others, as a duplicate does: then only that. Curves are flat beyond their " +
+			"first and last points. Levels stretch input_black and input_white to output_black and output_white. vibrance " +
+			"favours dull colours and spares skin. Negative color_balance values go towards cyan, magenta and yellow.",
 	}, func(t *target, a adjustArgs) ([]host.LayerID, error) {
 		if _, acts := starts[a.Kind]; !acts && a.toneSettings == (toneSettings{}) {
 			return nil, fault.New(fault.InvalidArgument, "%s without any setting would change nothing", a.Kind).WithHint("Give at least one of its settings.")
 		}
-		if a.Layer == "" {
-			return t.addAdjustment(a, host.Place{})
+		if len(a.Points) > 1 && !slices.ContainsFunc(a.Points, func(p tone.Point) bool { return max(p[0], p[1]) > 1 }) {
+			return nil, fault.New(fault.OutOfRange, "all points lie within 0 to 1, but tones run from 0 to 255").WithHint("Multiply them by 255.")
 		}
-		layer, err := t.layer(a.Layer)
-		if err != nil {
+		layer, err := t.toAdjust(a.Layer)
+		switch {
+		case err != nil:
 			return nil, err
-		}
-		if layer.Adjustment == nil {
+		case layer == nil:
+			return t.addAdjustment(a, host.Place{})
+		case layer.Kind != host.AdjustmentLayer:
 			if layer.Clipped {
 				t.note("%s is clipped, so the adjustment also acts on its base.", describe(layer))
 			}
 			above := host.Place{Relation: host.Above, Layer: t.topOf(layer).ID}
 			return t.addAdjustment(a, above, host.Update{Layer: fresh, Clipped: new(true)})
-		}
-		if layer.Adjustment.Kind != a.Kind {
+		case layer.Adjustment == nil:
+			return nil, fault.New(fault.Unsupported, "%s is an adjustment that only its own app can edit", describe(layer)).
+				WithHint("Leave layer out to add another adjustment.")
+		case layer.Adjustment.Kind != a.Kind:
 			return nil, fault.New(fault.InvalidArgument, "%s is %s, and cannot become %s", describe(layer), layer.Adjustment.Kind, a.Kind).
 				WithHint("Leave layer out to add another adjustment.")
 		}
@@ -89,6 +97,28 @@ func (e *Editor) adjust() *command.Tool {
 		}
 		return t.applyTo(handles(layer), host.SetAdjustment{Layer: layer.ID, Adjustment: adjustment}, rename(layer, a.Name))
 	})
+}
+
+// toAdjust finds the layer that a call means, or nil for the whole picture. Who has just made a duplicate or a stamp
+// means that copy, to fade or mask it afterwards.
+func (t *target) toAdjust(ref string) (*host.Layer, error) {
+	if ref != "" {
+		layer, err := t.layer(ref)
+		if fault.CodeOf(err) == fault.LayerNotFound && sameName(ref, "root") {
+			return nil, nil
+		}
+		return layer, err
+	}
+	selected, all := t.selected(), slices.Collect(t.doc.All())
+	if len(selected) != 1 || selected[0] == all[len(all)-1] {
+		return nil, nil
+	}
+	layer := selected[0]
+	if layer.Kind != host.PixelLayer || !layer.Visible || layer.Bounds == nil || !t.doc.Bounds().In(layer.Bounds.Rectangle()) {
+		return nil, nil
+	}
+	t.note("It adjusts only %s; pass layer: root for the whole picture.", describe(layer))
+	return layer, nil
 }
 
 func rename(layer *host.Layer, name string) host.Op {
