@@ -530,18 +530,19 @@ func Hue(dst []float32, c [][]float32) {
 	}
 }
 
-// TurnHue turns a colour's hue by a fraction of the circle, and keeps its lowest and highest value.
-func TurnHue(dst [][]float32, c [][]float32, by []float32) {
+// TurnHue turns a colour from its hue by a fraction of the circle, and keeps its lowest and highest value.
+func TurnHue(dst [][]float32, c [][]float32, hue []float32, by []float32) {
 	count := len(dst[0])
 	dstR, dstG, dstB := dst[0][:count], dst[1][:count], dst[2][:count]
 	cR, cG, cB := c[0][:count], c[1][:count], c[2][:count]
+	hue = hue[:count]
 	by = by[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		turnHueAVX2(dstR[:n], dstG[:n], dstB[:n], cR[:n], cG[:n], cB[:n], by[:n])
+		turnHueAVX2(dstR[:n], dstG[:n], dstB[:n], cR[:n], cG[:n], cB[:n], hue[:n], by[:n])
 	}
 	for i := n; i < count; i++ {
-		out := turnHue(color{cR[i], cG[i], cB[i]}, by[i])
+		out := turnHue(color{cR[i], cG[i], cB[i]}, hue[i], by[i])
 		dstR[i], dstG[i], dstB[i] = out.r, out.g, out.b
 	}
 }
@@ -578,17 +579,32 @@ func Bleach(dst [][]float32, c [][]float32, amount []float32) {
 	}
 }
 
+// SkinHue is how near a hue is to that of skin. It rises from magenta, is 1 from red to 30 degrees, and ends at 45.
+func SkinHue(dst []float32, hue []float32) {
+	count := len(dst)
+	dst = dst[:count]
+	hue = hue[:count]
+	n := kernel.VectorPart(count)
+	if n > 0 {
+		skinHueAVX2(dst[:n], hue[:n])
+	}
+	for i := n; i < count; i++ {
+		dst[i] = skinHue(hue[i])
+	}
+}
+
 // RaiseVibrance saturates dull colours more than vivid ones, and skin least. The colour is in linear light.
-func RaiseVibrance(dst [][]float32, c [][]float32, amount float32) {
+func RaiseVibrance(dst [][]float32, c [][]float32, skinHue []float32, amount float32) {
 	count := len(dst[0])
 	dstR, dstG, dstB := dst[0][:count], dst[1][:count], dst[2][:count]
 	cR, cG, cB := c[0][:count], c[1][:count], c[2][:count]
+	skinHue = skinHue[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		raiseVibranceAVX2(dstR[:n], dstG[:n], dstB[:n], cR[:n], cG[:n], cB[:n], amount)
+		raiseVibranceAVX2(dstR[:n], dstG[:n], dstB[:n], cR[:n], cG[:n], cB[:n], skinHue[:n], amount)
 	}
 	for i := n; i < count; i++ {
-		out := raiseVibrance(color{cR[i], cG[i], cB[i]}, amount)
+		out := raiseVibrance(color{cR[i], cG[i], cB[i]}, skinHue[i], amount)
 		dstR[i], dstG[i], dstB[i] = out.r, out.g, out.b
 	}
 }

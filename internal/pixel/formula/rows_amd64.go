@@ -110,7 +110,7 @@ func grayAVX2(dst []float32, cR []float32, cG []float32, cB []float32, share []f
 func hueAVX2(dst []float32, cR []float32, cG []float32, cB []float32)
 
 //go:noescape
-func turnHueAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, by []float32)
+func turnHueAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, hue []float32, by []float32)
 
 //go:noescape
 func saturateAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, gain []float32)
@@ -119,7 +119,10 @@ func saturateAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, 
 func bleachAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, amount []float32)
 
 //go:noescape
-func raiseVibranceAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, amount float32)
+func skinHueAVX2(dst []float32, hue []float32)
+
+//go:noescape
+func raiseVibranceAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, skinHue []float32, amount float32)
 
 //go:noescape
 func lowerVibranceAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, amount float32)

@@ -1382,66 +1382,26 @@ test84:
 DATA constant85<>+0(SB)/4, $(6.0)
 GLOBL constant85<>(SB), RODATA|NOPTR, $4
 
-// func turnHueAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, by []float32)
+// func turnHueAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, hue []float32, by []float32)
 // Requires: AVX
-TEXT ·turnHueAVX2(SB), NOSPLIT, $0-168
+TEXT ·turnHueAVX2(SB), NOSPLIT, $0-192
 	XORQ AX, AX
 	MOVQ cR_base+72(FP), CX
 	MOVQ cG_base+96(FP), DX
 	MOVQ cB_base+120(FP), BX
-	MOVQ by_base+144(FP), SI
-	MOVQ dstR_base+0(FP), DI
-	MOVQ dstG_base+24(FP), R8
-	MOVQ dstB_base+48(FP), R9
-	MOVQ dstR_len+8(FP), R10
-	SUBQ $0x00000008, R10
+	MOVQ hue_base+144(FP), SI
+	MOVQ by_base+168(FP), DI
+	MOVQ dstR_base+0(FP), R8
+	MOVQ dstG_base+24(FP), R9
+	MOVQ dstB_base+48(FP), R10
+	MOVQ dstR_len+8(FP), R11
+	SUBQ $0x00000008, R11
 	JMP  test87
 
 loop86:
-	VMOVUPS      (DX)(AX*4), Y0
-	VMOVUPS      (CX)(AX*4), Y1
-	VMINPS       Y0, Y1, Y0
-	VMOVUPS      (BX)(AX*4), Y1
-	VMINPS       Y1, Y0, Y0
-	VMOVUPS      (DX)(AX*4), Y1
-	VMOVUPS      (CX)(AX*4), Y2
-	VMAXPS       Y1, Y2, Y1
-	VMOVUPS      (BX)(AX*4), Y2
-	VMAXPS       Y2, Y1, Y1
-	VSUBPS       Y0, Y1, Y0
-	VMOVUPS      (CX)(AX*4), Y2
-	VCMPPS       $0x00, Y1, Y2, Y2
-	VMOVUPS      (BX)(AX*4), Y3
-	VMOVUPS      (DX)(AX*4), Y4
-	VSUBPS       Y3, Y4, Y3
-	VMOVUPS      (DX)(AX*4), Y4
-	VCMPPS       $0x00, Y1, Y4, Y1
-	VMOVUPS      (CX)(AX*4), Y4
-	VMOVUPS      (BX)(AX*4), Y5
-	VSUBPS       Y4, Y5, Y4
-	VBROADCASTSS constant19<>+0(SB), Y5
-	VMULPS       Y0, Y5, Y5
-	VADDPS       Y5, Y4, Y4
-	VMOVUPS      (DX)(AX*4), Y5
-	VMOVUPS      (CX)(AX*4), Y6
-	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS constant27<>+0(SB), Y6
-	VMULPS       Y0, Y6, Y6
-	VADDPS       Y6, Y5, Y5
-	VBLENDVPS    Y1, Y4, Y5, Y1
-	VBLENDVPS    Y2, Y3, Y1, Y1
-	VBROADCASTSS constant85<>+0(SB), Y2
-	VMULPS       Y0, Y2, Y0
-	VBROADCASTSS constant8<>+0(SB), Y2
-	VADDPS       Y2, Y0, Y0
-	VDIVPS       Y0, Y1, Y0
-	VBROADCASTSS constant9<>+0(SB), Y1
-	VCMPPS       $0x11, Y1, Y0, Y1
-	VBROADCASTSS constant5<>+0(SB), Y2
-	VADDPS       Y2, Y0, Y2
-	VBLENDVPS    Y1, Y2, Y0, Y0
+	VMOVUPS      (DI)(AX*4), Y0
 	VMOVUPS      (SI)(AX*4), Y1
-	VADDPS       Y1, Y0, Y0
+	VADDPS       Y0, Y1, Y0
 	VROUNDPS     $0x09, Y0, Y1
 	VSUBPS       Y1, Y0, Y0
 	VBROADCASTSS constant85<>+0(SB), Y1
@@ -1502,15 +1462,15 @@ loop86:
 	VSUBPS       Y5, Y0, Y0
 	VMULPS       Y2, Y0, Y0
 	VADDPS       Y0, Y1, Y0
-	VMOVUPS      Y3, (DI)(AX*4)
-	VMOVUPS      Y4, (R8)(AX*4)
-	VMOVUPS      Y0, (R9)(AX*4)
+	VMOVUPS      Y3, (R8)(AX*4)
+	VMOVUPS      Y4, (R9)(AX*4)
+	VMOVUPS      Y0, (R10)(AX*4)
 	ADDQ         $0x00000008, AX
 
 test87:
-	CMPQ AX, R10
+	CMPQ AX, R11
 	JLE  loop86
-	ADDQ $0x00000008, R10
+	ADDQ $0x00000008, R11
 	VZEROUPPER
 	RET
 
@@ -1641,21 +1601,66 @@ test92:
 	VZEROUPPER
 	RET
 
-// func raiseVibranceAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, amount float32)
+// func skinHueAVX2(dst []float32, hue []float32)
 // Requires: AVX
-TEXT ·raiseVibranceAVX2(SB), NOSPLIT, $0-148
+TEXT ·skinHueAVX2(SB), NOSPLIT, $0-48
+	XORQ AX, AX
+	MOVQ hue_base+24(FP), CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ dst_len+8(FP), BX
+	SUBQ $0x00000008, BX
+	JMP  test94
+
+loop93:
+	VMOVUPS      (CX)(AX*4), Y0
+	VBROADCASTSS constant85<>+0(SB), Y1
+	VMULPS       Y0, Y1, Y0
+	VBROADCASTSS constant95<>+0(SB), Y1
+	VSUBPS       Y1, Y0, Y0
+	VBROADCASTSS constant9<>+0(SB), Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      (CX)(AX*4), Y1
+	VBROADCASTSS constant96<>+0(SB), Y2
+	VMULPS       Y1, Y2, Y1
+	VBROADCASTSS constant88<>+0(SB), Y2
+	VSUBPS       Y1, Y2, Y1
+	VMAXPS       Y1, Y0, Y0
+	VBROADCASTSS constant9<>+0(SB), Y1
+	VMAXPS       Y1, Y0, Y0
+	VBROADCASTSS constant5<>+0(SB), Y1
+	VMINPS       Y1, Y0, Y0
+	VMOVUPS      Y0, (DX)(AX*4)
+	ADDQ         $0x00000008, AX
+
+test94:
+	CMPQ AX, BX
+	JLE  loop93
+	ADDQ $0x00000008, BX
+	VZEROUPPER
+	RET
+
+DATA constant95<>+0(SB)/4, $(5.0)
+GLOBL constant95<>(SB), RODATA|NOPTR, $4
+
+DATA constant96<>+0(SB)/4, $(24.0)
+GLOBL constant96<>(SB), RODATA|NOPTR, $4
+
+// func raiseVibranceAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, skinHue []float32, amount float32)
+// Requires: AVX
+TEXT ·raiseVibranceAVX2(SB), NOSPLIT, $0-172
 	XORQ AX, AX
 	MOVQ cR_base+72(FP), CX
 	MOVQ cG_base+96(FP), DX
 	MOVQ cB_base+120(FP), BX
-	MOVQ dstR_base+0(FP), SI
-	MOVQ dstG_base+24(FP), DI
-	MOVQ dstB_base+48(FP), R8
-	MOVQ dstR_len+8(FP), R9
-	SUBQ $0x00000008, R9
-	JMP  test94
+	MOVQ skinHue_base+144(FP), SI
+	MOVQ dstR_base+0(FP), DI
+	MOVQ dstG_base+24(FP), R8
+	MOVQ dstB_base+48(FP), R9
+	MOVQ dstR_len+8(FP), R10
+	SUBQ $0x00000008, R10
+	JMP  test98
 
-loop93:
+loop97:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1667,155 +1672,93 @@ loop93:
 	VMOVUPS      (BX)(AX*4), Y2
 	VMAXPS       Y2, Y1, Y1
 	VSUBPS       Y0, Y1, Y0
-	VMOVUPS      (CX)(AX*4), Y2
-	VCMPPS       $0x00, Y1, Y2, Y2
-	VMOVUPS      (BX)(AX*4), Y3
-	VMOVUPS      (DX)(AX*4), Y4
-	VSUBPS       Y3, Y4, Y3
-	VMOVUPS      (DX)(AX*4), Y4
-	VCMPPS       $0x00, Y1, Y4, Y1
-	VMOVUPS      (CX)(AX*4), Y4
-	VMOVUPS      (BX)(AX*4), Y5
-	VSUBPS       Y4, Y5, Y4
-	VBROADCASTSS constant19<>+0(SB), Y5
-	VMULPS       Y0, Y5, Y5
-	VADDPS       Y5, Y4, Y4
-	VMOVUPS      (DX)(AX*4), Y5
-	VMOVUPS      (CX)(AX*4), Y6
-	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS constant27<>+0(SB), Y6
-	VMULPS       Y0, Y6, Y6
-	VADDPS       Y6, Y5, Y5
-	VBLENDVPS    Y1, Y4, Y5, Y1
-	VBLENDVPS    Y2, Y3, Y1, Y1
-	VBROADCASTSS constant85<>+0(SB), Y2
-	VMULPS       Y0, Y2, Y0
 	VBROADCASTSS constant8<>+0(SB), Y2
-	VADDPS       Y2, Y0, Y0
-	VDIVPS       Y0, Y1, Y0
-	VBROADCASTSS constant9<>+0(SB), Y1
-	VCMPPS       $0x11, Y1, Y0, Y1
-	VBROADCASTSS constant5<>+0(SB), Y2
-	VADDPS       Y2, Y0, Y2
-	VBLENDVPS    Y1, Y2, Y0, Y0
-	VBROADCASTSS constant85<>+0(SB), Y1
-	VMULPS       Y0, Y1, Y0
-	VBROADCASTSS constant5<>+0(SB), Y1
-	VADDPS       Y1, Y0, Y0
-	VBROADCASTSS constant85<>+0(SB), Y1
-	VCMPPS       $0x1e, Y1, Y0, Y1
-	VBROADCASTSS constant85<>+0(SB), Y2
-	VSUBPS       Y2, Y0, Y2
-	VBLENDVPS    Y1, Y2, Y0, Y0
-	VMOVUPS      (DX)(AX*4), Y1
-	VMOVUPS      (CX)(AX*4), Y2
-	VMINPS       Y1, Y2, Y1
-	VMOVUPS      (BX)(AX*4), Y2
-	VMINPS       Y2, Y1, Y1
-	VMOVUPS      (DX)(AX*4), Y2
-	VMOVUPS      (CX)(AX*4), Y3
-	VMAXPS       Y2, Y3, Y2
-	VMOVUPS      (BX)(AX*4), Y3
-	VMAXPS       Y3, Y2, Y2
-	VSUBPS       Y1, Y2, Y1
-	VBROADCASTSS constant8<>+0(SB), Y3
-	VADDPS       Y3, Y2, Y3
-	VDIVPS       Y3, Y1, Y1
-	VBROADCASTSS constant25<>+0(SB), Y3
-	VMULPS       Y2, Y3, Y3
+	VADDPS       Y2, Y1, Y2
+	VDIVPS       Y2, Y0, Y0
+	VBROADCASTSS constant25<>+0(SB), Y2
+	VMULPS       Y1, Y2, Y2
+	VBROADCASTSS constant5<>+0(SB), Y3
+	VMINPS       Y3, Y2, Y2
+	VBROADCASTSS constant19<>+0(SB), Y3
+	VSUBPS       Y2, Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VMULPS       Y0, Y0, Y3
 	VBROADCASTSS constant5<>+0(SB), Y4
-	VMINPS       Y4, Y3, Y3
-	VBROADCASTSS constant19<>+0(SB), Y4
-	VSUBPS       Y3, Y4, Y4
-	VMULPS       Y4, Y3, Y3
-	VBROADCASTSS constant27<>+0(SB), Y4
-	VMULPS       Y0, Y4, Y4
-	VBROADCASTSS constant95<>+0(SB), Y5
-	VSUBPS       Y4, Y5, Y4
-	VMINPS       Y4, Y0, Y0
-	VBROADCASTSS constant9<>+0(SB), Y4
-	VMAXPS       Y4, Y0, Y0
-	VBROADCASTSS constant5<>+0(SB), Y4
-	VMINPS       Y4, Y0, Y0
-	VMULPS       Y1, Y1, Y4
-	VBROADCASTSS constant5<>+0(SB), Y5
-	VSUBPS       Y4, Y5, Y4
-	VMULPS       Y4, Y0, Y0
-	VBROADCASTSS amount+144(FP), Y4
-	VMULPS       Y3, Y4, Y4
-	VBROADCASTSS constant96<>+0(SB), Y5
-	VMULPS       Y5, Y0, Y5
-	VBROADCASTSS constant97<>+0(SB), Y6
+	VSUBPS       Y3, Y4, Y3
+	VMOVUPS      (SI)(AX*4), Y4
+	VMULPS       Y3, Y4, Y3
+	VBROADCASTSS amount+168(FP), Y4
+	VMULPS       Y2, Y4, Y4
+	VBROADCASTSS constant99<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y5
+	VBROADCASTSS constant100<>+0(SB), Y6
 	VADDPS       Y5, Y6, Y5
 	VMULPS       Y5, Y4, Y4
 	VBROADCASTSS constant5<>+0(SB), Y5
-	VBROADCASTSS amount+144(FP), Y6
+	VBROADCASTSS amount+168(FP), Y6
 	VSUBPS       Y5, Y6, Y5
-	VMULPS       Y5, Y0, Y0
+	VMULPS       Y5, Y3, Y3
 	VBROADCASTSS constant5<>+0(SB), Y5
-	VADDPS       Y0, Y5, Y0
-	VMULPS       Y0, Y4, Y0
+	VADDPS       Y3, Y5, Y3
+	VMULPS       Y3, Y4, Y3
 	VBROADCASTSS constant5<>+0(SB), Y4
-	VSUBPS       Y1, Y4, Y4
-	VMULPS       Y4, Y0, Y0
-	VMULPS       Y4, Y2, Y4
+	VSUBPS       Y0, Y4, Y4
+	VMULPS       Y4, Y3, Y3
+	VMULPS       Y4, Y1, Y4
 	VBROADCASTSS constant5<>+0(SB), Y5
 	VSUBPS       Y4, Y5, Y4
-	VMULPS       Y4, Y0, Y0
+	VMULPS       Y4, Y3, Y3
 	VBROADCASTSS constant5<>+0(SB), Y4
-	VSUBPS       Y0, Y4, Y0
+	VSUBPS       Y3, Y4, Y3
 	VBROADCASTSS constant5<>+0(SB), Y4
-	VDIVPS       Y0, Y4, Y0
-	VBROADCASTSS amount+144(FP), Y4
-	VMULPS       Y3, Y4, Y3
+	VDIVPS       Y3, Y4, Y3
+	VBROADCASTSS amount+168(FP), Y4
+	VMULPS       Y2, Y4, Y2
 	VBROADCASTSS constant24<>+0(SB), Y4
-	VMULPS       Y4, Y3, Y3
-	VBROADCASTSS constant5<>+0(SB), Y4
-	VSUBPS       Y2, Y4, Y4
-	VMULPS       Y4, Y3, Y3
+	VMULPS       Y4, Y2, Y2
 	VBROADCASTSS constant5<>+0(SB), Y4
 	VSUBPS       Y1, Y4, Y4
-	VMULPS       Y4, Y1, Y1
+	VMULPS       Y4, Y2, Y2
+	VBROADCASTSS constant5<>+0(SB), Y4
+	VSUBPS       Y0, Y4, Y4
+	VMULPS       Y4, Y0, Y0
 	VBROADCASTSS constant19<>+0(SB), Y4
-	VSUBPS       Y1, Y4, Y4
-	VMULPS       Y4, Y1, Y1
-	VMULPS       Y1, Y3, Y1
-	VBROADCASTSS constant5<>+0(SB), Y3
-	VADDPS       Y1, Y3, Y1
-	VMULPS       Y1, Y2, Y3
-	VMULPS       Y1, Y0, Y0
-	VMOVUPS      (CX)(AX*4), Y1
-	VSUBPS       Y2, Y1, Y1
-	VMULPS       Y0, Y1, Y1
-	VADDPS       Y1, Y3, Y1
-	VMOVUPS      (DX)(AX*4), Y4
-	VSUBPS       Y2, Y4, Y4
-	VMULPS       Y0, Y4, Y4
-	VADDPS       Y4, Y3, Y4
-	VMOVUPS      (BX)(AX*4), Y5
-	VSUBPS       Y2, Y5, Y2
+	VSUBPS       Y0, Y4, Y4
+	VMULPS       Y4, Y0, Y0
 	VMULPS       Y0, Y2, Y0
-	VADDPS       Y0, Y3, Y0
-	VMOVUPS      Y1, (SI)(AX*4)
-	VMOVUPS      Y4, (DI)(AX*4)
-	VMOVUPS      Y0, (R8)(AX*4)
+	VBROADCASTSS constant5<>+0(SB), Y2
+	VADDPS       Y0, Y2, Y0
+	VMULPS       Y0, Y1, Y2
+	VMULPS       Y0, Y3, Y0
+	VMOVUPS      (CX)(AX*4), Y3
+	VSUBPS       Y1, Y3, Y3
+	VMULPS       Y0, Y3, Y3
+	VADDPS       Y3, Y2, Y3
+	VMOVUPS      (DX)(AX*4), Y4
+	VSUBPS       Y1, Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VADDPS       Y4, Y2, Y4
+	VMOVUPS      (BX)(AX*4), Y5
+	VSUBPS       Y1, Y5, Y1
+	VMULPS       Y0, Y1, Y0
+	VADDPS       Y0, Y2, Y0
+	VMOVUPS      Y3, (DI)(AX*4)
+	VMOVUPS      Y4, (R8)(AX*4)
+	VMOVUPS      Y0, (R9)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test94:
-	CMPQ AX, R9
-	JLE  loop93
-	ADDQ $0x00000008, R9
+test98:
+	CMPQ AX, R10
+	JLE  loop97
+	ADDQ $0x00000008, R10
 	VZEROUPPER
 	RET
 
-DATA constant95<>+0(SB)/4, $(7.0)
-GLOBL constant95<>(SB), RODATA|NOPTR, $4
+DATA constant99<>+0(SB)/4, $(-0.42857143)
+GLOBL constant99<>(SB), RODATA|NOPTR, $4
 
-DATA constant96<>+0(SB)/4, $(-0.42857143)
-GLOBL constant96<>(SB), RODATA|NOPTR, $4
-
-DATA constant97<>+0(SB)/4, $(0.8333333)
-GLOBL constant97<>(SB), RODATA|NOPTR, $4
+DATA constant100<>+0(SB)/4, $(0.8333333)
+GLOBL constant100<>(SB), RODATA|NOPTR, $4
 
 // func lowerVibranceAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, amount float32)
 // Requires: AVX
@@ -1829,9 +1772,9 @@ TEXT ·lowerVibranceAVX2(SB), NOSPLIT, $0-148
 	MOVQ dstB_base+48(FP), R8
 	MOVQ dstR_len+8(FP), R9
 	SUBQ $0x00000008, R9
-	JMP  test99
+	JMP  test102
 
-loop98:
+loop101:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -1903,9 +1846,9 @@ loop98:
 	VMOVUPS      Y0, (R8)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test99:
+test102:
 	CMPQ AX, R9
-	JLE  loop98
+	JLE  loop101
 	ADDQ $0x00000008, R9
 	VZEROUPPER
 	RET
@@ -1922,13 +1865,13 @@ TEXT ·intensifyAVX2(SB), NOSPLIT, $0-148
 	MOVQ dstB_base+48(FP), R8
 	MOVQ dstR_len+8(FP), R9
 	SUBQ $0x00000008, R9
-	JMP  test101
+	JMP  test104
 
-loop100:
+loop103:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VSUBPS       Y0, Y1, Y0
-	VBROADCASTSS constant102<>+0(SB), Y1
+	VBROADCASTSS constant105<>+0(SB), Y1
 	VMULPS       Y0, Y1, Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VADDPS       Y0, Y1, Y0
@@ -1967,15 +1910,15 @@ loop100:
 	VMOVUPS      Y0, (R8)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test101:
+test104:
 	CMPQ AX, R9
-	JLE  loop100
+	JLE  loop103
 	ADDQ $0x00000008, R9
 	VZEROUPPER
 	RET
 
-DATA constant102<>+0(SB)/4, $(0.288)
-GLOBL constant102<>(SB), RODATA|NOPTR, $4
+DATA constant105<>+0(SB)/4, $(0.288)
+GLOBL constant105<>(SB), RODATA|NOPTR, $4
 
 // func primaryAVX2(dst []float32, own []float32, next []float32, last []float32)
 // Requires: AVX
@@ -1987,9 +1930,9 @@ TEXT ·primaryAVX2(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), SI
 	MOVQ dst_len+8(FP), DI
 	SUBQ $0x00000008, DI
-	JMP  test104
+	JMP  test107
 
-loop103:
+loop106:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VMAXPS       Y0, Y1, Y0
@@ -2000,9 +1943,9 @@ loop103:
 	VMOVUPS      Y0, (SI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test104:
+test107:
 	CMPQ AX, DI
-	JLE  loop103
+	JLE  loop106
 	ADDQ $0x00000008, DI
 	VZEROUPPER
 	RET
@@ -2017,9 +1960,9 @@ TEXT ·secondaryAVX2(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), SI
 	MOVQ dst_len+8(FP), DI
 	SUBQ $0x00000008, DI
-	JMP  test106
+	JMP  test109
 
-loop105:
+loop108:
 	VMOVUPS      (BX)(AX*4), Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -2030,9 +1973,9 @@ loop105:
 	VMOVUPS      Y0, (SI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test106:
+test109:
 	CMPQ AX, DI
-	JLE  loop105
+	JLE  loop108
 	ADDQ $0x00000008, DI
 	VZEROUPPER
 	RET
@@ -2049,9 +1992,9 @@ TEXT ·neutralsAVX2(SB), NOSPLIT, $0-144
 	MOVQ black_base+48(FP), R8
 	MOVQ white_len+8(FP), R9
 	SUBQ $0x00000008, R9
-	JMP  test108
+	JMP  test111
 
-loop107:
+loop110:
 	VMOVUPS      (DX)(AX*4), Y0
 	VMOVUPS      (CX)(AX*4), Y1
 	VMINPS       Y0, Y1, Y0
@@ -2100,9 +2043,9 @@ loop107:
 	VMOVUPS      Y1, (R8)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test108:
+test111:
 	CMPQ AX, R9
-	JLE  loop107
+	JLE  loop110
 	ADDQ $0x00000008, R9
 	VZEROUPPER
 	RET
@@ -2117,9 +2060,9 @@ TEXT ·addInkAVX2(SB), NOSPLIT, $0-104
 	MOVQ dst_base+0(FP), SI
 	MOVQ dst_len+8(FP), DI
 	SUBQ $0x00000008, DI
-	JMP  test110
+	JMP  test113
 
-loop109:
+loop112:
 	VBROADCASTSS fixed+96(FP), Y0
 	VMOVUPS      (DX)(AX*4), Y1
 	VSUBPS       Y0, Y1, Y0
@@ -2142,9 +2085,9 @@ loop109:
 	VMOVUPS      Y0, (SI)(AX*4)
 	ADDQ         $0x00000008, AX
 
-test110:
+test113:
 	CMPQ AX, DI
-	JLE  loop109
+	JLE  loop112
 	ADDQ $0x00000008, DI
 	VZEROUPPER
 	RET

@@ -45,13 +45,14 @@ func weighAVX2(dst []float32, cR []float32, cG []float32, cB []float32, red floa
 func lightnessAVX2(dst []float32, cR []float32, cG []float32, cB []float32)             {}
 func grayAVX2(dst []float32, cR []float32, cG []float32, cB []float32, share []float32) {}
 func hueAVX2(dst []float32, cR []float32, cG []float32, cB []float32)                   {}
-func turnHueAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, by []float32) {
+func turnHueAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, hue []float32, by []float32) {
 }
 func saturateAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, gain []float32) {
 }
 func bleachAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, amount []float32) {
 }
-func raiseVibranceAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, amount float32) {
+func skinHueAVX2(dst []float32, hue []float32) {}
+func raiseVibranceAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, skinHue []float32, amount float32) {
 }
 func lowerVibranceAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, amount float32) {
 }

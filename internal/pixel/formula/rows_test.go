@@ -41,6 +41,7 @@ var rows = map[string]any{
 	"TurnHue":       TurnHue,
 	"Saturate":      Saturate,
 	"Bleach":        Bleach,
+	"SkinHue":       SkinHue,
 	"RaiseVibrance": RaiseVibrance,
 	"LowerVibrance": LowerVibrance,
 	"Intensify":     Intensify,

@@ -43,11 +43,11 @@ func hue(c color) float32 {
 	return sample.Pick(turn < 0, turn+1, turn)
 }
 
-// turnHue turns a colour's hue by a fraction of the circle, and keeps its lowest and highest value.
+// turnHue turns a colour from its hue by a fraction of the circle, and keeps its lowest and highest value.
 //
 //formula:rows
-func turnHue(c color, by float32) color {
-	turn := hue(c) + by
+func turnHue(c color, hue, by float32) color {
+	turn := hue + by
 	sixths := 6 * (turn - sample.Floor(turn))
 	low, high := extremes(c)
 	pure := color{clamp(sample.Abs(sixths-3) - 1), clamp(2 - sample.Abs(sixths-2)), clamp(2 - sample.Abs(sixths-4))}
@@ -88,15 +88,17 @@ func revive(c color, value, saturation, gain, lift float32) color {
 	return spread(c, value, value*brighter, gain*brighter)
 }
 
+// skinHue is how near a hue is to that of skin. It rises from magenta, is 1 from red to 30 degrees, and ends at 45.
+//
+//formula:rows
+func skinHue(hue float32) float32 { return clamp(sample.Max(sample.Max(6*hue-5, 0), 3-24*hue)) }
+
 // raiseVibrance saturates dull colours more than vivid ones, and skin least. The colour is in linear light.
 //
 //formula:rows
-func raiseVibrance(c color, amount uniform) color {
-	// Skin is the hues from magenta, fully from red to 30 degrees, and up to 45.
-	sixths := 6*hue(c) + 1
-	sixths = sample.Pick(sixths > 6, sixths-6, sixths)
+func raiseVibrance(c color, skinHue float32, amount uniform) color {
 	value, saturation, strength := vividness(c)
-	skin := clamp(sample.Min(sixths, 7-4*sixths)) * (1 - saturation*saturation)
+	skin := skinHue * (1 - saturation*saturation)
 	const usual, onSkin = 5.0 / 6, 17.0 / 42
 	push := amount * strength * (usual + skin*(onSkin-usual)) * (1 + skin*(amount-1))
 	dullness := 1 - saturation

@@ -87,37 +87,46 @@ func compileHueSaturation(a Adjustment, encoding Encoding) (Func, error) {
 	}
 	light, round := lighten(a.Lightness).everyPlane(), planeFunc(encoding.round).everyPlane()
 	bleach, turn, gain := a.hueTables()
-	// Bands choose by the hue that a colour has before any of them acts.
-	byHue := len(bleach) > 1 || len(turn) > 1 || len(gain) > 1
+	bleaches, turns, saturates := bleach.differs(0), turn.differs(0), gain.differs(1)
 	return inRuns(func(color, spare [][]float32) {
 		hue, amount := spare[0], spare[1]
 		light(color)
-		if byHue || gain[0] > 1 {
+		if a.Saturation > 0 || len(a.Bands) > 0 {
 			round(color)
 		}
-		if byHue {
+		if turns || len(a.Bands) > 0 {
 			formula.Hue(hue, color)
 		}
-		apply := func(change func(dst, color [][]float32, amount []float32), table []float32, idle float32) {
-			switch {
-			case len(table) > 1:
-				copy(amount, hue)
-				kernel.Lookup(amount, table)
-			case table[0] == idle:
-				return
-			default:
-				kernel.Fill(amount, table[0])
-			}
-			change(color, color, amount)
+		if bleaches {
+			formula.Bleach(color, color, bleach.at(hue, amount))
 		}
-		apply(formula.Bleach, bleach, 0)
-		apply(formula.TurnHue, turn, 0)
-		apply(formula.Saturate, gain, 1)
+		if turns {
+			formula.TurnHue(color, color, hue, turn.at(hue, amount))
+		}
+		if saturates {
+			formula.Saturate(color, color, gain.at(hue, amount))
+		}
 	}), nil
 }
 
-// hueTables say what happens to each hue. A table that is the same all round has one entry.
-func (a Adjustment) hueTables() (bleach, turn, gain []float32) {
+// hueTable has amounts for evenly spaced hues, or just one for all.
+type hueTable []float32
+
+func (t hueTable) differs(from float32) bool { return len(t) > 1 || t[0] != from }
+
+// at fills and returns amounts.
+func (t hueTable) at(hues, amounts []float32) []float32 {
+	if len(t) == 1 {
+		kernel.Fill(amounts, t[0])
+	} else {
+		copy(amounts, hues)
+		kernel.Lookup(amounts, t)
+	}
+	return amounts
+}
+
+// hueTables say what happens to each hue.
+func (a Adjustment) hueTables() (bleach, turn, gain hueTable) {
 	// Photoshop has this many hues, and puts the last of them at 359 degrees.
 	const hues = 6 * 256
 	var bands []Band
@@ -137,7 +146,7 @@ func (a Adjustment) hueTables() (bleach, turn, gain []float32) {
 		bleach, turn = append(bleach, float32(lightness)), append(turn, float32(degrees/360))
 		gain = append(gain, float32(saturation*saturationGain(a.Saturation)))
 	}
-	shorten := func(table []float32) []float32 {
+	shorten := func(table hueTable) hueTable {
 		if slices.Min(table) == slices.Max(table) {
 			return table[:1]
 		}

@@ -20,12 +20,14 @@ func compileVibrance(a Adjustment, encoding Encoding) (Func, error) {
 	light := encoding.light()
 	encode := inverse(light)
 	encodeRoots := curve(func(root float64) float64 { return encode(root * root) }).compile().everyPlane()
-	return inRuns(func(color, _ [][]float32) {
+	return inRuns(func(color, spare [][]float32) {
 		for _, plane := range color {
 			kernel.Lookup(plane, light)
 		}
 		if a.Vibrance > 0 {
-			formula.RaiseVibrance(color, color, float32(a.Vibrance/100))
+			formula.Hue(spare[0], color)
+			formula.SkinHue(spare[0], spare[0])
+			formula.RaiseVibrance(color, color, spare[0], float32(a.Vibrance/100))
 		} else {
 			formula.LowerVibrance(color, color, float32(-a.Vibrance/100))
 		}
