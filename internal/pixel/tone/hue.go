@@ -63,9 +63,9 @@ func validateHueSaturation(a Adjustment) error {
 	return cmp.Or(master.validate(), validateEach("band", a.Bands, Hues, Band.validate))
 }
 
-// saturationGain is 1 + amount downwards and nearly 1/(1 - amount) upwards, where Photoshop counts in 255ths and
-// stops short of dividing by zero.
-func saturationGain(percent float64) float64 {
+// SaturationGain is the factor on chroma: 1 + amount downwards, and nearly 1/(1 - amount) upwards, where Photoshop
+// counts in 255ths and stops short of dividing by zero.
+func SaturationGain(percent float64) float64 {
 	if percent <= 0 {
 		return 1 + percent/100
 	}
@@ -141,10 +141,10 @@ func (a Adjustment) hueTables() (bleach, turn, gain hueTable) {
 			share := band.strength(float64(i) * 359 / (hues - 1))
 			lightness = min(max(lightness+share*band.Lightness/100, -1), 1)
 			degrees += share * band.Hue
-			saturation = max(saturation+share*(saturationGain(band.Saturation)-1), 0)
+			saturation = max(saturation+share*(SaturationGain(band.Saturation)-1), 0)
 		}
 		bleach, turn = append(bleach, float32(lightness)), append(turn, float32(degrees/360))
-		gain = append(gain, float32(saturation*saturationGain(a.Saturation)))
+		gain = append(gain, float32(saturation*SaturationGain(a.Saturation)))
 	}
 	shorten := func(table hueTable) hueTable {
 		if slices.Min(table) == slices.Max(table) {

@@ -81,17 +81,20 @@ func formulas(folder string) {
 	}}
 	p.sample = p.read(filepath.Join(folder, "..", "sample"))
 	p.read(folder)
-	rows := fmt.Sprintf("package formula\n\nimport %q\n", pixelPackage+"/kernel")
-	other := "//go:build !amd64 || purego\n\npackage formula\n\n// These are never called: they only let the choice between the two versions compile.\n\n"
-	list := "package formula\n\nvar rows = map[string]any{\n"
+	var rows, other, list strings.Builder
 	for _, function := range p.marked {
 		r := p.row(function)
 		p.vectorize(r)
-		rows += r.loop()
-		other += fmt.Sprintf("func %sAVX2(%s) {}\n", function.Name, r.flatParameters())
-		list += fmt.Sprintf("%q: %[1]s,\n", r.name())
+		rows.WriteString(r.loop())
+		fmt.Fprintf(&other, "func %sAVX2(%s) {}\n", function.Name, r.flatParameters())
+		fmt.Fprintf(&list, "%q: %[1]s,\n", r.name())
 	}
-	for name, text := range map[string]string{"rows.go": rows, "rows_other.go": other, "rows_test.go": list + "}\n"} {
+	for name, text := range map[string]string{
+		"rows.go": fmt.Sprintf("package formula\n\nimport %q\n%s", pixelPackage+"/kernel", &rows),
+		"rows_other.go": "//go:build !amd64 || purego\n\npackage formula\n\n" +
+			"// These are never called: they only let the choice between the two versions compile.\n\n" + other.String(),
+		"rows_test.go": "package formula\n\nvar rows = map[string]any{\n" + list.String() + "}\n",
+	} {
 		source, err := format.Source([]byte("// Code generated from the formulas by go generate. DO NOT EDIT.\n\n" + text))
 		check(err)
 		check(os.WriteFile(filepath.Join(folder, name), source, 0o644))
