@@ -47,7 +47,7 @@ func New(state string, settings config.GIMP) *Launcher {
 // Running returns the user's GIMP, or nil if none can be reached. Of several it is the oldest with a window, and the
 // plug-in comes before Script-Fu.
 func (l *Launcher) Running(ctx context.Context) (pdb.Channel, error) {
-	channels, err := l.viaPlugin(ctx, plugin.Endpoints(l.Profiles()...))
+	channels, err := l.viaPlugin(ctx, plugin.Endpoints(l.profiles()...))
 	switch {
 	case err != nil:
 		return nil, err
@@ -101,7 +101,7 @@ func (l *Launcher) Close() {
 }
 
 func (l *Launcher) endpoints() []plugin.Endpoint {
-	return plugin.Endpoints(append(l.Profiles(), PrivateProfile(l.state))...)
+	return plugin.Endpoints(append(l.profiles(), PrivateProfile(l.state))...)
 }
 
 func (l *Launcher) connected(run string) pdb.Channel {

@@ -1,19 +1,44 @@
 package launch
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/easel/easel/internal/fault"
 )
 
 // PrivateProfile is the profile of the headless GIMPs that belong to a state folder.
 func PrivateProfile(state string) string { return filepath.Join(state, "gimp", "profile") }
 
-// Profiles lists the user's GIMP 3 profiles: the one in the settings, or else those that exist. There is one for
+// UsedProfiles lists the profiles to install the plug-in in, or says why there is none. It makes none: GIMP would take
+// the folder to mean that it has run before, and not carry over the user's settings from its last version.
+func (l *Launcher) UsedProfiles(ctx context.Context) ([]string, error) {
+	profiles := l.profiles()
+	for _, profile := range profiles {
+		if _, err := os.Stat(profile); err != nil {
+			return nil, fault.New(fault.FileNotFound, "GIMP's profile is not there: %w", err).WithHint(profileHint)
+		}
+	}
+	if len(profiles) > 0 {
+		return profiles, nil
+	}
+	program, err := l.Program(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return nil, fault.New(fault.FileNotFound, "GIMP %s has no profile in the usual places", program.Version).WithHint(profileHint)
+}
+
+const profileHint = "Start GIMP once, so that it makes its profile. If it has one, give --gimp-profile the folder above the " +
+	"first one under Edit > Preferences > Folders > Plug-ins."
+
+// profiles lists the user's GIMP 3 profiles: the one in the settings, or else those that exist. There is one for
 // each minor version.
-func (l *Launcher) Profiles() (profiles []string) {
+func (l *Launcher) profiles() (profiles []string) {
 	if l.settings.Profile != "" {
 		return []string{l.settings.Profile}
 	}

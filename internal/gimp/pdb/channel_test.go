@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"log"
 	"math/rand/v2"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,17 +18,23 @@ import (
 	"github.com/easel/easel/internal/pixel"
 )
 
-func TestMain(m *testing.M) { gimptest.Main(m) }
+func TestMain(m *testing.M) {
+	if len(os.Args) != 5 || os.Args[1] != "count" {
+		gimptest.Main(m)
+	} else if err := countAsChild(os.Args[2], os.Args[3], os.Args[4]); err != nil {
+		log.Fatal(err)
+	}
+}
 
 // Values of GIMP's enums.
 const (
-	rgb, gray              = 0, 1
-	rgbaLayer, grayaLayer  = 1, 3
-	u8, u16                = 150, 250
-	normal, multiply       = 28, 30
-	replace                = 2
-	whiteMask, channelMask = 0, 6
-	foreground             = 0
+	rgb, gray        = 0, 1
+	rgbaLayer        = 1
+	u8, u16          = 150, 250
+	normal, multiply = 28, 30
+	replace          = 2
+	whiteMask        = 0
+	foreground       = 0
 )
 
 // bench is a real GIMP, and a transaction in it.
@@ -196,6 +204,15 @@ func TestTextStaysText(t *testing.T) {
 		`"); (gimp-quit 1) ("`, `\`, `\"`, `\x41; \101 #\a |b|`, "tab\tline\nreturn\r bell\a \x7f", "%s %n ~a", "#f", "雪 🎨 \u200d\ufeff\uffff\U0010ffff",
 		strings.Repeat(`a"🎨\é`, 1000), strings.Repeat("🎨", 40_000),
 	}
+	random := rand.New(rand.NewPCG(1, 2))
+	alphabet := []rune("\"\\();'`,#|x0a \n\x01\x1fé雪🎨")
+	for range 40 {
+		name := make([]rune, random.IntN(1500))
+		for i := range name {
+			name[i] = alphabet[random.IntN(len(alphabet))]
+		}
+		names = append(names, "["+string(name)+"]")
+	}
 	onBoth(t, func(g *bench) {
 		_, layer := g.document()
 		for _, name := range names {
@@ -242,6 +259,22 @@ func TestLongBatchKeepsItsReferences(t *testing.T) {
 		g.run(&b)
 		g.equal("the first wrong width", slices.IndexFunc(widths, func(r pdb.Ref) bool { return r.Int() != 100 }), -1)
 	})
+}
+
+func TestArrayTooLongForScriptFuLeavesItWorking(t *testing.T) {
+	g := newBench(t, gimptest.WithScriptFu)
+	img, _ := g.document()
+	var b pdb.Batch
+	b.Call("gimp-image-select-polygon", img, replace, make([]float64, 100_000))
+	if err := g.tx.Run(t.Context(), &b); err == nil || !strings.Contains(err.Error(), "100000 values") {
+		t.Errorf("got %v", err)
+	}
+	polygon := make([]float64, 10_000)
+	for i := range polygon {
+		polygon[i] = float64(i*i%79) + 0.5
+	}
+	g.call("gimp-image-select-polygon", img, replace, polygon)
+	g.equal("nothing is selected", g.call("gimp-selection-is-empty", img).Bool(), false)
 }
 
 func TestContextIsLeftAsItWas(t *testing.T) {

@@ -78,7 +78,7 @@ func (e *execution) source(step pdb.Step) code {
 		args = append(args, keyword(name), step.Named[name])
 	}
 	if err := errors.Join(checkArrays(args...), e.resolve(args)); err != nil {
-		return form("error", err.Error())
+		return form("easel-fail", err.Error())
 	}
 	call := func(head code, first ...any) code { return form(head, append(first, args...)...) }
 	switch step.Op {
@@ -97,7 +97,7 @@ func (e *execution) source(step pdb.Step) code {
 		args = slices.Insert(args, 1, any(step.Name))
 		return call("easel-filter gimp-drawable-merge-filter")
 	}
-	return form("error", "Script-Fu cannot do this")
+	return form("easel-fail", "Script-Fu cannot do this")
 }
 
 // resolve replaces references: with the result if it has come back, and otherwise with code that fetches it.

@@ -46,6 +46,9 @@ func (s Server) Dial(ctx context.Context) (pdb.Link, error) {
 	}
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 	if err != nil {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		return nil, fmt.Errorf("%w: %w", pdb.ErrGone, err)
 	}
 	l := &link{wire: newWire(conn.(*net.TCPConn)), scratch: s.Scratch}

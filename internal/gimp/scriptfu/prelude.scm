@@ -39,6 +39,9 @@
     (set! *error-hook* usual)
     outcome))
 
+; Scheme's own error would bypass the hook.
+(define (easel-fail reason) (*error-hook* reason))
+
 ; A character takes four bytes at most, and a reply 65,535.
 (define (easel-send client mark text)
   (let* ((size (string-length text))
@@ -72,7 +75,7 @@
   '())
 
 (define (easel-fence client)
-  (if (not (equal? easel-holder client)) (error "another Easel took the transaction over")))
+  (if (not (equal? easel-holder client)) (easel-fail "another Easel took the transaction over")))
 
 (define (easel-defer transaction thunk)
   (set! easel-deferred (cons (cons transaction thunk) easel-deferred))
@@ -97,7 +100,7 @@
 
 (define (easel-result position index)
   (let ((outcome (vector-ref easel-outcomes position)))
-    (if (not (car outcome)) (error "an argument is the result of a call that failed"))
+    (if (not (car outcome)) (easel-fail "an argument is the result of a call that failed"))
     (list-ref (cdr outcome) index)))
 
 (define (easel-filter attach drawable operation name . properties)

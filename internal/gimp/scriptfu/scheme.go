@@ -3,10 +3,10 @@ package scriptfu
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/pdb"
 )
 
@@ -42,9 +42,11 @@ func literal(value any) code {
 	switch v := value.(type) {
 	case code:
 		return v
+	case nil:
+		return literal(int(pdb.None))
 	case keyword:
 		if !plainName.MatchString(string(v)) {
-			return form("error", "no argument has the name "+string(v))
+			return form("easel-fail", "no argument has the name "+string(v))
 		}
 		return "#:" + code(v)
 	case string:
@@ -73,6 +75,10 @@ func literal(value any) code {
 		}
 		return form("list", items...)
 	case []any:
+		// A result is []any whatever it holds, and Script-Fu takes strings only as a list.
+		if slices.ContainsFunc(v, func(item any) bool { _, isText := item.(string); return isText }) {
+			return form("list", v...)
+		}
 		return form("vector", v...)
 	}
 	panic(fmt.Sprintf("a %T has no form in Scheme", value))
@@ -105,8 +111,7 @@ func quote(text string) code {
 func checkArrays(values ...any) error {
 	for _, value := range values {
 		if array, ok := value.([]any); ok && len(array) > longestArray {
-			return fault.New(fault.LimitExceeded, "an array of %d values is more than the %d that Script-Fu can hold", len(array), longestArray).
-				WithHint("Use fewer values, or ask the user to run easel install gimp and restart GIMP.")
+			return fmt.Errorf("an array of %d values is more than the %d that Script-Fu can hold", len(array), longestArray)
 		}
 	}
 	return nil

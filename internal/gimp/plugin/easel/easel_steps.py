@@ -38,10 +38,7 @@ class Procedure:
         values = self.procedure.run(config)
         if values.index(0) != Gimp.PDBStatusType.SUCCESS:
             raise ValueError(self.pdb.get_last_error())
-        return [
-            encode(values.get_core_object_array(i) if result.element else values.index(i))
-            for i, result in enumerate(self.results, 1)
-        ]
+        return [result.result(values, index) for index, result in enumerate(self.results, 1)]
 
     def describe(self) -> dict[str, Any]:
         return {

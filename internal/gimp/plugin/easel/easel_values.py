@@ -124,6 +124,15 @@ class Parameter:
                 return Gimp.Parasite.new(value["name"], value["flags"], signed.tolist())
         return find(self.gtype, value) if self.gtype.is_a(GObject.Object) else value
 
+    def result(self, values: Any, index: int) -> Any:
+        if self.element:
+            return encode(values.get_core_object_array(index))
+        value = values.index(index)
+        if self.type in ("numbers", "integers"):
+            read = Gimp.value_get_double_array if self.type == "numbers" else Gimp.value_get_int32_array
+            value = read(GObject.Value(self.gtype, value)) if value else []
+        return encode(value)
+
     def assign(self, config: Any, value: Any) -> None:
         if self.element:
             config.set_core_object_array(self.name, self.decode(value))

@@ -3,54 +3,62 @@
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from gi.repository import Gimp, Gio, GLib, GObject
 
 BUS_NAME = "org.gimp.GIMP.UI"
 BUS_PATH = "/org/gimp/GIMP"
-TIMEOUT_MS = 30_000
+# An undo that timed out could still happen. Easel decides how long to wait.
+NO_TIMEOUT = GLib.MAXINT32
 OPENING_SECONDS = 60
 BUS_SECONDS = 3
 
 
 class Window:
-    """No procedure tells the active image, but an action is handed it: so the plug-in registers one."""
+    """No procedure tells the active image or display, but an action is handed them: so the plug-in registers two."""
 
     def __init__(self, plug_in: Any, run: str) -> None:
+        self.plug_in = plug_in
         self.exists = Gimp.icon_theme_dir() is not None
-        self.probe = f"easel-active-image-{run}"
-        self.answer: list[Any] | None = None
         self.on_bus = self.exists and sys.platform not in ("win32", "darwin")
-        if not self.on_bus:
-            return
-        probe = Gimp.Procedure.new(plug_in, self.probe, Gimp.PDBProcType.TEMPORARY, self.probed)
-        probe.set_menu_label("Tell Easel the Active Image")
+        self.bus: Any = None
+        self.answer: Any = None
+        self.probes = {what: f"easel-active-{what}-{run}" for what in ("image", "display")}
+        if self.on_bus:
+            self.register("image", Gimp.Procedure.add_image_argument)
+            self.register("display", Gimp.Procedure.add_display_argument)
+
+    def register(self, what: str, add_argument: Callable[..., None]) -> None:
+        # With a run mode before its argument, GIMP would store a probe's last values in the profile, and put it in
+        # place of the user's filter under Repeat Last.
+        probe = Gimp.Procedure.new(self.plug_in, self.probes[what], Gimp.PDBProcType.TEMPORARY, self.probed)
+        probe.set_menu_label(f"Tell Easel the active {what}")
         probe.set_sensitivity_mask(Gimp.ProcedureSensitivityMask.ALWAYS)
-        flags = GObject.ParamFlags.READWRITE
-        probe.add_enum_argument("run-mode", "Run mode", None, Gimp.RunMode, Gimp.RunMode.NONINTERACTIVE, flags)
-        # Were the image second, GIMP would take this for a filter, and Repeat Last would forget the user's.
-        probe.add_display_argument("display", "Display", None, True, flags)
-        probe.add_image_argument("image", "Image", None, True, flags)
-        plug_in.add_temp_procedure(probe)
+        add_argument(probe, "active", "Active", None, True, GObject.ParamFlags.READWRITE)
+        self.plug_in.add_temp_procedure(probe)
 
     def probed(self, procedure: Any, config: Any, *_unused: Any) -> Any:
-        self.answer = [config.get_property("image"), config.get_property("display")]
+        self.answer = config.get_property("active")
         return procedure.new_return_values(Gimp.PDBStatusType.SUCCESS, None)
 
     def send(self, method: str, signature: str, *args: Any) -> Any:
-        bus = Gio.bus_get_sync(Gio.BusType.SESSION, None)
+        self.bus = self.bus or Gio.bus_get_sync(Gio.BusType.SESSION, None)
         flags = Gio.DBusCallFlags.NO_AUTO_START
         parameters = GLib.Variant(signature, args)
-        return bus.call_sync(BUS_NAME, BUS_PATH, "org.gtk.Actions", method, parameters, None, flags, TIMEOUT_MS, None)
+        return self.bus.call_sync(BUS_NAME, BUS_PATH, "org.gtk.Actions", method, parameters, None, flags, NO_TIMEOUT)
 
     def enabled(self, action: str) -> bool:
         return bool(self.send("Describe", "(s)", action).unpack()[0][0])
 
+    def trigger(self, action: str) -> None:
+        self.send("Activate", "(sava{sv})", action, [], {})
+
     def reachable(self) -> bool:
-        """Tell whether this GIMP owns the bus name. Any other lacks the probe, whose name is unique."""
+        """Tell whether this GIMP owns the bus name. Any other lacks the probes, whose names are unique."""
         try:
-            return self.on_bus and self.enabled(self.probe)
+            return self.on_bus and self.enabled(self.probes["image"])
         except GLib.Error:
             return False
 
@@ -70,19 +78,25 @@ class Window:
 
         GLib.timeout_add(100 if self.on_bus else 0, poll)
 
-    def active(self) -> list[Any]:
-        """Return the image in front and its display."""
+    def ask(self, what: str) -> Any:
         self.answer = None
-        self.send("Activate", "(sava{sv})", self.probe, [], {})
-        # GIMP has asked for the probe by now, and libgimp runs it while it waits for any reply.
-        Gimp.version()
-        if self.answer is None:
-            raise LookupError("the window did not tell its active image")
+        # GIMP replies only once the probe has run. No call of ours may be under way then: libgimp would swap its
+        # reply with one of the probe's.
+        with ThreadPoolExecutor(1) as pool:
+            sent = pool.submit(self.trigger, self.probes[what])
+            while not sent.done():
+                self.plug_in.persistent_process(1)
+            sent.result()
         return self.answer
 
+    def active(self) -> list[Any]:
+        """Return the image in front and its display."""
+        image = self.ask("image")
+        return [image, image and self.ask("display")]
+
     def activate(self, action: str, image: int) -> bool:
-        active = self.active()[0]
+        active = self.ask("image")
         if active is None or active.get_id() != image or not self.enabled(action):
             return False
-        self.send("Activate", "(sava{sv})", action, [], {})
+        self.trigger(action)
         return True
