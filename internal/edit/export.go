@@ -22,10 +22,10 @@ type exportArgs struct {
 	Quality   int          `json:"quality" range:"1,100" doc:"For JPEG and lossy WebP. Left out, 90."`
 	Lossless  bool         `json:"lossless" doc:"For WebP."`
 	Depth     int          `json:"depth" doc:"8 or 16. Left out, the document's if the format has it."`
-	Layer     string       `json:"layer" doc:"Export only this layer or group, at its place on the canvas."`
 	Metadata  codec.Policy `json:"metadata" enum:"safe,all,none" default:"safe" doc:"safe keeps all but the location; all keeps that too."`
 	SRGB      bool         `json:"srgb" doc:"Convert to sRGB, rather than embed the document's colour profile."`
 	Overwrite bool         `json:"overwrite" doc:"Replace an existing file. One that Easel did not write needs the destructive level."`
+	picturing
 	sizing
 	onDocument
 }
@@ -59,7 +59,10 @@ func (e *Editor) documentExport() *command.Tool {
 
 func (t *target) export(a exportArgs) (exportResult, error) {
 	result := exportResult{Document: t.doc.ID}
-	view, err := t.view(a.Layer)
+	view, err := t.view(a.picturing)
+	if err == nil && a.Selection {
+		err = t.needSelection()
+	}
 	if err != nil {
 		return result, err
 	}
@@ -106,6 +109,9 @@ func (t *target) exportFormat(a exportArgs, view host.View) (codec.Format, error
 	if a.Format != "" {
 		return a.Format, nil
 	}
+	if a.isMask() {
+		return codec.PNG, nil
+	}
 	opened, _ := codec.ExportFormat(t.doc.Path)
 	if opened != codec.JPEG {
 		return cmp.Or(opened, codec.PNG), nil
@@ -123,6 +129,8 @@ func (a exportArgs) suit(format codec.Format, size image.Point) error {
 	switch {
 	case a.Quality != 0 && format != codec.JPEG && (format != codec.WebP || a.Lossless):
 		return fault.New(fault.InvalidArgument, "quality means nothing for a lossless %s", format).WithHint("Leave quality out, or export a JPEG.")
+	case a.SRGB && a.isMask():
+		return fault.New(fault.InvalidArgument, "srgb means nothing for a mask or the selection").WithHint("Leave srgb out.")
 	case a.Lossless && format == codec.JPEG:
 		return fault.New(fault.InvalidArgument, "a JPEG cannot be lossless").WithHint("Export a PNG, TIFF or WebP.")
 	case max(size.X, size.Y) > format.MaxSide():
@@ -144,7 +152,7 @@ func (t *target) encode(w io.Writer, view host.View, format codec.Format, a expo
 	options := codec.Options{Format: format, Quality: a.Quality, Lossless: a.Lossless, Metadata: metadata, Policy: a.Metadata}
 	m, err := t.session.Read(job.Part(t.call, 0, 2, "Compositing"), view)
 	switch {
-	case err != nil, t.doc.Profile == nil:
+	case err != nil, t.doc.Profile == nil, a.isMask():
 	case a.SRGB:
 		m, err = t.inSRGB(m, func(src pixel.Source) pixel.Source { return src })
 	default:

@@ -10,6 +10,7 @@ import (
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/pixel"
 )
 
 // sizing are the arguments that ask for another size.
@@ -46,6 +47,15 @@ func scaled(size image.Point, factor float64) image.Point {
 
 func side(length float64) int { return int(min(max(math.Round(length), 1), math.MaxInt32)) }
 
+func (t *target) noteIfStretched(a sizing) {
+	if a.Width == 0 || a.Height == 0 || a.Fit {
+		return
+	}
+	if stretch := float64(a.Width) * float64(t.doc.Height) / float64(a.Height) / float64(t.doc.Width); math.Abs(stretch-1) > 0.01 {
+		t.note("The picture was stretched out of its proportions. To keep them, pass fit: true, or only one of width and height.")
+	}
+}
+
 func (e *Editor) documentResize() *command.Tool {
 	type args struct {
 		sizing
@@ -59,6 +69,7 @@ func (e *Editor) documentResize() *command.Tool {
 		if a.Width == 0 && a.Height == 0 {
 			return nil, fault.New(fault.InvalidArgument, "no size is given").WithHint("Give width, height or both.")
 		}
+		t.noteIfStretched(a.sizing)
 		return t.applyTo(nil, host.Resize{Size: a.from(t.doc.Bounds().Size())})
 	})
 }
@@ -129,7 +140,17 @@ func (e *Editor) documentCrop() *command.Tool {
 		if !rect.In(t.doc.Bounds()) {
 			t.note("The crop reaches past the old canvas; where no layer has pixels, it is transparent.")
 		}
+		if revealed := t.beyondCanvas(rect); revealed != nil {
+			t.note("It shows pixels of %s that were outside the canvas. A crop with trim: true deletes such pixels.", listLayers(revealed))
+		}
 		return t.applyTo(nil, host.Crop{Rect: rect, Trim: a.Trim})
+	})
+}
+
+// beyondCanvas returns the pixel layers that reach into the part of an area that is off the canvas.
+func (t *target) beyondCanvas(area image.Rectangle) []*host.Layer {
+	return t.where(func(l *host.Layer) bool {
+		return l.Kind == host.PixelLayer && !l.Bounds.Rectangle().Intersect(area).In(t.doc.Bounds())
 	})
 }
 
@@ -137,7 +158,11 @@ func (t *target) checkOnCanvas(what string, rect image.Rectangle) error {
 	if rect.Overlaps(t.doc.Bounds()) {
 		return nil
 	}
-	return fault.New(fault.OutOfRange, "%s at %d, %d lies wholly outside the canvas of %d × %d", what, rect.Min.X, rect.Min.Y, t.doc.Width, t.doc.Height).
+	return t.offCanvas(what, float64(rect.Min.X), float64(rect.Min.Y))
+}
+
+func (t *target) offCanvas(what string, x, y float64) error {
+	return fault.New(fault.OutOfRange, "%s at %.8g, %.8g lies wholly outside the canvas of %d × %d", what, x, y, t.doc.Width, t.doc.Height).
 		WithHint("Give pixels from the top left of the document as it is now, not of a preview.")
 }
 
@@ -154,23 +179,59 @@ func (e *Editor) documentRotate() *command.Tool {
 	type args struct {
 		Degrees *float64  `json:"degrees" range:"-360,360" doc:"Clockwise. Quarter turns are lossless."`
 		Flip    direction `json:"flip" doc:"Mirror, after any turn: horizontal swaps left and right."`
+		Crop    bool      `json:"crop" doc:"Crop to safe_crop at once. The pixels outside are kept."`
 		editing
 		noLayers
 	}
 	return defineEdit(e, command.Info{
 		Name: "document_rotate", Title: "Rotate or flip a document",
-		Description: "Turn or mirror the whole document. The canvas grows to hold it, with transparent corners.",
+		Description: "Turn or mirror the whole document. The canvas grows to hold it, with transparent corners. safe_crop in " +
+			"the answer is the largest rectangle of the old proportions that leaves those out.",
 	}, func(t *target, a args) ([]host.LayerID, error) {
 		var ops []host.Op
 		if a.Degrees != nil {
-			ops = append(ops, host.Rotate{Degrees: *a.Degrees})
+			turn := host.Rotate{Degrees: *a.Degrees}
+			if math.Mod(turn.Degrees, 90) != 0 && t.beyondCanvas(pixel.Everywhere) != nil {
+				ops = append(ops, host.Crop{Rect: t.doc.Bounds(), Trim: true})
+				t.note("Pixels outside the canvas were deleted, or the turn would have shown them in the corners. Undo brings them back.")
+			}
+			ops, t.safeCrop = append(ops, turn), host.RectOf(safeCrop(turn, t.doc.Bounds().Size()))
 		}
 		if a.Flip != "" {
 			ops = append(ops, host.Flip{Vertical: a.Flip == vertical})
 		}
-		if ops == nil {
+		switch {
+		case ops == nil:
 			return nil, fault.New(fault.InvalidArgument, "there is nothing to do").WithHint("Give degrees, flip or both.")
+		case !a.Crop:
+			return t.applyTo(nil, ops...)
+		case a.Degrees == nil:
+			return nil, fault.New(fault.InvalidArgument, "crop means nothing without degrees").WithHint("Leave crop out.")
+		case t.safeCrop == nil:
+			return nil, fault.New(fault.InvalidState, "the canvas is too small to keep a whole pixel after the turn").WithHint("Leave crop out.")
 		}
-		return t.applyTo(nil, ops...)
+		crop := host.Crop{Rect: t.safeCrop.Rectangle()}
+		t.safeCrop.X, t.safeCrop.Y = 0, 0
+		return t.applyTo(nil, append(ops, crop)...)
 	})
+}
+
+// safeCrop returns the largest rectangle of the old proportions, on the turned canvas, that the old canvas fills. It is
+// centred, so a flip leaves it where it is.
+func safeCrop(turn host.Rotate, size image.Point) image.Rectangle {
+	// Resampling blends this many pixels at the rim with the transparency beyond it.
+	const rim = 1.5
+	m, turned := turn.Geometry(size)
+	if m.Upright() {
+		return image.Rectangle{Max: turned}
+	}
+	cos, sin := math.Abs(m.A), math.Abs(m.C)
+	oldWidth, oldHeight := float64(size.X), float64(size.Y)
+	width, height := oldWidth, oldHeight
+	if sin > cos {
+		width, height = height, width
+	}
+	scale := min((oldWidth-2*rim)/(width*cos+height*sin), (oldHeight-2*rim)/(width*sin+height*cos))
+	margin := image.Pt(int(math.Ceil((float64(turned.X)-scale*width)/2)), int(math.Ceil((float64(turned.Y)-scale*height)/2)))
+	return image.Rectangle{margin, turned.Sub(margin)}
 }

@@ -3,7 +3,6 @@ package edit
 import (
 	"bytes"
 	"image"
-	"math"
 
 	"github.com/easel/easel/internal/codec"
 	"github.com/easel/easel/internal/command"
@@ -31,6 +30,10 @@ type shown struct {
 	Scale float64 `json:"scale"`
 	// Transparent says that some of the picture shows the background.
 	Transparent bool `json:"transparent,omitempty"`
+	// Grid is the distance between its lines, in document pixels.
+	Grid int `json:"grid,omitempty"`
+	// Offset is where the later of two states starts. Region and Scale are about that one.
+	Offset int `json:"offset,omitempty"`
 }
 
 type region struct {
@@ -40,13 +43,23 @@ type region struct {
 	Height int `json:"height" required:"true" range:"1,"`
 }
 
+// picturing are the arguments that say what a preview or an export shows. With none, it is the composite.
+type picturing struct {
+	Layer     string `json:"layer" doc:"Only this layer or group, even if it is hidden, at its place on the canvas."`
+	Mask      bool   `json:"mask" doc:"The layer's mask instead: white shows, black hides."`
+	Selection bool   `json:"selection" doc:"The selection instead: white is selected."`
+}
+
+func (a picturing) isMask() bool { return a.Mask || a.Selection }
+
 type previewArgs struct {
-	Layer      string      `json:"layer" doc:"Show only this layer or group, even if it is hidden."`
-	Mask       bool        `json:"mask" doc:"Show the layer's mask: white shows, black hides."`
-	Selection  bool        `json:"selection" doc:"Show the selection: white is selected."`
+	picturing
 	Region     *region     `json:"region" doc:"Show only this part of the canvas, in document pixels."`
 	MaxSize    int         `json:"max_size" range:"16,2000" default:"1024" doc:"Longest side in pixels. Nothing is enlarged."`
 	Background *host.Color `json:"background" doc:"Colour behind transparency. Left out, a checkerboard."`
+	Grid       bool        `json:"grid" doc:"Draw a grid over it, labelled in document pixels."`
+	Before     int         `json:"before" range:"1," doc:"Also show the picture as it was this many steps ago, on the left. 1 shows what the last step did."`
+	After      int         `json:"after" range:"0," doc:"With before: show it as it was this many steps ago on the right, rather than as it is."`
 	onDocument
 }
 
@@ -69,45 +82,60 @@ func (e *Editor) preview() *command.Tool {
 		if err != nil {
 			return nil, err
 		}
-		picture, err := t.show(view, a.MaxSize, a.Background)
+		var picture *shown
+		if a.Grid || a.Before > 0 {
+			picture, err = t.showSheet(view, a)
+		} else {
+			picture, err = t.show(view, a.MaxSize, a.Background)
+		}
 		return result{t.doc.ID, view.Layer, picture}, err
 	})
 }
 
-// view is the whole canvas of the composite, or of a layer if one is named.
-func (t *target) view(ref string) (host.View, error) {
-	if ref == "" {
-		return host.View{Region: t.doc.Bounds()}, nil
+// view is the whole canvas of what the arguments picture.
+func (t *target) view(a picturing) (host.View, error) {
+	view, find := host.View{Subject: host.LayerAlone, Region: t.doc.Bounds()}, t.drawnLayer
+	switch {
+	case a.Selection && (a.Mask || a.Layer != ""):
+		return view, fault.New(fault.InvalidArgument, "selection cannot go with layer or mask").WithHint("Ask for one picture at a time.")
+	case a.Selection:
+		return host.View{Subject: host.Selection, Region: view.Region}, nil
+	case a.Mask:
+		view.Subject, find = host.LayerMask, t.maskedLayer
+	case a.Layer == "":
+		return host.View{Region: view.Region}, nil
 	}
-	layer, err := t.drawnLayer(ref)
-	if err != nil {
-		return host.View{}, err
+	layer, err := find(a.Layer)
+	if err == nil {
+		view.Layer = layer.ID
 	}
-	return host.View{Subject: host.LayerAlone, Layer: layer.ID, Region: t.doc.Bounds()}, nil
+	return view, err
+}
+
+// within returns the part of the canvas that a region covers, which is all of it if none is given.
+func (t *target) within(r *region) (image.Rectangle, error) {
+	if r == nil {
+		return t.doc.Bounds(), nil
+	}
+	asked := (*host.Rect)(r).Rectangle()
+	return asked.Intersect(t.doc.Bounds()), t.checkOnCanvas("the region", asked)
 }
 
 func (t *target) previewView(a previewArgs) (view host.View, err error) {
 	switch {
-	case a.Selection && (a.Mask || a.Layer != ""):
-		err = fault.New(fault.InvalidArgument, "selection cannot go with layer or mask").WithHint("Ask for one picture at a time.")
-	case a.Background != nil && (a.Selection || a.Mask):
+	case a.Background != nil && a.isMask():
 		err = fault.New(fault.InvalidArgument, "background means nothing for a mask or the selection").WithHint("Leave background out.")
-	case a.Selection:
-		view = host.View{Subject: host.Selection, Region: t.doc.Bounds()}
-	case a.Mask:
-		var layer *host.Layer
-		if layer, err = t.maskedLayer(a.Layer); err == nil {
-			view = host.View{Subject: host.LayerMask, Layer: layer.ID, Region: t.doc.Bounds()}
-		}
+	case a.Before > 0 && a.picturing != picturing{}:
+		err = fault.New(fault.InvalidArgument, "before shows only the whole picture").WithHint("Leave layer, mask and selection out.")
+	case a.After > 0 && (a.After >= a.Before || a.Grid):
+		err = fault.New(fault.InvalidArgument, "after needs a larger before, and no grid").WithHint("To see the step before the last, give before 2 and after 1.")
 	default:
-		view, err = t.view(a.Layer)
+		view, err = t.view(a.picturing)
 	}
-	if err != nil || a.Region == nil {
-		return view, err
+	if err == nil {
+		view.Region, err = t.within(a.Region)
 	}
-	asked := (*host.Rect)(a.Region).Rectangle()
-	view.Region = view.Region.Intersect(asked)
-	return view, t.checkOnCanvas("the region", asked)
+	return view, err
 }
 
 func (t *target) showComposite() (*shown, error) {
@@ -116,24 +144,31 @@ func (t *target) showComposite() (*shown, error) {
 
 // shrunk fits a size within a square, if it is larger.
 func shrunk(size image.Point, longest int) image.Point {
-	return scaled(size, min(float64(longest)/float64(max(size.X, size.Y)), 1))
+	return host.Fit(size, image.Pt(longest, longest))
 }
 
 // show attaches a picture of a view to the call.
 func (t *target) show(view host.View, longest int, background *host.Color) (*shown, error) {
-	view.Size, view.Depth, view.Draft = shrunk(view.Region.Size(), longest), pixel.Depth8, true
-	m, err := t.session.Read(t.call, view)
+	m, picture, err := t.look(view, image.Pt(longest, longest), background)
 	if err != nil {
 		return nil, err
 	}
-	scale := float64(max(view.Size.X, view.Size.Y)) / float64(max(view.Region.Dx(), view.Region.Dy()))
-	picture := &shown{view.Size.X, view.Size.Y, host.RectOf(view.Region), math.Round(scale*1e5) / 1e5, m.Layout().Alpha}
-	if view.Subject == host.Composite || view.Subject == host.LayerAlone {
-		if m, err = t.inSRGB(m, func(src pixel.Source) pixel.Source { return matted(src, background) }); err != nil {
-			return nil, err
-		}
-	}
 	return picture, t.attach(m)
+}
+
+// look returns a view that fits a box, opaque and in sRGB.
+func (t *target) look(view host.View, box image.Point, background *host.Color) (*pixel.Image, *shown, error) {
+	view.Size, view.Depth, view.Draft = host.Fit(view.Region.Size(), box), pixel.Depth8, true
+	m, err := t.session.Read(t.call, view)
+	if err != nil {
+		return nil, nil, err
+	}
+	scale := float64(max(view.Size.X, view.Size.Y)) / float64(max(view.Region.Dx(), view.Region.Dy()))
+	picture := &shown{Width: view.Size.X, Height: view.Size.Y, Region: host.RectOf(view.Region), Scale: rounded(scale, 5), Transparent: m.Layout().Alpha}
+	if view.Subject == host.Composite || view.Subject == host.LayerAlone {
+		m, err = t.inSRGB(m, func(src pixel.Source) pixel.Source { return matted(src, background) })
+	}
+	return m, picture, err
 }
 
 // attach sends a picture losslessly if that is sure to fit, and otherwise as the best JPEG that does.

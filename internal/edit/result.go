@@ -19,12 +19,17 @@ type editResult struct {
 	Height  int            `json:"height"`
 	// Selection is always shown while there is one, since it limits later edits.
 	Selection *host.Rect `json:"selection,omitempty"`
+	Channels  []string   `json:"channels,omitempty"`
+	SafeCrop  *host.Rect `json:"safe_crop,omitempty"`
 	Preview   *shown     `json:"preview,omitempty"`
 	Notes     []string   `json:"notes,omitempty"`
 }
 
 func (t *target) result(about []host.LayerID, preview bool) (result editResult, err error) {
 	result = editResult{Document: t.doc.ID, Changed: t.changed, Width: t.doc.Width, Height: t.doc.Height, Selection: t.doc.Selection}
+	if result.SafeCrop = t.safeCrop; t.listChannels {
+		result.Channels = t.doc.Channels
+	}
 	wanted := setOf(about)
 	layers, paging := command.Paginate(withoutContents(t.where(func(l *host.Layer) bool { return wanted[l.ID] })), command.Page{})
 	if paging.Total == 1 {
@@ -64,6 +69,7 @@ type infoResult struct {
 	Mode      colorMode     `json:"mode"`
 	Profile   string        `json:"profile,omitempty"`
 	Selection *host.Rect    `json:"selection,omitempty"`
+	Channels  []string      `json:"channels,omitempty"`
 	Layers    []*host.Layer `json:"layers"`
 	command.Paging
 	Preview *shown   `json:"preview,omitempty"`
@@ -71,7 +77,7 @@ type infoResult struct {
 }
 
 func (t *target) info(page command.Page, preview bool) (result infoResult, err error) {
-	result = infoResult{Summary: t.doc.Summary, Depth: int(t.doc.Depth), Mode: rgbMode, Selection: t.doc.Selection, Notes: t.notes}
+	result = infoResult{Summary: t.doc.Summary, Depth: int(t.doc.Depth), Mode: rgbMode, Selection: t.doc.Selection, Channels: t.doc.Channels, Notes: t.notes}
 	if t.doc.Gray {
 		result.Mode = grayMode
 	}

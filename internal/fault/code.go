@@ -64,7 +64,7 @@ var Catalog = []Entry{
 	{JobNotFound, "This process has no such job.", "Call job_status without a job to list them."},
 	{Ambiguous, "Several documents, layers or files could be meant.", "Name one of the candidates."},
 	{InvalidState, "The call makes no sense for the document as it is now.", "Call document_info to see its state."},
-	{MaskExists, "The layer has a mask, and masks are never replaced.", "Put the layer in a group and mask the group."},
+	{MaskExists, "The layer has a mask, and masks are never replaced.", "Add to it with mask, action dab or gradient, or remove it first with action delete."},
 	{UnsavedChanges, "Closing would discard edits.", "Export what you need, then pass discard: true."},
 	{Unsupported, "The request is valid, but this host or format cannot do it.", "Call status to see what is available."},
 	{LimitExceeded, "The work is larger than a limit in the settings.", "Use a smaller input, or ask the user to raise the limit in the settings."},

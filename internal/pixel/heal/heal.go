@@ -79,6 +79,9 @@ func Spots(ctx context.Context, spots []Spot, bounds image.Rectangle, read func(
 	return patches, nil
 }
 
+// Memory is about the most that Spots takes for a part of the picture that it reads.
+func Memory(size image.Point) int64 { return 40 * int64(size.X) * int64(size.Y) }
+
 // firstGroup splits off the first spot and those that form one hole with it.
 func firstGroup(spots []Spot) (group, rest []Spot) {
 	group, rest = []Spot{spots[0]}, slices.Clone(spots[1:])

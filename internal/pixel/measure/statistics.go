@@ -182,3 +182,22 @@ func (c Channel) tallyRoughness(rows, weights []float32, width int) {
 		c.roughness[min(int(response*float64(top)+0.5), top)] += float64(weights[i])
 	}
 }
+
+// Average returns the mean colour of a small picture, in which each pixel counts as much as it is opaque.
+func Average(m *pixel.Image) pixel.Color {
+	block := pixel.NewBlock(m.Bounds(), pixel.Layout{Alpha: true})
+	defer block.Release()
+	m.Read(block)
+	block.Premultiply()
+	var sums [4]float64
+	for c, plane := range block.Planes {
+		for _, v := range plane {
+			sums[c] += float64(v)
+		}
+	}
+	if sums[3] == 0 {
+		return pixel.Color{}
+	}
+	mean := func(c int) float32 { return float32(sums[c] / sums[3]) }
+	return pixel.Color{R: mean(0), G: mean(1), B: mean(2), A: float32(sums[3] / float64(len(block.Alpha)))}
+}
