@@ -1,6 +1,7 @@
 // Does Easel's main job through the official TypeScript SDK, on photo.jpg in the working directory, and prints what
 // it was told as JSON. Usage: node main-job.js EASEL
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { writeFile } from "node:fs/promises";
 import process from "node:process";
 
