@@ -12,6 +12,7 @@ import (
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/core"
 	"github.com/easel/easel/internal/edit"
+	"github.com/easel/easel/internal/gimp"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/job"
 	"github.com/easel/easel/internal/typeset"
@@ -25,6 +26,7 @@ type App struct {
 
 	workspace *workspace.Workspace
 	jobs      job.Runner
+	gimp      *gimp.Adapter
 }
 
 // New does no slow work: fonts, documents and apps are reached when a call first needs them.
@@ -35,7 +37,8 @@ func New(settings config.Settings) (*App, error) {
 	}
 	a := &App{Settings: settings, workspace: files}
 	fonts := typeset.NewLibrary(filepath.Join(settings.State, "fonts"), settings.Fonts)
-	hosts := []host.Host{canvas.New(settings.State, files, fonts, settings.Limits)}
+	a.gimp = gimp.New(settings, files, fonts)
+	hosts := append([]host.Host{canvas.New(settings.State, files, fonts, settings.Limits)}, a.gimp.Hosts()...)
 	tools := slices.Concat(
 		(&core.Core{Version: Version(), Settings: settings, Workspace: files, Jobs: &a.jobs, Hosts: hosts}).Tools(),
 		(&edit.Editor{Hosts: hosts, Workspace: files, Fonts: fonts, Limits: settings.Limits}).Tools(),
@@ -50,9 +53,10 @@ func New(settings config.Settings) (*App, error) {
 // Cancel ends all calls and jobs, waits until they have rolled back, and refuses more.
 func (a *App) Cancel() { a.jobs.Close() }
 
-// Close cancels everything and lets go of the workspace.
+// Close cancels everything, keeps what is open in a headless GIMP and ends it, and lets go of the workspace.
 func (a *App) Close() {
 	a.Cancel()
+	a.gimp.Close()
 	_ = a.workspace.Close() // Only folders that were open for reading.
 }
 

@@ -60,13 +60,22 @@ type Claimer interface {
 
 // Saver is a Session whose document can be written with its layers.
 type Saver interface {
-	// SaveExtension is that of the one format that keeps everything, with its dot.
-	SaveExtension() string
-	Save(ctx context.Context, w io.Writer) error
+	// SaveExtensions are those of the host's layered formats, with their dots. The first is the usual one.
+	SaveExtensions() []string
+	// Save also returns notes on what was approximated.
+	Save(ctx context.Context, w io.Writer, options SaveOptions) ([]string, error)
 	// CheckSaved reads back what Save wrote.
 	CheckSaved(r io.ReaderAt, size int64) error
 	// Saved makes the file the document's own, and its present state the unmodified one, if the session commits.
 	Saved(ctx context.Context, file workspace.Path) error
+}
+
+// SaveOptions say how a document is saved.
+type SaveOptions struct {
+	// Extension is one of the host's, in lower case.
+	Extension string
+	// Approximate accepts a file whose layers are complete, but whose flat picture lacks what is Unrendered.
+	Approximate bool
 }
 
 // Status is whether a host can be used, and if not, how to change that.

@@ -112,14 +112,8 @@ type (
 		Layer LayerID
 		Text  Text
 	}
-	// Rasterize turns a text layer into a pixel layer.
+	// Rasterize turns a layer of text, or of a Foreign kind, into a pixel layer.
 	Rasterize struct{ Layer LayerID }
-	// GaussianBlur blurs a pixel layer within the selection. The picture does not fade at the canvas's edge.
-	GaussianBlur struct {
-		Layer LayerID
-		// Sigma is the standard deviation in pixels.
-		Sigma float64
-	}
 	// AddMask gives a mask to a layer that has none.
 	AddMask struct {
 		Layer LayerID
@@ -186,7 +180,6 @@ func (Transform) op()     {}
 func (SetAdjustment) op() {}
 func (SetText) op()       {}
 func (Rasterize) op()     {}
-func (GaussianBlur) op()  {}
 func (AddMask) op()       {}
 func (EnableMask) op()    {}
 func (SelectLayers) op()  {}

@@ -29,6 +29,8 @@ func New(t testing.TB, change ...func(*config.Settings)) *Easel {
 	settings := config.Settings{
 		Workspaces: []string{dir}, State: t.TempDir(), Limits: config.DefaultLimits(),
 		Allow: []config.Level{config.Read, config.Edit, config.External},
+		// An empty profile leads to no GIMP that the developer has running.
+		GIMP: config.GIMP{Profile: t.TempDir()},
 	}
 	for _, apply := range change {
 		apply(&settings)

@@ -1,0 +1,78 @@
+package edit
+
+import (
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/easel/easel/internal/command"
+	"github.com/easel/easel/internal/config"
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/workspace"
+)
+
+type saveArgs struct {
+	Path        command.Path `json:"path" doc:"Ends in .psd or .psb on the canvas, and in .xcf in GIMP. Left out, a new name in easel-out/, or with overwrite the document's own file."`
+	Overwrite   bool         `json:"overwrite" doc:"Replace an existing file. One that Easel did not write needs the destructive level."`
+	Approximate bool         `json:"approximate" doc:"Save even if a visible layer is unrendered. The layers are complete; the flat picture in the file is not."`
+	onDocument
+}
+
+type saveResult struct {
+	Document string `json:"document"`
+	workspace.File
+	Format string   `json:"format"`
+	Notes  []string `json:"notes,omitempty"`
+}
+
+func (e *Editor) documentSave() *command.Tool {
+	return command.Define(command.Info{
+		Name: "document_save", Title: "Save with layers", Level: config.External, Worst: config.Destructive,
+		Description: "Write a document with its layers, masks, text and live filters, and make that file its own. Answers " +
+			"with the file's size and SHA-256. For a flat picture, use document_export.",
+	}, func(call *command.Call, a saveArgs) (any, error) {
+		t, err := e.target(call, a.Document)
+		if err != nil {
+			return nil, err
+		}
+		saver, ok := t.session.Session.(host.Saver)
+		if !ok {
+			return nil, fault.New(fault.Unsupported, "the host %s cannot save layers to a file", t.doc.Host).
+				WithHint("The document keeps its layers until it is closed. Use document_export for a flat picture, or work in the host gimp to save XCF.")
+		}
+		path, err := t.savePath(a, saver.SaveExtensions())
+		if err != nil {
+			return nil, err
+		}
+		options := host.SaveOptions{Extension: extensionOf(path.String()), Approximate: a.Approximate}
+		result := saveResult{Document: t.doc.ID, Format: strings.TrimPrefix(options.Extension, ".")}
+		result.File, err = call.WriteFile(command.Output{
+			Path: path, Overwrite: a.Overwrite, Validate: saver.CheckSaved,
+			Write: func(w io.Writer) (err error) {
+				result.Notes, err = saver.Save(call, w, options)
+				return err
+			},
+		})
+		if err != nil {
+			return nil, err
+		}
+		return result, saver.Saved(call, path)
+	})
+}
+
+func extensionOf(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+func (t *target) savePath(a saveArgs, extensions []string) (workspace.Path, error) {
+	switch {
+	case a.Path.IsZero() && a.Overwrite && slices.Contains(extensions, extensionOf(t.doc.Path)):
+		return t.Workspace.Resolve(t.doc.Path)
+	case a.Path.IsZero():
+		return t.Workspace.Output(t.doc.Name, extensions[0])
+	case !slices.Contains(extensions, extensionOf(a.Path.String())):
+		return workspace.Path{}, fault.New(fault.Unsupported, "%s would lose some of what the host %s holds", filepath.Base(a.Path.String()), t.doc.Host).
+			WithHint("End the path in %s, or use document_export for a flat picture.", strings.Join(extensions, " or "))
+	}
+	return a.Path.Path, nil
+}

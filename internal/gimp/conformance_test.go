@@ -1,0 +1,36 @@
+package gimp_test
+
+import (
+	"testing"
+
+	"github.com/easel/easel/internal/app/apptest"
+	"github.com/easel/easel/internal/gimp/gimptest"
+	"github.com/easel/easel/internal/host/hosttest"
+	"github.com/easel/easel/internal/host/hosttest/conform"
+)
+
+func TestMain(m *testing.M) { gimptest.Main(m) }
+
+// underTest says how GIMP differs; docs/gimp.md has the reasons.
+func underTest(name string) hosttest.Host {
+	h := hosttest.Host{Name: name, Lacks: []hosttest.Capability{hosttest.Adjustment("threshold"), hosttest.Adjustment("vibrance"), hosttest.HueBands}}
+	refused := []string{"soft_light", "hue", "saturation", "color", "luminosity", "darker_color", "lighter_color"}
+	// The suite lays these on transparency, where Easel warns that they differ. TestClippingBlendModes has the rest.
+	unclipped := []string{"color_burn", "color_dodge", "linear_burn", "linear_dodge", "linear_light", "subtract", "divide"}
+	for _, mode := range append(refused, unclipped...) {
+		h.Lacks = append(h.Lacks, hosttest.Blend(mode))
+	}
+	return h
+}
+
+func TestConformanceHeadless(t *testing.T) {
+	conform.Run(t, apptest.New(t, gimptest.Headless(t)), underTest("gimp_headless"))
+}
+
+func TestConformanceThroughThePlugin(t *testing.T) {
+	conform.Run(t, apptest.New(t, gimptest.Plugin(t).Configure), underTest("gimp"))
+}
+
+func TestConformanceThroughScriptFu(t *testing.T) {
+	conform.Run(t, apptest.New(t, gimptest.ScriptFu(t).Configure), underTest("gimp"))
+}

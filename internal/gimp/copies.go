@@ -1,0 +1,296 @@
+package gimp
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"image"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/easel/easel/internal/gimp/pdb"
+)
+
+// layerCopy is a layer's content at one moment. It is a layer that belongs to the image but is not in it, so the user
+// never sees it, and it shares its tiles with the original until one of them changes.
+type layerCopy struct {
+	// Item is zero while the copy is only on disk.
+	Item   pdb.ID
+	Stored bool `json:",omitempty"`
+	Format format
+	Bytes  int64
+	// Group and Filtered say how to copy it, and Mask is the bounds of a group that has one.
+	Group, Filtered bool            `json:",omitempty"`
+	Mask            image.Rectangle `json:",omitzero"`
+	Fingerprint     string          `json:",omitempty"`
+}
+
+func (s *session) describeCopy(n *node, item pdb.ID) *layerCopy {
+	c := &layerCopy{Item: item, Format: s.live.format, Group: n.Group, Filtered: hasFilters(n)}
+	if !n.Group {
+		c.Bytes = s.live.layout().Bytes(n.Bounds.Size())
+	} else if n.Masked {
+		c.Mask, c.Bytes = n.Bounds, s.maskLayout().Bytes(n.Bounds.Size())
+	}
+	return c
+}
+
+// secure makes sure that all of the image's content has a copy.
+func (s *session) secure(ctx context.Context) error {
+	var b pdb.Batch
+	var bare []*node
+	var copies []pdb.Ref
+	for n := range walk(s.live.Layers) {
+		if n.Content == 0 {
+			bare, copies = append(bare, n), append(copies, b.Call("gimp-layer-copy", n.item))
+		}
+	}
+	s.unrecorded = append(s.unrecorded, copies...)
+	if err := s.copying(ctx, &b, bare...); err != nil {
+		return err
+	}
+	for i, n := range bare {
+		s.rec.Last++
+		n.Content, s.rec.Copies[s.rec.Last], s.verified[n.Tattoo] = s.rec.Last, s.describeCopy(n, copies[i].ID()), true
+	}
+	return s.storeExtras(ctx)
+}
+
+// verify finds out whether the user has worked on layers, of which GIMP gives no sign, and if so copies them again.
+func (s *session) verify(ctx context.Context, which func(*node) bool) error {
+	if s.headless {
+		return nil
+	}
+	var reworked []*node
+	for n := range walk(s.live.Layers) {
+		if n.Content == 0 || s.verified[n.Tattoo] || !which(n) {
+			continue
+		}
+		same, err := s.matchesCopy(ctx, n, n.Content)
+		if err != nil {
+			return err
+		}
+		if s.verified[n.Tattoo] = true; !same {
+			n.Content, reworked = 0, append(reworked, n)
+		}
+	}
+	if reworked == nil {
+		return nil
+	}
+	s.rec.HandEdits++
+	if err := s.secure(ctx); err != nil || s.before == nil {
+		return err
+	}
+	before := byTattoo(s.before.Layers)
+	for _, n := range reworked {
+		before[n.Tattoo].Content = n.Content
+	}
+	return nil
+}
+
+// verifyExtras is verify for the selection, channels and paths.
+func (s *session) verifyExtras(ctx context.Context) error {
+	if !s.headless && !s.extrasVerified {
+		s.extrasVerified = true
+		believed := s.live.clone().extras
+		s.live.forget()
+		if err := s.storeExtras(ctx); err != nil {
+			return err
+		}
+		if s.rec.Present != 0 && !s.live.extras.same(believed) {
+			s.rec.HandEdits++
+		}
+		if s.before != nil {
+			s.before.extras = s.live.clone().extras
+		}
+	}
+	return s.storeExtras(ctx)
+}
+
+func (s *session) matchesCopy(ctx context.Context, n *node, content int) (same bool, err error) {
+	kept := s.rec.Copies[content]
+	if kept.Fingerprint == "" {
+		if err := s.load(ctx, content); err != nil {
+			return false, err
+		}
+		if kept.Fingerprint, err = s.fingerprint(ctx, kept); err != nil {
+			return false, err
+		}
+	}
+	present, err := s.fingerprint(ctx, s.describeCopy(n, n.item))
+	return present == kept.Fingerprint, err
+}
+
+// fingerprint digests a layer as GIMP saves it, which covers its pixels, mask and text, and its filters' settings.
+func (s *session) fingerprint(ctx context.Context, c *layerCopy) (string, error) {
+	path, remove, err := s.temporary(".xcf")
+	if err != nil {
+		return "", err
+	}
+	defer remove()
+	if err := s.saveCopy(ctx, c, path); err != nil {
+		return "", err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	sum := sha256.New()
+	_, err = io.Copy(sum, file)
+	return hex.EncodeToString(sum.Sum(nil)[:16]), err
+}
+
+// saveCopy writes a file that depends on a layer's content alone.
+func (s *session) saveCopy(ctx context.Context, c *layerCopy, path string) error {
+	var b pdb.Batch
+	bench, final := s.newImage(&b, 1, 1, c.Format), s.newImage(&b, 1, 1, c.Format)
+	defer s.discard(ctx, bench, final)
+	layer := b.Call("gimp-layer-new-from-drawable", c.Item, bench)
+	b.Call("gimp-image-insert-layer", bench, layer, pdb.None, 0)
+	mask := b.Call("gimp-layer-get-mask", layer)
+	var children pdb.Ref
+	if c.Group {
+		children = b.Call("gimp-item-get-children", layer)
+	}
+	if err := s.unselected(ctx, c.Filtered, func() error { return s.gimp.Run(ctx, &b) }); err != nil {
+		return err
+	}
+
+	b = pdb.Batch{}
+	for _, lock := range []string{"content", "position", "visibility"} {
+		b.Call("gimp-item-set-lock-"+lock, layer, false)
+	}
+	plain := newNode("Copy", false)
+	plain.item, plain.MaskOn = layer.ID(), true
+	for _, p := range layerProperties {
+		if !p.ofMask || mask.ID() != pdb.None {
+			p.write(&b, plain)
+		}
+	}
+	writeParasite(&b, layer, nameParasite, "")
+	if mask.ID() != pdb.None {
+		b.Call("gimp-layer-set-edit-mask", layer, false)
+		b.Call("gimp-layer-set-show-mask", layer, false)
+	}
+	if c.Group {
+		// One empty layer stands in for the contents, so that the mask keeps its size.
+		filler := b.Call("gimp-layer-new", bench, "Filler", max(c.Mask.Dx(), 1), max(c.Mask.Dy(), 1), c.Format.layerType(), 100, normalMode)
+		b.Call("gimp-layer-set-offsets", filler, c.Mask.Min.X, c.Mask.Min.Y)
+		b.Call("gimp-image-insert-layer", bench, filler, layer, 0)
+		for _, child := range children.IDs() {
+			b.Call("gimp-image-remove-layer", bench, child)
+		}
+		b.Call("gimp-item-set-name", filler, "Filler")
+		b.Call("gimp-item-set-expanded", layer, false)
+	} else {
+		b.Call("gimp-layer-set-offsets", layer, 0, 0)
+	}
+	// A second image numbers the tattoos afresh.
+	b.Call("gimp-image-insert-layer", final, b.Call("gimp-layer-new-from-drawable", layer, final), pdb.None, 0)
+	writeXCF(&b, final, path)
+	return s.gimp.Run(ctx, &b)
+}
+
+// load brings a copy back from disk, if that is where it is.
+func (s *session) load(ctx context.Context, content int) error {
+	c := s.rec.Copies[content]
+	if c.Item != 0 {
+		return nil
+	}
+	item, err := s.importLayer(ctx, s.dir.copyPath(content))
+	if err == nil {
+		c.Item, s.unrecorded = item.ID(), append(s.unrecorded, item)
+	}
+	return err
+}
+
+// importLayer copies the top layer of an XCF file, for the image.
+func (r *remote) importLayer(ctx context.Context, path string) (pdb.Ref, error) {
+	var b pdb.Batch
+	source := scratch(&b, readXCF(&b, path))
+	defer r.discard(ctx, source)
+	layers := b.Call("gimp-image-get-layers", source)
+	if err := r.gimp.Run(ctx, &b); err != nil {
+		return pdb.Ref{}, err
+	}
+	b = pdb.Batch{}
+	item := b.Call("gimp-layer-new-from-drawable", layers.IDs()[0], r.id)
+	return item, r.unselected(ctx, true, func() error { return r.gimp.Run(ctx, &b) })
+}
+
+// touch comes before each change to the content of layers.
+func (s *session) touch(ctx context.Context, which func(*node) bool) error {
+	if err := s.begin(ctx); err != nil {
+		return err
+	}
+	// GIMP cuts a group's mask whenever the layers in the group shrink or leave.
+	if err := s.verify(ctx, func(n *node) bool { return which(n) || n.Group && n.Masked }); err != nil {
+		return err
+	}
+	for n := range walk(s.live.Layers) {
+		if which(n) {
+			n.Content, s.owned[n.Tattoo] = 0, true
+		}
+	}
+	return nil
+}
+
+// rearrange is arrange, after making sure that whatever goes can be brought back.
+func (s *session) rearrange(ctx context.Context, layers []*node, selected []int) error {
+	if !sameTree(s.live.Layers, layers, func(a, b *node) bool { return a.item == b.item && a.Bounds == b.Bounds }) {
+		staying := byItem(layers)
+		if err := s.touch(ctx, func(n *node) bool { return staying[n.item] == nil }); err != nil {
+			return err
+		}
+	}
+	live := byItem(s.live.Layers)
+	for n := range walk(layers) {
+		if was := live[n.item]; was == nil || !sameProperties(was, n) {
+			s.owned[n.Tattoo] = true
+		}
+	}
+	return s.arrange(ctx, layers, selected)
+}
+
+// become returns the image to a state whose content is all in copies.
+func (s *session) become(ctx context.Context, target *state) error {
+	target = target.clone()
+	if s.live.format != target.format {
+		if err := s.touch(ctx, everything); err != nil {
+			return err
+		}
+	}
+	if err := s.reframe(ctx, target.frame); err != nil {
+		return err
+	}
+	live, q := byTattoo(s.live.Layers), newRounds()
+	var copied []*node
+	for n := range walk(target.Layers) {
+		if was := live[n.Tattoo]; was != nil && was.Content == n.Content {
+			n.item = was.item
+			continue
+		}
+		if err := s.load(ctx, n.Content); err != nil {
+			return err
+		}
+		item := s.track(q.Call("gimp-layer-new-from-drawable", s.rec.Copies[n.Content].Item, s.id))
+		q.then(func() { n.item = item.ID() })
+		copied = append(copied, n)
+	}
+	filtered := slices.ContainsFunc(copied, func(n *node) bool { return s.rec.Copies[n.Content].Filtered })
+	if err := s.unselected(ctx, filtered, func() error { return q.finish(ctx, s.gimp.Run) }); err != nil {
+		return err
+	}
+	if err := s.rearrange(ctx, target.Layers, target.Selected); err != nil {
+		return err
+	}
+	live = byTattoo(s.live.Layers)
+	for _, n := range copied {
+		if now := live[n.Tattoo]; sameBody(now, n) {
+			now.Content, s.verified[n.Tattoo] = n.Content, true
+		}
+	}
+	return s.setExtras(ctx, target.extras)
+}

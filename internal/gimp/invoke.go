@@ -1,0 +1,79 @@
+package gimp
+
+import (
+	"context"
+
+	"github.com/easel/easel/internal/gimp/pdb"
+	"github.com/easel/easel/internal/host"
+)
+
+// Session is what the host.Session of a document in GIMP also is. Its methods are for use after Inspect.
+type Session interface {
+	Info() pdb.Info
+	Image() pdb.ID
+	// Item returns the layer behind a handle. It is good until the session next changes something.
+	Item(layer host.LayerID) (pdb.ID, error)
+	// Handle returns "" for an item that is not one of the layers that callers see.
+	Handle(item pdb.ID) host.LayerID
+	// Query runs a batch that changes nothing.
+	Query(ctx context.Context, batch *pdb.Batch) error
+	// Change runs a batch that may do anything to the image's layers, masks, selection, channels, paths, guides, size
+	// or mode, as part of the session's one step. It reports whether any of these is different afterwards.
+	Change(ctx context.Context, batch *pdb.Batch) (bool, error)
+}
+
+func (s *session) Info() pdb.Info { return s.info }
+
+func (s *session) Image() pdb.ID { return s.id }
+
+func (s *session) Item(layer host.LayerID) (pdb.ID, error) {
+	n, err := s.findIn(fold(s.live.Layers), layer)
+	if err != nil {
+		return pdb.None, err
+	}
+	return n.item, nil
+}
+
+func (s *session) Handle(item pdb.ID) host.LayerID {
+	if n := byItem(fold(s.live.Layers))[item]; n != nil {
+		return host.LayerID(s.layerHandle(n.Tattoo))
+	}
+	return ""
+}
+
+func (s *session) Query(ctx context.Context, batch *pdb.Batch) error { return s.gimp.Run(ctx, batch) }
+
+func (s *session) Change(ctx context.Context, batch *pdb.Batch) (bool, error) {
+	if err := s.verifyAll(ctx); err != nil {
+		return false, err
+	}
+	if err := s.secure(ctx); err != nil {
+		return false, err
+	}
+	before := s.live.clone()
+	if err := s.touch(ctx, everything); err != nil {
+		return false, err
+	}
+	s.live.forget()
+	s.ownsAll = true
+	if err := s.change(ctx, batch); err != nil {
+		return false, err
+	}
+	if err := s.survey(ctx, everything); err != nil {
+		return false, err
+	}
+	was := byTattoo(before.Layers)
+	for n := range walk(s.live.Layers) {
+		if old := was[n.Tattoo]; old != nil && sameBody(old, n) && before.format == s.live.format {
+			same, err := s.matchesCopy(ctx, n, old.Content)
+			if err != nil {
+				return false, err
+			}
+			if same {
+				n.Content = old.Content
+			}
+		}
+	}
+	err := s.storeExtras(ctx)
+	return !before.same(s.live), err
+}

@@ -1,0 +1,125 @@
+package gimp
+
+import (
+	"context"
+
+	"github.com/easel/easel/internal/gimp/pdb"
+	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/kernel"
+	"github.com/easel/easel/internal/pixel/resample"
+)
+
+// GimpAddMaskType.
+const (
+	whiteMask     = 0
+	blackMask     = 1
+	alphaMask     = 2
+	selectionMask = 4
+)
+
+// GimpMaskApplyMode.
+const (
+	applyMask   = 0
+	discardMask = 1
+)
+
+// mask is a layer's mask on its way through Easel. In GIMP it ends where the layer does.
+type mask struct {
+	pixels      *pixel.Image
+	reveals, on bool
+}
+
+func (r *remote) readMask(ctx context.Context, n *node) (*mask, error) {
+	var b pdb.Batch
+	pixels, err := r.readPixels(ctx, &b, b.Call("gimp-layer-get-mask", n.item), n.Bounds.Min, n.Bounds, r.maskLayout())
+	return &mask{pixels, n.tag().Reveals, n.MaskOn}, err
+}
+
+func (m *mask) source() pixel.Source {
+	if !m.reveals {
+		return m.pixels
+	}
+	return pixel.Func(m.pixels.Layout(), func(dst *pixel.Block) {
+		kernel.Fill(dst.Color[0], 1)
+		if inside := dst.Rect.Intersect(m.pixels.Bounds()); !inside.Empty() {
+			own := pixel.NewBlock(inside, m.pixels.Layout())
+			defer own.Release()
+			m.pixels.Read(own)
+			dst.Copy(own)
+		}
+	})
+}
+
+func (e *editor) addMask(ctx context.Context, n *node, from host.MaskSource) error {
+	n.retag(func(t *tag) { t.Reveals = from == host.FromWhite })
+	if n.Group && n.extent == nil {
+		n.extent = newExtent(e.live.bounds())
+	}
+	e.noteLinear(n)
+	kind := map[host.MaskSource]int{host.FromWhite: whiteMask, host.FromBlack: blackMask, host.FromSelection: selectionMask}[from]
+	var b pdb.Batch
+	b.Call("gimp-layer-add-mask", n.item, b.Call("gimp-layer-create-mask", n.item, kind))
+	return e.rework(ctx, n.Tattoo, &b)
+}
+
+// keepingMask does work that changes a layer's bounds or its item, and then gives the layer the mask that it had. If
+// there is a move, the mask makes it too.
+func (e *editor) keepingMask(ctx context.Context, n *node, move *host.Move, work func(old *mask) error) error {
+	if !n.Masked {
+		return work(nil)
+	}
+	old, err := e.readMask(ctx, n)
+	if err != nil {
+		return err
+	}
+	if err := e.touch(ctx, only(n.Tattoo)); err != nil {
+		return err
+	}
+	if err := work(old); err != nil {
+		return err
+	}
+	if err := e.flush(ctx); err != nil {
+		return err
+	}
+	n = e.layer(n.Tattoo)
+	if err := e.room(n.Bounds.Size(), e.maskLayout()); err != nil {
+		return err
+	}
+	pixels, err := old.fitted(ctx, n, move)
+	if err != nil {
+		return err
+	}
+	return e.setMask(ctx, n, pixels, old.on)
+}
+
+func (m *mask) fitted(ctx context.Context, n *node, move *host.Move) (*pixel.Image, error) {
+	if move == nil {
+		return pixel.Render(ctx, m.source(), n.Bounds)
+	}
+	src := m.source()
+	if !move.Matrix.Exact() && (!n.Group || move.Whole) {
+		// Here the mask's edge is that of the layer or the canvas, and must not fade either.
+		src = pixel.Extend(m.pixels, m.pixels.Bounds(), pixel.AllSides)
+	}
+	return resample.Transform(ctx, src, move.Matrix, n.Bounds)
+}
+
+// setMask gives a layer a new mask, which covers it exactly.
+func (e *editor) setMask(ctx context.Context, n *node, pixels *pixel.Image, on bool) error {
+	var b pdb.Batch
+	if n.Masked {
+		b.Call("gimp-layer-remove-mask", n.item, discardMask)
+	}
+	added := b.Call("gimp-layer-create-mask", n.item, blackMask)
+	b.Call("gimp-layer-add-mask", n.item, added)
+	if shown := pixels.Occupied(); !shown.Empty() {
+		trimmed, err := pixel.Render(ctx, pixels, shown)
+		if err != nil {
+			return err
+		}
+		b.WritePixels(added, trimmed.Moved(n.Bounds.Min.Mul(-1)))
+	}
+	b.Call("gimp-layer-set-apply-mask", n.item, on)
+	return e.rework(ctx, n.Tattoo, &b)
+}

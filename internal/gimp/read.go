@@ -1,0 +1,189 @@
+package gimp
+
+import (
+	"cmp"
+	"context"
+	"image"
+	"slices"
+
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/gimp/pdb"
+	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/resample"
+)
+
+// Read fetches the region at full size and scales it as the canvas would.
+func (s *session) Read(ctx context.Context, view host.View) (*pixel.Image, error) {
+	if err := s.connect(ctx); err != nil {
+		return nil, err
+	}
+	region, size := view.Region, cmp.Or(view.Size, view.Region.Size())
+	if err := cmp.Or(s.room(region.Size(), s.live.layout()), s.room(size, s.live.layout())); err != nil {
+		return nil, err
+	}
+	src, err := s.subject(ctx, view)
+	if err != nil {
+		return nil, err
+	}
+	m, err := pixel.Render(ctx, src, region)
+	if err != nil {
+		return nil, err
+	}
+	layout := m.Layout()
+	layout.Depth = cmp.Or(view.Depth, layout.Depth)
+	m = m.Moved(region.Min.Mul(-1))
+	if size == region.Size() {
+		return pixel.Render(ctx, m.As(layout), m.Bounds())
+	}
+	return resample.Transform(ctx, pixel.Extend(m.As(layout), m.Bounds(), pixel.AllSides), host.Scaling(region.Size(), size), image.Rectangle{Max: size})
+}
+
+func (s *session) subject(ctx context.Context, view host.View) (pixel.Source, error) {
+	switch {
+	case view.StepsBack != 0:
+		return nil, fault.New(fault.Unsupported, "GIMP cannot show an earlier step without going back to it").
+			WithHint("Undo, preview and redo, or use the host canvas.")
+	case view.Subject == host.Composite:
+		return s.composite(ctx, nil, view.Region)
+	case view.Subject == host.Selection:
+		return s.readChannel(ctx, 0, view.Region.Intersect(s.live.Selection.Bounds))
+	case view.Subject == host.Channel:
+		i, err := s.findChannel(view.Channel)
+		if err != nil {
+			return nil, err
+		}
+		return s.readChannel(ctx, s.live.Channels[i].Tattoo, view.Region)
+	}
+	n, err := s.findIn(fold(s.live.Layers), view.Layer)
+	if err != nil {
+		return nil, err
+	}
+	switch view.Subject {
+	case host.LayerMask:
+		m, err := s.readMask(ctx, n)
+		if err != nil {
+			return nil, err
+		}
+		return m.source(), nil
+	case host.LayerAlone:
+		return s.composite(ctx, func(layers []*node) []*node { return alone(layers, n.Tattoo) }, view.Region)
+	}
+	content, err := s.content(ctx, n, view.Region)
+	if err != nil {
+		return nil, err
+	}
+	if view.Subject == host.LayerAlpha {
+		return host.AlphaOf(content.Transparent()), nil
+	}
+	return content.Transparent(), nil
+}
+
+func (s *session) findChannel(name string) (int, error) {
+	i := slices.IndexFunc(s.live.Channels, func(channel extra) bool { return channel.Name == name })
+	if i < 0 {
+		return 0, fault.New(fault.InvalidArgument, "%s has no channel %q", s.handle, name)
+	}
+	return i, nil
+}
+
+// alone returns a layer, shown, with those that are clipped to it.
+func alone(layers []*node, tattoo int) []*node {
+	siblings, index := locate(&layers, tattoo)
+	n, top := (*siblings)[index], index
+	for top > 0 && !n.clipped && (*siblings)[top-1].clipped {
+		top--
+	}
+	n.Visible, n.clipped = true, false
+	return (*siblings)[top : index+1]
+}
+
+// content returns a layer's pixels in an area, with its filters but without its mask or opacity.
+func (r *remote) content(ctx context.Context, n *node, area image.Rectangle) (*pixel.Image, error) {
+	if !n.Group && n.Filters == nil {
+		return r.readLayer(ctx, n, area)
+	}
+	return r.composite(ctx, func(layers []*node) []*node {
+		bare := byTattoo(layers)[n.Tattoo]
+		bare.Visible, bare.Opacity, bare.MaskOn, bare.clipped, bare.Blend = true, 100, false, false, onTones(normalMode)
+		return []*node{bare}
+	}, area)
+}
+
+// readLayer returns the stored pixels that a layer has in an area, at their place.
+func (r *remote) readLayer(ctx context.Context, n *node, area image.Rectangle) (*pixel.Image, error) {
+	layout := r.live.layout()
+	layout.Alpha = n.Alpha
+	return r.readPixels(ctx, new(pdb.Batch), n.item, n.Bounds.Min, area.Intersect(n.Bounds), layout)
+}
+
+// readPixels ends a batch by reading an area of the canvas from a drawable whose corner is given.
+func (r *remote) readPixels(ctx context.Context, b *pdb.Batch, drawable any, corner image.Point, area image.Rectangle, layout pixel.Layout) (*pixel.Image, error) {
+	if area.Empty() {
+		return pixel.Solid(area, layout, pixel.Color{}), nil
+	}
+	if err := r.room(area.Size(), layout); err != nil {
+		return nil, err
+	}
+	read := b.ReadPixels(drawable, area.Sub(corner), layout)
+	if err := r.gimp.Run(ctx, b); err != nil {
+		return nil, err
+	}
+	return read.Pixels().Moved(corner), nil
+}
+
+// composite is flatten for pixels that are wanted in Easel.
+func (r *remote) composite(ctx context.Context, choose func([]*node) []*node, area image.Rectangle) (*pixel.Image, error) {
+	drawn := area
+	if choose == nil {
+		drawn = r.live.bounds()
+	}
+	flat, err := r.flatten(ctx, choose, drawn)
+	if err != nil {
+		return nil, err
+	}
+	m, err := r.readPixels(ctx, new(pdb.Batch), flat, drawn.Min, area, r.live.layout())
+	var b pdb.Batch
+	b.Call("gimp-item-delete", flat)
+	r.placed[flat.ID()] = true
+	return m, cmp.Or(err, r.gimp.Run(context.WithoutCancel(ctx), &b))
+}
+
+// flatten makes a layer, not yet in the image, of an area of the picture that some folded layers make over nothing.
+// choose picks them from a scratch copy of the stack. Nil means all of them, and the area is then the canvas.
+func (r *remote) flatten(ctx context.Context, choose func([]*node) []*node, area image.Rectangle) (pdb.Ref, error) {
+	var b pdb.Batch
+	source := r.id
+	// GIMP draws visible channels over the picture.
+	if choose != nil || slices.ContainsFunc(r.live.Channels, func(channel extra) bool { return channel.Visible }) {
+		duplicate := scratch(&b, b.Call("gimp-image-duplicate", r.id))
+		defer r.discard(ctx, duplicate)
+		if err := r.gimp.Run(ctx, &b); err != nil {
+			return pdb.Ref{}, err
+		}
+		bench := remote{Adapter: r.Adapter, gimp: r.gimp, info: r.info, id: duplicate.ID(), live: &state{}, placed: r.placed, profiled: r.live.format}
+		if err := bench.survey(ctx, everything); err != nil {
+			return pdb.Ref{}, err
+		}
+		// A duplicate has tattoos of its own.
+		originals, twins := slices.Collect(walk(r.live.Layers)), slices.Collect(walk(bench.live.Layers))
+		if len(originals) != len(twins) {
+			return pdb.Ref{}, fault.New(fault.Busy, "the layers were changed in GIMP during the call").WithHint("Call again.")
+		}
+		for i, twin := range twins {
+			twin.Tattoo = originals[i].Tattoo
+		}
+		if choose != nil {
+			if err := bench.arrange(ctx, unfold(choose(fold(bench.live.Layers))), nil); err != nil {
+				return pdb.Ref{}, err
+			}
+		}
+		b, source = pdb.Batch{}, bench.id
+		for _, channel := range bench.live.Channels {
+			b.Call("gimp-image-remove-channel", source, b.Call("gimp-image-get-channel-by-tattoo", source, channel.Tattoo))
+		}
+		b.Call("gimp-image-resize", source, area.Dx(), area.Dy(), -area.Min.X, -area.Min.Y)
+	}
+	flat := r.track(b.Call("gimp-layer-new-from-visible", source, r.id, "Picture"))
+	return flat, r.gimp.Run(ctx, &b)
+}

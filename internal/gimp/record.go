@@ -1,0 +1,188 @@
+package gimp
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/gimp/pdb"
+)
+
+const (
+	recordFormat = 1
+	recordFile   = "record.json"
+
+	privateFile = 0o600
+	privateDir  = 0o700
+)
+
+// record is what Easel keeps about a document, in a folder of its own, for every process that shares the state folder.
+type record struct {
+	Format int
+	// Revision rises with each write, so that a process can tell whether what it remembers is still true.
+	Revision int
+	// Run and Image say where the document is. Run is empty while a headless document is only on disk.
+	Run   string
+	Image pdb.ID
+	// Display is the window that Easel gave the document.
+	Display pdb.ID
+	// Opened is when Easel opened the document. It is zero if the user did.
+	Opened time.Time
+	Name   string
+	Path   string
+	// Home is a path that a process must be allowed to reach if it is to see a headless document.
+	Home     string
+	Size     image.Point
+	Modified bool
+
+	// Last is the highest number given to a state or a copy, and LastTattoo the highest that a handle has had.
+	Last, LastTattoo int
+	// Present is the state that Easel left the image in, Saved the one that counts as unmodified, and Parked the one
+	// in the recovery file. Marker is the number that Easel last wrote on the image.
+	Present, Saved, Parked, Marker int
+	Steps                          []step
+	Applied                        int
+	Forgotten                      bool
+	Checkpoints                    map[string]checkpoint
+	Copies                         map[int]*layerCopy
+	// HandEdits counts the times that the image was found changed by someone else.
+	HandEdits int
+	// Dropped counts the steps and states that have gone since their files were last collected.
+	Dropped int
+}
+
+// step leads from one numbered state to another. From is the last step's To unless the user worked in between.
+type step struct {
+	Label    string
+	From, To int
+}
+
+type checkpoint struct{ State, HandEdits int }
+
+// folder is where a document's record, states and parked copies lie.
+type folder string
+
+func (a *Adapter) folder(handle string) folder {
+	return folder(filepath.Join(a.root, "documents", handle))
+}
+
+func (f folder) path(name string) string { return filepath.Join(string(f), name) }
+
+func (f folder) statePath(number int) string {
+	return f.path("state-" + strconv.Itoa(number) + ".json")
+}
+
+func (f folder) copyPath(number int) string { return f.path("copy-" + strconv.Itoa(number) + ".xcf") }
+
+func (f folder) blobPath(digest string) string { return f.path("blob-" + digest) }
+
+func (f folder) recoveryPath() string { return f.path("recovery.xcf") }
+
+// record's error is fs.ErrNotExist if there is none.
+func (f folder) record() (*record, error) {
+	var r record
+	if err := readJSON(f.path(recordFile), &r); err != nil {
+		return nil, err
+	}
+	if r.Format != recordFormat {
+		return nil, fault.New(fault.Unsupported, "the document is stored in format %d, and this Easel reads format %d", r.Format, recordFormat).
+			WithHint("Use the newer Easel that opened the document.")
+	}
+	return &r, nil
+}
+
+func newRecord(run string, image pdb.ID) *record {
+	return &record{
+		Format: recordFormat, Run: run, Image: image, Display: pdb.None,
+		Checkpoints: map[string]checkpoint{}, Copies: map[int]*layerCopy{},
+	}
+}
+
+func (f folder) write(r *record) error {
+	r.Revision++
+	return writeJSON(f.path(recordFile), r)
+}
+
+// lock waits for a headless document, which has no GIMP to take turns in while it is on disk.
+func (f folder) lock(ctx context.Context) (*flock.Flock, error) {
+	const poll = 2 * time.Millisecond
+	patience, cancel := context.WithTimeout(ctx, 4*pdb.Patience)
+	defer cancel()
+	lock := flock.New(f.path("lock"))
+	_, err := lock.TryLockContext(patience, poll)
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		return nil, fault.New(fault.Busy, "another Easel process has held the document for %v", 4*pdb.Patience)
+	}
+	return lock, err
+}
+
+func readJSON(path string, value any) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, value); err != nil {
+		return fault.New(fault.JournalDamaged, "the document's history is damaged: %s: %w", filepath.Base(path), err)
+	}
+	return nil
+}
+
+func writeJSON(path string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return replaceFile(path, data)
+}
+
+// replaceFile does not sync: the image is in GIMP's memory, which a power cut takes too.
+func replaceFile(path string, data []byte) error {
+	staged := fmt.Sprintf("%s.%s.new", path, token())
+	err := os.WriteFile(staged, data, privateFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = errors.Join(os.MkdirAll(filepath.Dir(path), privateDir), os.WriteFile(staged, data, privateFile))
+	}
+	if err != nil {
+		return err
+	}
+	return os.Rename(staged, path)
+}
+
+func digestOf(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:16])
+}
+
+// temporary returns a path in the state folder for a file that passes between Easel and GIMP, and a way to remove it.
+func (a *Adapter) temporary(extension string) (path string, remove func(), err error) {
+	dir := filepath.Join(a.root, "exchange")
+	left, _ := os.ReadDir(dir)
+	for _, entry := range left {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
+			_ = os.Remove(filepath.Join(dir, entry.Name())) // Left by a process that was killed.
+		}
+	}
+	path = filepath.Join(dir, token()+extension)
+	return path, func() { _ = os.Remove(path) }, os.MkdirAll(dir, privateDir)
+}
+
+// writeXCF adds the saving of an image to a batch. It changes neither the image's file nor its dirty flag.
+func writeXCF(b *pdb.Batch, image any, path string) {
+	b.CallNamed("gimp-xcf-save", pdb.Named{"image": image, "file": path})
+}
+
+func readXCF(b *pdb.Batch, path string) pdb.Ref {
+	return b.CallNamed("gimp-xcf-load", pdb.Named{"file": path})
+}

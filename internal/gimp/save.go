@@ -1,0 +1,88 @@
+package gimp
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/easel/easel/internal/codec"
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/gimp/pdb"
+	"github.com/easel/easel/internal/gimp/xcf"
+	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/workspace"
+)
+
+func (s *session) SaveExtensions() []string { return []string{xcfExtension} }
+
+// Save has nothing to note, since XCF holds all that GIMP does.
+func (s *session) Save(ctx context.Context, w io.Writer, _ host.SaveOptions) ([]string, error) {
+	return nil, s.copyXCF(ctx, s.id, w)
+}
+
+func (r *remote) copyXCF(ctx context.Context, image any, w io.Writer) error {
+	path, remove, err := r.temporary(xcfExtension)
+	if err != nil {
+		return err
+	}
+	defer remove()
+	var b pdb.Batch
+	writeXCF(&b, image, path)
+	if err := r.gimp.Run(ctx, &b); err != nil {
+		return err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(w, file)
+	return err
+}
+
+func (s *session) CheckSaved(r io.ReaderAt, _ int64) error {
+	size, err := xcf.Size(r)
+	if err != nil || size != s.live.Size {
+		return fault.New(fault.HostRefused, "GIMP wrote an XCF file of %v that reads back as %v (%v)", s.live.Size, size, err)
+	}
+	return nil
+}
+
+func (s *session) Saved(ctx context.Context, file workspace.Path) (err error) {
+	if s.before == nil {
+		err = s.catchUp(ctx)
+	} else {
+		err = s.secure(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	s.savedState, s.savedTo, s.noted = s.number(s.live, s.rec.Present), file.String(), true
+	if s.before == nil {
+		s.rec.Present = s.savedState
+	}
+	return nil
+}
+
+// Metadata is what Easel attached when it opened the picture. The PDB does not give out what GIMP read itself.
+func (s *session) Metadata(ctx context.Context) (metadata codec.Metadata, err error) {
+	var b pdb.Batch
+	var attached string
+	if slices.Contains(s.parasites, metadataParasite) {
+		parasite := b.Call("gimp-image-get-parasite", s.id, metadataParasite)
+		if err := s.gimp.Run(ctx, &b); err != nil {
+			return metadata, err
+		}
+		attached = parasite.Parasite().Data
+	}
+	if json.Unmarshal([]byte(attached), &metadata) != nil {
+		metadata = codec.Metadata{}
+		metadata.Omit("any metadata that GIMP holds")
+	}
+	if now := s.live.Resolution; metadata.Resolution.Known() || now != [2]float64{unknownResolution, unknownResolution} {
+		metadata.Resolution = codec.Resolution{X: now[0], Y: now[1]}
+	}
+	return metadata, nil
+}

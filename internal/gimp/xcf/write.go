@@ -1,0 +1,152 @@
+package xcf
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// The numbers of the properties and argument types that are written.
+const (
+	propMode           = 7
+	propVisible        = 8
+	propCompression    = 17
+	propGroup          = 29
+	propOpacity        = 33
+	propCompositeMode  = 35
+	propCompositeSpace = 36
+	propBlendSpace     = 37
+	propFilterRegion   = 44
+	propFilterArgument = 45
+	propFilterClip     = 46
+
+	floatArgument  = 3
+	enumArgument   = 5
+	configArgument = 6
+)
+
+// Filter is a live filter.
+type Filter struct {
+	Name, Operation string
+	// Mode is the layer mode in which the result is laid on the original. Zero replaces the original.
+	Mode      int
+	arguments []byte
+}
+
+// NewFilter returns a filter whose other arguments have their defaults.
+func NewFilter(name, operation string) Filter { return Filter{Name: name, Operation: operation} }
+
+// Number sets an argument.
+func (f Filter) Number(name string, value float64) Filter {
+	return f.with(name, floatArgument, float(value))
+}
+
+// Enum sets an argument by its value's number.
+func (f Filter) Enum(name string, value int) Filter { return f.with(name, enumArgument, words(value)) }
+
+func (f Filter) config(serialized string) Filter {
+	return f.with("config", configArgument, text(serialized))
+}
+
+func (f Filter) with(name string, kind int, value []byte) Filter {
+	f.arguments = slices.Concat(f.arguments, property(propFilterArgument, text(name), words(kind), value))
+	return f
+}
+
+// CurveSamples is the number of evenly spaced inputs that a curve of GIMP's has outputs for.
+const CurveSamples = 256
+
+// Curves maps the stored tones of red, green and blue, from 0 to 1.
+func Curves(name string, outputs [][]float32) Filter {
+	const nonLinear = 1
+	channels := []string{"red", "green", "blue"}
+	if slices.Equal(outputs[0], outputs[1]) && slices.Equal(outputs[0], outputs[2]) {
+		channels = []string{"value"}
+	}
+	var config strings.Builder
+	config.WriteString("(trc non-linear)")
+	for c, channel := range channels {
+		fmt.Fprintf(&config, "(channel %s) (curve (curve-type free) (n-samples %d) (samples %[2]d", channel, CurveSamples)
+		for _, output := range outputs[c] {
+			fmt.Fprintf(&config, " %.8f", min(max(output, 0), 1))
+		}
+		config.WriteString("))")
+	}
+	return NewFilter(name, "gimp:curves").config(config.String()).Enum("trc", nonLinear)
+}
+
+// HueSaturation turns the hue, and multiplies the saturation by a factor from 0 to 2.
+func HueSaturation(name string, degrees, factor float64) Filter {
+	return NewFilter(name, "gimp:hue-saturation").config(fmt.Sprintf("(range all) (hue %.8f) (saturation %.8f)", degrees/180, factor-1))
+}
+
+// Carrier returns a file with one empty layer or group that has the filters, given in the order in which they act.
+// GIMP 3.0 crashes when the PDB configures its own colour filters, but it loads them from a file.
+func Carrier(group bool, filters []Filter) []byte {
+	const rgb, eightBits, withAlpha, pointerBytes = 0, 150, 1, 8
+	file := slices.Concat([]byte(Magic+"v022\x00"), words(1, 1, rgb, eightBits), property(propCompression, []byte{0}), property(0))
+	// One layer, and then the ends of the lists of layers, channels and paths.
+	file = append(file, pointers(len(file)+4*pointerBytes, 0, 0, 0)...)
+	file = slices.Concat(file, words(1, 1, withAlpha), text("Easel"), property(propVisible, words(1)))
+	if group {
+		file = append(file, property(propGroup)...)
+	}
+	file = append(file, property(0)...)
+
+	// The pixels and the mask, then the filters, the last to act first, and the end of their list.
+	table := len(file)
+	file = append(file, make([]byte, (3+len(filters))*pointerBytes)...)
+	copy(file[table:], pointers(len(file)))
+	file = appendBlankPixels(file, 4)
+	for i, filter := range slices.Backward(filters) {
+		copy(file[table+(1+len(filters)-i)*pointerBytes:], pointers(len(file)))
+		file = append(file, filter.encode()...)
+		file = slices.Concat(file, pointers(len(file)+pointerBytes), words(1, 1), text("mask"), property(0))
+		file = appendBlankPixels(append(file, pointers(len(file)+pointerBytes)...), 1)
+	}
+	return file
+}
+
+func (f Filter) encode() []byte {
+	const replace, nonLinear = 62, 2
+	mode, space := replace, 0
+	if f.Mode != 0 {
+		mode, space = f.Mode, nonLinear
+	}
+	return slices.Concat(
+		text(f.Name), text("gimp-gegl"), text(f.Operation), text("0:0"),
+		property(propVisible, words(1)), property(propOpacity, float(1)), property(propMode, words(mode)),
+		property(propBlendSpace, words(space)), property(propCompositeSpace, words(space)), property(propCompositeMode, words(0)),
+		property(propFilterClip, words(0)), property(propFilterRegion, words(0)), f.arguments, property(0))
+}
+
+// appendBlankPixels appends a hierarchy of one pixel, whose only level has no tile.
+func appendBlankPixels(file []byte, bytesPerPixel int) []byte {
+	const hierarchyBytes = 3*4 + 2*8
+	return slices.Concat(file, words(1, 1, bytesPerPixel), pointers(len(file)+hierarchyBytes, 0), words(1, 1), pointers(0))
+}
+
+func property(kind int, parts ...[]byte) []byte {
+	data := slices.Concat(parts...)
+	return append(words(kind, len(data)), data...)
+}
+
+func text(s string) []byte { return append(append(words(len(s)+1), s...), 0) }
+
+func float(v float64) []byte { return binary.BigEndian.AppendUint32(nil, math.Float32bits(float32(v))) }
+
+func words(values ...int) (data []byte) {
+	for _, v := range values {
+		data = binary.BigEndian.AppendUint32(data, uint32(v))
+	}
+	return data
+}
+
+func pointers(values ...int) (data []byte) {
+	for _, v := range values {
+		data = binary.BigEndian.AppendUint64(data, uint64(v))
+	}
+	return data
+}

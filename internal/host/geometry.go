@@ -1,0 +1,145 @@
+package host
+
+import (
+	"context"
+	"image"
+	"math"
+
+	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/blend"
+	"github.com/easel/easel/internal/pixel/kernel"
+)
+
+// What the operations mean at the edges of a layer, for the hosts that compute pixels in Easel.
+
+// Scaling maps a rectangle of one size onto one of another, both at the origin.
+func Scaling(from, to image.Point) pixel.Matrix {
+	return pixel.Scaling(float64(to.X)/float64(from.X), float64(to.Y)/float64(from.Y))
+}
+
+// Geometry returns how the flip maps a canvas of the given size.
+func (f Flip) Geometry(size image.Point) pixel.Matrix {
+	if f.Vertical {
+		return pixel.Scaling(1, -1).Then(pixel.Translation(0, float64(size.Y)))
+	}
+	return pixel.Scaling(-1, 1).Then(pixel.Translation(float64(size.X), 0))
+}
+
+// Surround says what a filter finds past an image's edges: more of the same on the sides to repeat, and elsewhere
+// nothing, which is transparent for a layer and zero for a mask.
+func Surround(m *pixel.Image, repeat pixel.Sides, mask bool) pixel.Source {
+	var src pixel.Source = m
+	if !mask && repeat != pixel.AllSides {
+		src = m.Transparent()
+	}
+	return pixel.Extend(src, m.Bounds(), repeat)
+}
+
+// Move maps pixels through a matrix.
+type Move struct {
+	Matrix pixel.Matrix
+	// Before and After are the canvas. Whole is true when it moves too, so that what touched its edge must still touch it.
+	Before, After image.Rectangle
+	Whole         bool
+}
+
+// Edges decides which of a raster's edges stay crisp, and the area that it comes to cover. Without this, scaling
+// would give every photo a half-transparent border.
+func (m Move) Edges(bounds image.Rectangle, alpha bool) (pixel.Sides, image.Rectangle) {
+	covered := m.Matrix.Cover(bounds)
+	var repeat pixel.Sides
+	switch {
+	case !m.Matrix.Upright():
+		return repeat, covered
+	case !alpha || m.Matrix.Exact():
+		repeat = pixel.AllSides
+	case m.Whole:
+		// Only a resize gets here, and it leaves each side where it was.
+		repeat = pixel.SidesReaching(bounds, m.Before)
+	}
+	left, top, right, bottom := m.Matrix.Extent(bounds)
+	rounded := image.Rect(int(math.Round(left)), int(math.Round(top)), int(math.Round(right)), int(math.Round(bottom)))
+	if area := pickSides(repeat, rounded, covered); !area.Empty() {
+		return repeat, area
+	}
+	return pixel.Sides{}, covered
+}
+
+// Affordable cuts an area down to the canvas, with a note for the user, when enlarging a small crop would blow up
+// all that was cropped away.
+func (m Move) Affordable(before, area image.Rectangle, note func(format string, args ...any)) image.Rectangle {
+	const tolerated = 64e6
+	size := func(r image.Rectangle) float64 { return float64(r.Dx()) * float64(r.Dy()) }
+	if !m.Whole || size(area) <= max(tolerated, 4*size(m.After), 2*size(before)) {
+		return area
+	}
+	note("Pixels outside the canvas were dropped rather than enlarged. Undo brings them back.")
+	return area.Intersect(m.After)
+}
+
+// Spread returns the sides of a layer that repeat under the filter, and the area that the filtered layer covers.
+func (f Filter) Spread(bounds, canvas image.Rectangle) (pixel.Sides, image.Rectangle) {
+	repeat := pixel.SidesReaching(bounds, canvas)
+	return repeat, pickSides(repeat, bounds, bounds.Inset(-f.Growth()))
+}
+
+// pickSides takes the chosen sides from one rectangle, and the others from another.
+func pickSides(sides pixel.Sides, chosen, other image.Rectangle) image.Rectangle {
+	if sides.Left {
+		other.Min.X = chosen.Min.X
+	}
+	if sides.Top {
+		other.Min.Y = chosen.Min.Y
+	}
+	if sides.Right {
+		other.Max.X = chosen.Max.X
+	}
+	if sides.Bottom {
+		other.Max.Y = chosen.Max.Y
+	}
+	return other
+}
+
+// WithinSelection fades from original to changed as far as the selection says. It shares the untouched tiles if it can.
+func WithinSelection(ctx context.Context, original, changed *pixel.Image, layout pixel.Layout, selection *pixel.Image) (*pixel.Image, error) {
+	faded := pixel.Func(layout, func(dst *pixel.Block) {
+		to, amount := pixel.NewBlock(dst.Rect, layout), pixel.NewBlock(dst.Rect, selection.Layout())
+		defer to.Release()
+		defer amount.Release()
+		original.Read(dst)
+		changed.Read(to)
+		selection.Read(amount)
+		blend.Fade(dst, to, amount.Color[0])
+	})
+	if layout == original.Layout() && changed.Bounds().In(original.Bounds()) {
+		return original.Patched(ctx, faded, changed.Bounds())
+	}
+	return pixel.Render(ctx, faded, original.Bounds().Union(changed.Bounds()))
+}
+
+// AlphaOf views where a source has pixels, as a mask.
+func AlphaOf(src pixel.Source) pixel.Source {
+	return pixel.Func(pixel.MaskLayout(src.Layout().Depth), func(dst *pixel.Block) {
+		if !src.Layout().Alpha {
+			kernel.Fill(dst.Color[0], 1)
+			return
+		}
+		whole := pixel.NewBlock(dst.Rect, src.Layout())
+		defer whole.Release()
+		src.Read(whole)
+		copy(dst.Color[0], whole.Alpha)
+	})
+}
+
+// FirstColor views a neutral RGB source as grey.
+func FirstColor(src pixel.Source) pixel.Source {
+	layout := src.Layout()
+	layout.Gray = true
+	return pixel.Func(layout, func(dst *pixel.Block) {
+		rgb := pixel.NewBlock(dst.Rect, src.Layout())
+		defer rgb.Release()
+		src.Read(rgb)
+		copy(dst.Color[0], rgb.Color[0])
+		copy(dst.Alpha, rgb.Alpha)
+	})
+}
