@@ -22,14 +22,18 @@ const (
 func (e *Editor) documentList() *command.Tool {
 	return command.Define(command.Info{
 		Name: "document_list", Title: "List documents", Level: config.Read,
-		Description: "List the open documents. A document stays open, with its history, until it is closed, even when Easel restarts.",
+		Description: "List the open documents, those that the user has open in GIMP too. A document stays open, with its history, until it is closed, even when Easel restarts.",
 	}, func(call *command.Call, page command.Page) (any, error) {
 		var result struct {
 			Documents []host.Summary `json:"documents"`
 			command.Paging
+			Notes []string `json:"notes,omitempty"`
 		}
-		all, err := e.Documents(call)
+		all, notes, err := e.documents(call)
 		result.Documents, result.Paging = command.Paginate(all, page)
+		if result.Notes = notes; frontUnknown(all) {
+			result.Notes = append(notes, frontUnknownNote)
+		}
 		return result, err
 	})
 }
@@ -54,7 +58,7 @@ func (e *Editor) documentInfo() *command.Tool {
 
 // starting are the arguments of the tools that start a document.
 type starting struct {
-	Host    string `json:"host" doc:"Where the document lives; status lists the hosts. Left out, the built-in canvas."`
+	Host    string `json:"host" doc:"Where the document lives; status lists the hosts. Left out, the built-in canvas, or gimp for an XCF file."`
 	Preview bool   `json:"preview" doc:"Also return a picture of the document."`
 }
 
@@ -85,7 +89,7 @@ func (e *Editor) start(call *command.Call, a starting, begin func(host.Host) (ho
 
 func (e *Editor) documentOpen() *command.Tool {
 	type args struct {
-		Path command.Path `json:"path" required:"true" doc:"A JPEG, PNG, TIFF, WebP, GIF, BMP, PSD or PSB file in the workspace."`
+		Path command.Path `json:"path" required:"true" doc:"A JPEG, PNG, TIFF, WebP, GIF, BMP, PSD, PSB or XCF file in the workspace."`
 		starting
 	}
 	return command.Define(command.Info{
@@ -93,6 +97,11 @@ func (e *Editor) documentOpen() *command.Tool {
 		Description: "Open an image file as a new document, upright and with its colour profile. The file itself is never " +
 			"changed. Answers as document_info does.",
 	}, func(call *command.Call, a args) (any, error) {
+		for _, h := range e.Hosts {
+			if claimer, ok := h.(host.Claimer); ok && a.Host == "" && claimer.Claims(a.Path.Path) {
+				a.Host = h.Name()
+			}
+		}
 		return e.start(call, a.starting, func(h host.Host) (host.Session, []string, error) { return h.Open(call, a.Path.Path) })
 	})
 }
@@ -143,16 +152,23 @@ func (e *Editor) documentClose() *command.Tool {
 		Closed   bool   `json:"closed"`
 	}
 	return command.Define(command.Info{
-		Name: "document_close", Title: "Close a document", Level: config.Read, Worst: config.Edit, Irreversible: true,
+		Name: "document_close", Title: "Close a document", Level: config.Read, Worst: config.Destructive, Irreversible: true,
 		Description: "Close a document and free its disk space. An edited one needs discard: true, even after an export, " +
-			"since an export keeps no layers. No file is touched.",
+			"since an export keeps no layers. Closing one that the user opened needs the destructive level. No file is touched.",
 	}, func(call *command.Call, a args) (any, error) {
 		session, err := e.hold(call, a.Document, nil)
 		if err != nil {
 			return nil, err
 		}
-		work, err := holdsWork(call, session)
+		doc, err := session.Inspect(call)
+		var work bool
+		if err == nil {
+			work, err = holdsWork(call, session, doc)
+		}
 		switch {
+		case doc != nil && doc.OpenedByUser && (a.Discard || !work):
+			// Even without edits, the user loses their window and its history.
+			err = call.Require(config.Destructive, "closing a document that the user opened")
 		case a.Discard && (work || err != nil):
 			err = call.Require(config.Edit, "discarding edits")
 		case work:
@@ -167,10 +183,9 @@ func (e *Editor) documentClose() *command.Tool {
 }
 
 // holdsWork reports whether closing would lose something that the caller made.
-func holdsWork(ctx context.Context, session host.Session) (bool, error) {
-	doc, err := session.Inspect(ctx)
-	if err != nil || doc.Modified {
-		return err == nil, err
+func holdsWork(ctx context.Context, session host.Session, doc *host.Document) (bool, error) {
+	if doc.Modified {
+		return true, nil
 	}
 	history, err := session.History(ctx)
 	return history.Applied < len(history.Steps) || slices.ContainsFunc(history.Checkpoints, func(name string) bool { return name != host.Opened }), err

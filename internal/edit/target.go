@@ -179,22 +179,39 @@ func (e *Editor) withHeld(call *command.Call, open []host.Summary) []host.Summar
 	return open
 }
 
-// Documents lists the open documents of every host.
-func (e *Editor) Documents(call *command.Call) ([]host.Summary, error) {
-	var all []host.Summary
-	for _, h := range e.Hosts {
+// documents lists the open documents of every host. An app that cannot be asked fails no call, and gets a note.
+func (e *Editor) documents(call *command.Call) (all []host.Summary, notes []string, err error) {
+	for i, h := range e.Hosts {
 		summaries, err := h.List(call)
-		if err != nil {
-			return nil, err
+		if err != nil && (i == 0 || call.Err() != nil) {
+			return nil, nil, err
+		} else if err != nil {
+			notes = append(notes, fmt.Sprintf("The documents of the host %s are missing: %v.", h.Name(), err))
 		}
 		all = append(all, summaries...)
 	}
-	return e.withHeld(call, all), nil
+	return e.withHeld(call, all), notes, nil
+}
+
+const frontUnknownNote = "Which of the user's documents is in front cannot be known; ask them."
+
+func frontUnknown(open []host.Summary) bool {
+	theirs := slices.DeleteFunc(slices.Clone(open), func(d host.Summary) bool { return !d.OpenedByUser })
+	return len(theirs) > 1 && !slices.ContainsFunc(open, func(d host.Summary) bool { return d.Active })
+}
+
+// inFront narrows documents of one app to the one that the user is looking at.
+func inFront(open []host.Summary) []host.Summary {
+	i := slices.IndexFunc(open, func(d host.Summary) bool { return d.Active })
+	if i < 0 || slices.ContainsFunc(open, func(d host.Summary) bool { return d.Host != open[i].Host }) {
+		return open
+	}
+	return open[i : i+1]
 }
 
 // search returns the handle of the one document with this name or file, or, given none, of the one in use.
 func (e *Editor) search(call *command.Call, name string) (string, error) {
-	open, err := e.Documents(call)
+	open, notes, err := e.documents(call)
 	if err != nil {
 		return "", err
 	}
@@ -206,11 +223,16 @@ func (e *Editor) search(call *command.Call, name string) (string, error) {
 		return !sameName(name, d.ID) && !sameName(name, d.Name) && !sameName(name, filepath.Base(d.Path)) && name != d.Path
 	})
 	if name == "" && !e.hasUsedAny() && call.Held() == nil {
-		matches = open
+		matches = inFront(open)
 	}
 	switch {
 	case len(matches) == 1:
 		return matches[0].ID, nil
+	case name == "" && frontUnknown(matches):
+		return "", fault.New(fault.Ambiguous, "%d documents are open, and their app cannot tell which is in front", len(matches)).
+			WithHint("Ask the user which they mean, and pass document with its handle.").WithCandidates(describeDocuments(matches))
+	case len(matches) == 0 && notes != nil:
+		return "", fault.New(fault.Busy, "no such document was found. %s", strings.Join(notes, " ")).WithHint("Call again, or call status to see what is wrong.")
 	case len(matches) > 1:
 		return "", fault.New(fault.Ambiguous, "%d open documents could be meant", len(matches)).
 			WithHint("Pass document with the handle of one of the candidates.").WithCandidates(describeDocuments(matches))

@@ -77,6 +77,23 @@ func (e *editor) apply(ctx context.Context, op host.Op) error {
 		return e.on(ctx, op.Layer, func(n *node) error { return e.addMask(ctx, n, op.From) })
 	case host.EnableMask:
 		return e.on(ctx, op.Layer, func(n *node) error { n.MaskOn = op.Enabled; return nil })
+	case host.Paint:
+		return e.on(ctx, op.Layer, func(n *node) error { return e.paint(ctx, n, op) })
+	case host.PaintMask:
+		return e.on(ctx, op.Layer, func(n *node) error { return e.paintMask(ctx, n, op.Image) })
+	case host.InvertMask:
+		return e.on(ctx, op.Layer, func(n *node) error { return e.invertMask(ctx, n) })
+	case host.RemoveMask:
+		return e.on(ctx, op.Layer, func(n *node) error { return e.removeMask(ctx, n, op.Apply) })
+	case host.SaveChannel:
+		return e.saveChannel(ctx, op.Name)
+	case host.DeleteChannel:
+		return e.deleteChannel(ctx, op.Name)
+	case host.SetFill:
+		return fault.New(fault.Unsupported, "GIMP has no fill opacity").WithHint("Set opacity instead, or use the host canvas.")
+	case host.SetStyle:
+		return fault.New(fault.Unsupported, "GIMP has no layer styles").
+			WithHint("Use the host canvas, or add a filter such as gegl:dropshadow with gimp_invoke.")
 	case host.SelectLayers:
 		return e.selectLayers(op.Layers)
 	case host.SelectPixels:

@@ -134,11 +134,7 @@ func hueSaturationFilters(a tone.Adjustment, lightness xcf.Filter) (filters []xc
 		filters = append(filters, lightness)
 	}
 	// GIMP's filter at most doubles the saturation, so a greater gain takes several.
-	const mostFilters = 8
-	gain := 1 + a.Saturation/100
-	if a.Saturation > 0 {
-		gain = min(100/(100-a.Saturation), 1<<mostFilters)
-	}
+	gain := tone.SaturationGain(a.Saturation)
 	filters = append(filters, xcf.HueSaturation("Hue-Saturation", a.Hue, min(gain, 2)))
 	for gain /= 2; gain > 1; gain /= 2 {
 		filters = append(filters, xcf.HueSaturation("More saturation", 0, min(gain, 2)))
@@ -260,7 +256,7 @@ func (e *editor) blurLive(ctx context.Context, n *node, m *pixel.Image, sigma fl
 	if err := e.supplant(ctx, n, item, m.Bounds()); err != nil {
 		return err
 	}
-	return e.repaint(ctx, e.layer(n.Tattoo), m)
+	return e.repaint(ctx, e.layer(n.Tattoo), m.Bounds(), m)
 }
 
 func (e *editor) bake(ctx context.Context, n *node, f filter.Filter, repeat pixel.Sides, area image.Rectangle) error {
@@ -271,6 +267,7 @@ func (e *editor) bake(ctx context.Context, n *node, f filter.Filter, repeat pixe
 	if area.Empty() {
 		return nil
 	}
+	e.noteDepth()
 	original, err := e.content(ctx, n, n.Bounds)
 	if err != nil {
 		return err
@@ -330,4 +327,14 @@ func (e *editor) rasterize(ctx context.Context, n *node) error {
 	}
 	n.retag(func(t *tag) { t.Text = nil })
 	return e.keepingMask(ctx, n, nil, func(*mask) error { return e.replacePixels(ctx, n, m) })
+}
+
+// mergeFilters bakes a layer's live filters, for a reason that completes "its filters ...".
+func (e *editor) mergeFilters(ctx context.Context, n *node, reason string) (*node, error) {
+	e.note("The live filters of %q %s, so they are now in its pixels. Undo brings them back.", n.Name, reason)
+	var b pdb.Batch
+	b.Call("gimp-drawable-merge-filters", n.item)
+	n.retag(func(t *tag) { t.Sigma, t.Baked = 0, true })
+	err := e.rework(ctx, n.Tattoo, &b)
+	return e.layer(n.Tattoo), err
 }

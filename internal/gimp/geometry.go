@@ -180,21 +180,16 @@ func (e *editor) moveLayer(ctx context.Context, n *node, move host.Move) error {
 	return e.keepingMask(ctx, n, &move, func(*mask) error { return e.movePixels(ctx, n, move) })
 }
 
-func (e *editor) movePixels(ctx context.Context, n *node, move host.Move) error {
+func (e *editor) movePixels(ctx context.Context, n *node, move host.Move) (err error) {
 	m := move.Matrix
 	across, down := math.Hypot(m.A, m.C), math.Hypot(m.B, m.D)
 	// A resize rounds each side on its own.
 	const uneven = 0.02
 	reblur := n.blurred() && !m.Exact() && math.Abs(across/down-1) < uneven
 	if n.Filters != nil && !reblur && !m.Exact() {
-		e.note("The live filters of %q cannot follow the transform, so they are now in its pixels. Undo brings them back.", n.Name)
-		var b pdb.Batch
-		b.Call("gimp-drawable-merge-filters", n.item)
-		n.retag(func(t *tag) { t.Sigma, t.Baked = 0, true })
-		if err := e.rework(ctx, n.Tattoo, &b); err != nil {
+		if n, err = e.mergeFilters(ctx, n, "cannot follow the transform"); err != nil {
 			return err
 		}
-		n = e.layer(n.Tattoo)
 	}
 	stored, err := e.readLayer(ctx, n, n.Bounds)
 	if err != nil {
@@ -207,7 +202,7 @@ func (e *editor) movePixels(ctx context.Context, n *node, move host.Move) error 
 	repeat, area := move.Edges(n.Bounds, original.Layout().Alpha)
 	area = move.Affordable(n.Bounds, area, e.note)
 	if area.Empty() {
-		return e.repaint(ctx, n, e.speck())
+		return e.empty(ctx, n)
 	}
 	if err := e.room(area.Size(), e.live.layout()); err != nil {
 		return err
@@ -219,12 +214,13 @@ func (e *editor) movePixels(ctx context.Context, n *node, move host.Move) error 
 	if reblur {
 		return e.blurLive(ctx, n, moved, n.tag().Sigma*across)
 	}
-	return e.repaint(ctx, n, moved)
+	return e.repaint(ctx, n, area, moved)
 }
 
-// speck is as near as GIMP comes to a layer without pixels.
-func (e *editor) speck() *pixel.Image {
-	return pixel.Solid(image.Rect(0, 0, 1, 1), e.live.layout(), pixel.Color{})
+// empty leaves one transparent pixel, which is as near as GIMP comes to a layer without any.
+func (e *editor) empty(ctx context.Context, n *node) error {
+	speck := image.Rect(0, 0, 1, 1)
+	return e.repaint(ctx, n, speck, pixel.Solid(speck, e.live.layout(), pixel.Color{}))
 }
 
 func (e *editor) crop(ctx context.Context, op host.Crop) error {
@@ -238,10 +234,10 @@ func (e *editor) crop(ctx context.Context, op host.Crop) error {
 		}
 		var err error
 		if kept.Empty() {
-			err = e.repaint(ctx, n, e.speck())
+			err = e.empty(ctx, n)
 		} else {
 			var b pdb.Batch
-			b.Call("gimp-layer-resize", n.item, kept.Dx(), kept.Dy(), n.Bounds.Min.X-kept.Min.X, n.Bounds.Min.Y-kept.Min.Y)
+			resizeLayer(&b, n, kept)
 			err = e.rework(ctx, n.Tattoo, &b)
 		}
 		if err != nil {

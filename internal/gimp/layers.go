@@ -289,14 +289,19 @@ func (e *editor) supplant(ctx context.Context, n *node, item pdb.Ref, bounds ima
 	return e.flush(ctx)
 }
 
-// repaint replaces a layer's pixels and bounds. Its mask is cut to them.
-func (e *editor) repaint(ctx context.Context, n *node, m *pixel.Image) error {
+// repaint gives a layer new bounds, to which its mask is cut, and replaces some of its pixels.
+func (e *editor) repaint(ctx context.Context, n *node, bounds image.Rectangle, m *pixel.Image) error {
 	var b pdb.Batch
-	if m.Layout().Alpha && !n.Alpha {
+	if !n.Alpha && (m.Layout().Alpha || bounds != n.Bounds && bounds != m.Bounds()) {
 		b.Call("gimp-layer-add-alpha", n.item)
 	}
-	size, shift := m.Bounds().Size(), n.Bounds.Min.Sub(m.Bounds().Min)
-	b.Call("gimp-layer-resize", n.item, size.X, size.Y, shift.X, shift.Y)
-	b.WritePixels(n.item, m.Moved(m.Bounds().Min.Mul(-1)))
+	resizeLayer(&b, n, bounds)
+	b.WritePixels(n.item, m.Moved(bounds.Min.Mul(-1)))
 	return e.rework(ctx, n.Tattoo, &b)
+}
+
+func resizeLayer(b *pdb.Batch, n *node, to image.Rectangle) {
+	if shift := n.Bounds.Min.Sub(to.Min); to != n.Bounds {
+		b.Call("gimp-layer-resize", n.item, to.Dx(), to.Dy(), shift.X, shift.Y)
+	}
 }

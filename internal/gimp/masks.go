@@ -2,6 +2,7 @@ package gimp
 
 import (
 	"context"
+	"image"
 
 	"github.com/easel/easel/internal/gimp/pdb"
 	"github.com/easel/easel/internal/host"
@@ -30,9 +31,9 @@ type mask struct {
 	reveals, on bool
 }
 
-func (r *remote) readMask(ctx context.Context, n *node) (*mask, error) {
+func (r *remote) readMask(ctx context.Context, n *node, area image.Rectangle) (*mask, error) {
 	var b pdb.Batch
-	pixels, err := r.readPixels(ctx, &b, b.Call("gimp-layer-get-mask", n.item), n.Bounds.Min, n.Bounds, r.maskLayout())
+	pixels, err := r.readPixels(ctx, &b, b.Call("gimp-layer-get-mask", n.item), n.Bounds.Min, area.Intersect(n.Bounds), r.maskLayout())
 	return &mask{pixels, n.tag().Reveals, n.MaskOn}, err
 }
 
@@ -69,7 +70,7 @@ func (e *editor) keepingMask(ctx context.Context, n *node, move *host.Move, work
 	if !n.Masked {
 		return work(nil)
 	}
-	old, err := e.readMask(ctx, n)
+	old, err := e.readMask(ctx, n, n.Bounds)
 	if err != nil {
 		return err
 	}

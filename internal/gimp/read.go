@@ -61,7 +61,7 @@ func (s *session) subject(ctx context.Context, view host.View) (pixel.Source, er
 	}
 	switch view.Subject {
 	case host.LayerMask:
-		m, err := s.readMask(ctx, n)
+		m, err := s.readMask(ctx, n, view.Region)
 		if err != nil {
 			return nil, err
 		}
