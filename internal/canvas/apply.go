@@ -3,10 +3,10 @@ package canvas
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"image"
 	"slices"
 
+	"github.com/easel/easel/internal/canvas/layered"
 	"github.com/easel/easel/internal/canvas/scene"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
@@ -20,6 +20,8 @@ type editor struct {
 	next    *scene.Scene
 	tree    *scene.Draft
 	outcome host.Outcome
+	// remasked are the numbers of the fill layers whose masks the last operation changed.
+	remasked []int
 	// made is the memory of the rasters made so far.
 	made int64
 }
@@ -28,11 +30,11 @@ func (s *session) Apply(ctx context.Context, ops ...host.Op) (host.Outcome, erro
 	e := &editor{session: s, next: new(*s.scene), tree: scene.NewDraft(s.scene.Layers)}
 	e.outcome.Created = map[host.LayerID]host.LayerID{}
 	for _, op := range ops {
-		if err := cmp.Or(ctx.Err(), e.apply(ctx, op)); err != nil {
+		if err := cmp.Or(ctx.Err(), e.apply(ctx, op), e.refit(ctx)); err != nil {
 			return host.Outcome{}, err
 		}
 	}
-	e.next.Layers = e.tree.Layers()
+	e.settle()
 	if err := e.checkLimits(); err != nil {
 		return host.Outcome{}, err
 	}
@@ -44,6 +46,14 @@ func (s *session) Apply(ctx context.Context, ops ...host.Op) (host.Outcome, erro
 		s.scene = e.next
 	}
 	return e.outcome, nil
+}
+
+// settle brings next up to date with the tree. It has the file's own picture whenever it looks as the file did.
+func (e *editor) settle() {
+	e.next.Layers, e.next.Stored = e.tree.Layers(), scene.Placed{}
+	if opened := e.journal.Checkpoints[host.Opened]; opened.Stored.Raster != nil && e.next.SameLook(opened) {
+		e.next.Stored = opened.Stored
+	}
 }
 
 func (e *editor) apply(ctx context.Context, op host.Op) error {
@@ -75,13 +85,29 @@ func (e *editor) apply(ctx context.Context, op host.Op) error {
 	case host.SetText:
 		return e.change(op.Layer, func(l *scene.Layer) error { return e.setText(ctx, l, op.Text) })
 	case host.Rasterize:
-		return e.change(op.Layer, func(l *scene.Layer) error { l.Kind, l.Text = host.PixelLayer, nil; return nil })
-	case host.GaussianBlur:
-		return e.change(op.Layer, func(l *scene.Layer) error { return e.blur(ctx, l, op.Sigma) })
+		return e.change(op.Layer, layered.Rasterize)
+	case host.SetFill:
+		return e.change(op.Layer, func(l *scene.Layer) error { l.SetFillOpacity(op.Fill); return nil })
+	case host.SetStyle:
+		return e.setStyle(op)
+	case host.Filter:
+		return e.change(op.Layer, func(l *scene.Layer) error { return e.filter(ctx, l, op.Filter) })
 	case host.AddMask:
 		return e.addMask(op)
 	case host.EnableMask:
 		return e.change(op.Layer, func(l *scene.Layer) error { l.Mask.Enabled = op.Enabled; return nil })
+	case host.Paint:
+		return e.paint(ctx, op)
+	case host.PaintMask:
+		return e.paintMask(ctx, op)
+	case host.InvertMask:
+		return e.invertMask(op)
+	case host.RemoveMask:
+		return e.removeMask(ctx, op)
+	case host.SaveChannel:
+		return e.saveChannel(op)
+	case host.DeleteChannel:
+		return e.deleteChannel(op)
 	case host.SelectLayers:
 		return e.selectLayers(op.Layers)
 	case host.SelectPixels:
@@ -104,11 +130,10 @@ func (e *editor) apply(ctx context.Context, op host.Op) error {
 	}
 }
 
-func (e *editor) note(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(e.outcome.Notes, note) {
-		e.outcome.Notes = append(e.outcome.Notes, note)
-	}
-}
+func (e *editor) note(format string, args ...any) { (*notes)(&e.outcome.Notes).add(format, args...) }
+
+// work lets package layered make images for this edit.
+func (e *editor) work() layered.Work { return layered.Work{Room: e.room, Keep: e.keep, Note: e.note} }
 
 // room is makeRoom with the rasters that the operations so far have made.
 func (e *editor) room(size image.Point, layout pixel.Layout) error {

@@ -2,14 +2,18 @@
 package canvas
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/easel/easel/internal/canvas/journal"
+	"github.com/easel/easel/internal/canvas/layered"
 	"github.com/easel/easel/internal/canvas/scene"
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/fault"
@@ -19,10 +23,7 @@ import (
 	"github.com/easel/easel/internal/workspace"
 )
 
-const (
-	hostName       = "canvas"
-	firstLayerName = "Background"
-)
+const hostName = "canvas"
 
 // Canvas is a host.Host. Any number of them, in any number of processes, may share a state folder.
 type Canvas struct {
@@ -46,7 +47,18 @@ func (c *Canvas) Name() string { return hostName }
 
 // Status implements host.Host.
 func (c *Canvas) Status(context.Context) host.Status {
-	return host.Status{Host: hostName, Available: true, Detail: "built in; 8 and 16 bit, RGB and grey"}
+	status := host.Status{Host: hostName, Available: true, Detail: "built in; 8 and 16 bit, RGB and grey; opens and saves PSD"}
+	// A store that cannot be read shows its error when it is used.
+	handles, _ := c.store.Handles()
+	elsewhere := slices.DeleteFunc(handles, func(handle string) bool {
+		header, err := c.store.Header(handle)
+		return err != nil || c.workspace.Contains(header.Home)
+	})
+	if len(elsewhere) > 0 {
+		status.Hint = fmt.Sprintf("%d open documents, such as %s, belong to other workspaces or to folders that were moved. "+
+			"Ask document_info about one to learn its folder.", len(elsewhere), elsewhere[len(elsewhere)-1])
+	}
+	return status
 }
 
 // Owns implements host.Host.
@@ -62,7 +74,7 @@ func (c *Canvas) List(context.Context) ([]host.Summary, error) {
 	for _, handle := range handles {
 		switch j, err := c.load(handle); {
 		case err == nil:
-			summaries = append(summaries, summarize(handle, j, j.Scene()))
+			summaries = append(summaries, summarize(handle, j, j.Scene(), j.Saved))
 		case fault.CodeOf(err) != fault.DocumentNotFound:
 			summaries = append(summaries, host.Summary{ID: handle, Host: hostName, Problem: err.Error()})
 		}
@@ -79,7 +91,12 @@ func (c *Canvas) load(handle string) (*journal.Journal, error) {
 	case err != nil:
 		return nil, err
 	case !c.workspace.Contains(header.Home):
-		return nil, notFound(handle).WithHint("It belongs to another workspace. Start Easel there, or call document_list for the documents here.")
+		folder := header.Home
+		if header.Path != "" {
+			folder = filepath.Dir(folder)
+		}
+		return nil, notFound(handle).WithHint("It belongs to another workspace: ask the user to add %s with --workspace, "+
+			"under its old name if it was moved. document_list has the documents here.", folder)
 	}
 	return c.store.Load(handle, header)
 }
@@ -122,13 +139,18 @@ func (c *Canvas) Acquire(ctx context.Context, handle string) (host.Session, erro
 func (c *Canvas) Open(ctx context.Context, path workspace.Path) (host.Session, []string, error) {
 	decoding := claim{memory: &c.memory}
 	defer decoding.release()
-	picture, err := host.ReadPicture(ctx, c.workspace, path, c.limits, decoding.add)
+	opened, picture, err := c.readLayers(ctx, path, &decoding)
+	if err == nil && opened == nil {
+		if picture, err = host.ReadPicture(ctx, c.workspace, path, c.limits, decoding.add); err == nil {
+			opened = flat(picture.Image)
+		}
+	}
 	if err != nil {
 		return nil, nil, err
 	}
 	name := filepath.Base(path.String())
-	header := journal.Header{Name: strings.TrimSuffix(name, filepath.Ext(name)), Path: path.String(), Home: path.String()}
-	s, err := c.draft(ctx, header, journal.Embedded{Profile: picture.Profile, Metadata: picture.Metadata}, picture.Image)
+	header := journal.Header{Name: strings.TrimSuffix(name, filepath.Ext(name)), Path: path.String(), Content: picture.Format, Home: path.String()}
+	s, err := c.draft(ctx, header, journal.Embedded{Profile: picture.Profile, Metadata: picture.Metadata}, opened)
 	return s, picture.Notes, err
 }
 
@@ -139,28 +161,34 @@ func (c *Canvas) Create(ctx context.Context, blank host.Blank) (host.Session, er
 	}
 	layout := pixel.Layout{Depth: blank.Depth, Gray: blank.Gray, Alpha: true}
 	background := pixel.Solid(image.Rectangle{Max: blank.Size}, layout, blank.Background.Pixel())
-	return c.draft(ctx, journal.Header{Name: blank.Name, Home: c.workspace.Dirs()[0]}, journal.Embedded{}, background)
+	return c.draft(ctx, journal.Header{Name: blank.Name, Home: c.workspace.Dirs()[0]}, journal.Embedded{}, flat(background))
 }
 
-func (c *Canvas) draft(ctx context.Context, header journal.Header, embedded journal.Embedded, background *pixel.Image) (host.Session, error) {
+// flat is the scene of one picture.
+func flat(background *pixel.Image) *scene.Scene {
+	layer := scene.NewLayer(1, layered.Background, host.PixelLayer)
+	layer.Pixels = scene.Place(background)
+	return &scene.Scene{
+		Size: background.Bounds().Size(), Depth: background.Layout().Depth, Gray: background.Layout().Gray,
+		Layers: []*scene.Layer{layer}, Selected: []int{layer.Number},
+	}
+}
+
+func (c *Canvas) draft(ctx context.Context, header journal.Header, embedded journal.Embedded, opened *scene.Scene) (host.Session, error) {
 	lock, err := c.store.Reserve(ctx)
 	if err != nil {
 		return nil, err
-	}
-	layer := scene.NewLayer(1, firstLayerName, host.PixelLayer)
-	layer.Pixels = scene.Place(background)
-	opened := &scene.Scene{
-		Size: background.Bounds().Size(), Depth: background.Layout().Depth, Gray: background.Layout().Gray,
-		Layers: []*scene.Layer{layer}, Selected: []int{layer.Number},
 	}
 	s := newSession(c, lock, lock.Draft(header, embedded, opened))
 	s.draft = true
 	return s, nil
 }
 
-func summarize(handle string, j *journal.Journal, s *scene.Scene) host.Summary {
+// summarize takes a save that the journal may not have yet.
+func summarize(handle string, j *journal.Journal, s *scene.Scene, save journal.Save) host.Summary {
+	save = cmp.Or(save, j.Saved, journal.Save{Path: j.Header.Path, Scene: j.Checkpoints[host.Opened]})
 	return host.Summary{
-		ID: handle, Host: hostName, Name: j.Header.Name, Path: j.Header.Path, Width: s.Size.X, Height: s.Size.Y,
-		Modified: !s.SamePicture(j.Checkpoints[host.Opened]),
+		ID: handle, Host: hostName, Name: j.Header.Name, Path: save.Path, Width: s.Size.X, Height: s.Size.Y,
+		Modified: !s.SamePicture(save.Scene),
 	}
 }

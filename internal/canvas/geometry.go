@@ -12,6 +12,7 @@ import (
 	"github.com/easel/easel/internal/job"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/resample"
+	"github.com/easel/easel/internal/psd/setting"
 )
 
 // mover maps layers and masks through a matrix.
@@ -51,6 +52,9 @@ func (e *editor) reshape(ctx context.Context, matrix pixel.Matrix, size image.Po
 	}
 	selection, err := m.pixels(ctx, e.next.Selection, true)
 	if err != nil {
+		return err
+	}
+	if e.next.Kept, err = e.work().MovedCanvas(e.next.Kept, m.move()); err != nil {
 		return err
 	}
 	e.next.Channels = slices.Clone(e.next.Channels)
@@ -113,19 +117,33 @@ func (m *mover) layers(ctx context.Context, layers []*scene.Layer) ([]*scene.Lay
 		if l.Mask.Pixels, err = m.pixels(ctx, l.Mask.Pixels, true); err != nil {
 			return err
 		}
-		if l.Text != nil {
-			text := l.Text.Transformed(m.matrix)
-			if !m.matrix.Exact() {
-				if err := m.setText(ctx, l, text); fault.CodeOf(err) != fault.FontNotFound && fault.CodeOf(err) != fault.OutOfRange {
-					return err
-				}
-				m.note("Text whose font is no longer installed, or cannot be drawn at the new size, was resampled rather than drawn again.")
-			}
-			l.Text = &text
+		if l.Vector.Pixels, err = m.pixels(ctx, l.Vector.Pixels, true); err != nil {
+			return err
 		}
-		l.Pixels, err = m.pixels(ctx, l.Pixels, false)
-		return err
+		if err := m.content(ctx, l); err != nil {
+			return err
+		}
+		return m.work().Moved(ctx, l, m.move(), m.next.Layout())
 	})
+}
+
+func (m *mover) move() setting.Move {
+	return setting.Move{Matrix: m.matrix, From: m.next.Size, To: m.canvas.Size()}
+}
+
+func (m *mover) content(ctx context.Context, l *scene.Layer) (err error) {
+	if l.Text != nil {
+		text := l.Text.Transformed(m.matrix)
+		if !m.matrix.Exact() {
+			if err := m.setText(ctx, l, text); fault.CodeOf(err) != fault.FontNotFound && fault.CodeOf(err) != fault.OutOfRange {
+				return err
+			}
+			m.note("Text whose font is no longer installed, or cannot be drawn at the new size, was resampled rather than drawn again.")
+		}
+		l.Text = &text
+	}
+	l.Pixels, err = m.pixels(ctx, l.Pixels, false)
+	return err
 }
 
 func (m *mover) pixels(ctx context.Context, p scene.Placed, mask bool) (scene.Placed, error) {

@@ -14,7 +14,7 @@ import (
 )
 
 func (s *session) Inspect(context.Context) (*host.Document, error) {
-	profile, err := s.journal.Profile(s.scene.Gray)
+	frame, err := s.frame(s.scene, s.scene.Bounds())
 	if err != nil {
 		return nil, err
 	}
@@ -23,7 +23,8 @@ func (s *session) Inspect(context.Context) (*host.Document, error) {
 		channels = append(channels, channel.Name)
 	}
 	return &host.Document{
-		Summary: summarize(s.lock.Handle, s.journal, s.scene), Depth: s.scene.Depth, Gray: s.scene.Gray, Profile: profile,
+		Summary: summarize(s.lock.Handle, s.journal, s.scene, s.saved), Depth: s.scene.Depth, Gray: s.scene.Gray, Profile: frame.Profile,
+		Content: s.journal.Header.Content, Approximate: s.scene.Stored.Raster == nil && len(frame.Unrendered(s.scene.Layers)) > 0,
 		Selection: host.RectOf(s.scene.Selection.Bounds()), Layers: s.describe(s.scene.Layers), Channels: channels,
 	}, nil
 }
@@ -34,7 +35,7 @@ func (s *session) describe(layers []*scene.Layer) []*host.Layer {
 		_, selected := slices.BinarySearch(s.scene.Selected, l.Number)
 		layer := &host.Layer{
 			ID: s.handle(l.Number), Properties: l.Properties, Selected: selected, Bounds: host.RectOf(l.Pixels.Bounds()),
-			Adjustment: l.Adjustment, Text: l.Text,
+			Adjustment: l.Adjustment, Text: l.Text, Fill: l.Fill, Style: l.Style, Unrendered: render.Gaps(l),
 		}
 		if l.Kind == host.GroupLayer {
 			layer.Layers, layer.Bounds = s.describe(l.Children), host.RectOf(render.Reach(bare(l), false))
@@ -42,15 +43,19 @@ func (s *session) describe(layers []*scene.Layer) []*host.Layer {
 		if l.Mask.Present {
 			layer.Mask = &host.Mask{Enabled: l.Mask.Enabled}
 		}
+		if l.Vector.Present {
+			layer.VectorMask = &host.Mask{Enabled: l.Vector.Enabled}
+		}
 		described[i] = layer
 	}
 	return described
 }
 
-// bare returns a layer's content alone: visible and opaque, without its mask or blend mode.
+// bare returns a layer's content alone: visible and opaque, without its masks, style or blending.
 func bare(l *scene.Layer) *scene.Layer {
 	content := *l
 	content.Visible, content.Opacity, content.Blend, content.Mask = true, 100, blend.Normal, scene.Mask{}
+	content.Vector, content.Settings = scene.Mask{}, scene.Settings{Artboard: l.Artboard, Gaps: scene.Gaps{Content: l.Gaps.Content}}
 	return &content
 }
 

@@ -2,10 +2,15 @@ package canvas
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
+	"github.com/easel/easel/internal/canvas/layered"
 	"github.com/easel/easel/internal/canvas/scene"
+	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/pixel/effect"
+	"github.com/easel/easel/internal/pixel/gradient"
 	"github.com/easel/easel/internal/pixel/tone"
 )
 
@@ -31,12 +36,43 @@ func (e *editor) change(id host.LayerID, edit func(*scene.Layer) error) error {
 	if err != nil {
 		return err
 	}
-	layer = new(*layer)
-	if err := edit(layer); err != nil {
+	changed := new(*layer)
+	switch err := edit(changed); {
+	case err != nil:
 		return err
+	case changed.Kind.Foreign() && changed.Pixels != layer.Pixels:
+		return fault.New(fault.InvalidState, "%.100q is a %s layer, whose pixels Photoshop draws itself", layer.Name, layer.Kind).
+			WithHint("Work on a layer above it, or make it a pixel layer with layer_update rasterize: true.")
+	case changed.Kind == host.FillLayer && changed.Mask != layer.Mask:
+		e.remasked = append(e.remasked, layer.Number)
 	}
-	e.tree.Replace(layer)
+	e.tree.Replace(changed)
 	return nil
+}
+
+func (e *editor) refit(ctx context.Context) error {
+	for _, number := range e.remasked {
+		layer := new(*e.tree.Layer(number))
+		if err := e.work().Remasked(ctx, layer, e.next); err != nil {
+			return err
+		}
+		e.tree.Replace(layer)
+	}
+	e.remasked = nil
+	return nil
+}
+
+func (e *editor) setStyle(op host.SetStyle) error {
+	if op.Style != nil && slices.ContainsFunc(op.Style.Effects, colored) {
+		e.allowColor()
+	}
+	return e.change(op.Layer, func(l *scene.Layer) error { return layered.SetStyle(l, op.Style) })
+}
+
+// colored leaves out patterns, which only come with a file and so suit its colours.
+func colored(e effect.Effect) bool {
+	tinted := func(c [3]float32) bool { return c[0] != c[1] || c[1] != c[2] }
+	return tinted(e.Color) || e.Gradient != nil && slices.ContainsFunc(e.Gradient.Gradient.Colors, func(stop gradient.ColorStop) bool { return tinted(stop.Color) })
 }
 
 func (e *editor) newNumber() int {
@@ -102,6 +138,9 @@ func (e *editor) reorder(op host.Reorder) error {
 
 func (e *editor) update(op host.Update) error {
 	return e.change(op.Layer, func(l *scene.Layer) error {
+		if op.Blend != nil && *op.Blend != l.Blend {
+			l.Gaps.Mode = nil
+		}
 		l.Name, l.Visible = *cmp.Or(op.Name, &l.Name), *cmp.Or(op.Visible, &l.Visible)
 		l.Opacity, l.Blend = *cmp.Or(op.Opacity, &l.Opacity), *cmp.Or(op.Blend, &l.Blend)
 		l.Clipped = *cmp.Or(op.Clipped, &l.Clipped)
@@ -113,7 +152,7 @@ func (e *editor) setAdjustment(layer *scene.Layer, adjustment tone.Adjustment) e
 	if adjustment.AddsColor() {
 		e.allowColor()
 	}
-	layer.Adjustment = &adjustment
+	layer.Adjustment, layer.Gaps.Content = &adjustment, nil
 	return nil
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/blend"
-	"github.com/easel/easel/internal/pixel/filter"
 	"github.com/easel/easel/internal/pixel/icc"
 )
 
@@ -107,10 +106,14 @@ func (e *editor) setText(ctx context.Context, layer *scene.Layer, text host.Text
 
 // flatten composites layers over nothing, within an area.
 func (e *editor) flatten(ctx context.Context, layers []*scene.Layer, area image.Rectangle) (scene.Placed, error) {
+	frame, err := e.frame(e.next, area)
+	if err != nil {
+		return scene.Placed{}, err
+	}
 	if err := e.room(area.Size(), e.next.Layout()); err != nil {
 		return scene.Placed{}, err
 	}
-	src, err := render.Frame{Scene: e.next, Depth: e.next.Depth, Area: area}.Stack(ctx, layers)
+	src, err := frame.Stack(ctx, layers)
 	if err != nil {
 		return scene.Placed{}, err
 	}
@@ -139,7 +142,11 @@ func (e *editor) keepOccupied(ctx context.Context, m *pixel.Image, least image.R
 
 func (e *editor) stamp(ctx context.Context, op host.Stamp) error {
 	return e.add(op.Added, host.PixelLayer, func(l *scene.Layer) (err error) {
-		l.Pixels, err = e.flatten(ctx, e.tree.Layers(), e.next.Bounds())
+		if e.settle(); e.next.Stored.Raster != nil {
+			l.Pixels = e.next.Stored
+			return nil
+		}
+		l.Pixels, err = e.flatten(ctx, e.next.Layers, e.next.Bounds())
 		return err
 	})
 }
@@ -171,37 +178,6 @@ func (e *editor) merge(ctx context.Context, op host.Merge) error {
 	})
 	for _, layer := range layers {
 		e.tree.Remove(layer.Number)
-	}
-	return err
-}
-
-func (e *editor) blur(ctx context.Context, layer *scene.Layer, sigma float64) error {
-	bounds, selection := layer.Pixels.Bounds(), e.next.Selection
-	if bounds.Empty() {
-		return nil
-	}
-	repeat := pixel.SidesReaching(bounds, e.next.Bounds())
-	area := spread(bounds, filter.Reach(sigma), repeat)
-	if selection.Raster != nil {
-		area = area.Intersect(selection.Bounds())
-	}
-	if area.Empty() {
-		return nil
-	}
-	if err := e.room(area.Union(bounds).Size(), e.next.Layout()); err != nil {
-		return err
-	}
-	original, err := layer.Pixels.Image(ctx)
-	if err != nil {
-		return err
-	}
-	src := scene.Surround(original, repeat, false)
-	blurred, err := filter.GaussianBlur(ctx, src, sigma, area)
-	if err == nil && selection.Raster != nil {
-		blurred, err = withinSelection(ctx, original, blurred, src.Layout(), selection)
-	}
-	if err == nil && !blurred.Equal(original) {
-		layer.Pixels, err = e.keepOccupied(ctx, blurred, bounds)
 	}
 	return err
 }

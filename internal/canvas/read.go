@@ -11,14 +11,20 @@ import (
 	"github.com/easel/easel/internal/canvas/scene"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
-	"github.com/easel/easel/internal/pixel/kernel"
 	"github.com/easel/easel/internal/pixel/resample"
 )
 
 func (s *session) Read(ctx context.Context, view host.View) (*pixel.Image, error) {
+	if view.StepsBack > 0 {
+		return s.readPast(ctx, view)
+	}
 	region, size := view.Region, cmp.Or(view.Size, view.Region.Size())
-	frame := render.Frame{Scene: s.scene, Depth: cmp.Or(view.Depth, s.scene.Depth), Area: region}
-	if view.Draft && !needsFullSize(s.scene.Layers) {
+	frame, err := s.frame(s.scene, region)
+	if err != nil {
+		return nil, err
+	}
+	frame.Depth, frame.Approximate = cmp.Or(view.Depth, s.scene.Depth), view.Draft || view.Approximate
+	if stored := view.Subject == host.Composite && s.scene.Stored.Raster != nil; view.Draft && (stored || !needsFullSize(s.scene.Layers)) {
 		// The smallest level that is still at least as large as the view.
 		frame.Level = bits.Len(uint(max(min(region.Dx()/size.X, region.Dy()/size.Y), 1))) - 1
 	}
@@ -48,7 +54,9 @@ func scaling(from, to image.Point) pixel.Matrix {
 func (s *session) subject(ctx context.Context, frame render.Frame, view host.View) (pixel.Source, error) {
 	switch view.Subject {
 	case host.Composite:
-		return frame.Stack(ctx, s.scene.Layers)
+		return frame.Picture(ctx)
+	case host.Channel:
+		return s.channel(ctx, frame, view.Channel)
 	case host.Selection:
 		return frame.Mask(ctx, scene.Mask{Pixels: s.scene.Selection})
 	}
@@ -60,12 +68,14 @@ func (s *session) subject(ctx context.Context, frame render.Frame, view host.Vie
 	switch view.Subject {
 	case host.LayerMask:
 		return frame.Mask(ctx, layer.Mask)
+	case host.LayerContent:
+		return frame.Stack(ctx, []*scene.Layer{bare(&layer)})
 	case host.LayerAlpha:
 		content, err := frame.Stack(ctx, []*scene.Layer{bare(&layer)})
 		if err != nil {
 			return nil, err
 		}
-		return alphaOf(content), nil
+		return render.AlphaOf(content), nil
 	}
 	top := index
 	for top > 0 && !layer.Clipped && siblings[top-1].Clipped {
@@ -73,17 +83,4 @@ func (s *session) subject(ctx context.Context, frame render.Frame, view host.Vie
 	}
 	layer.Visible = true
 	return frame.Stack(ctx, append(slices.Clone(siblings[top:index]), &layer))
-}
-
-func alphaOf(src pixel.Source) pixel.Source {
-	layout := pixel.MaskLayout(src.Layout().Depth)
-	if !src.Layout().Alpha {
-		return pixel.Func(layout, func(dst *pixel.Block) { kernel.Fill(dst.Color[0], 1) })
-	}
-	return pixel.Func(layout, func(dst *pixel.Block) {
-		whole := pixel.NewBlock(dst.Rect, src.Layout())
-		defer whole.Release()
-		src.Read(whole)
-		copy(dst.Color[0], whole.Alpha)
-	})
 }

@@ -24,6 +24,7 @@ type session struct {
 	lastLayer  int
 	travel     int
 	checkpoint string
+	saved      journal.Save
 	closing    bool
 	// draft is true until a new document is on disk.
 	draft bool
@@ -83,12 +84,18 @@ func (s *session) Commit(_ context.Context, label string) error {
 		err = s.record(j, label)
 	}
 	if err == nil {
-		s.journal, s.draft, s.travel, s.checkpoint = j, false, 0, ""
+		s.journal, s.draft, s.travel, s.checkpoint, s.saved = j, false, 0, "", journal.Save{}
 	}
 	return err
 }
 
 func (s *session) record(j *journal.Journal, label string) error {
+	if s.saved.Scene != nil {
+		// The file is written whether or not the rest can be recorded.
+		if err := j.MarkSaved(s.saved); err != nil {
+			return err
+		}
+	}
 	switch {
 	case s.travel != 0:
 		return j.Travel(s.travel)
@@ -119,6 +126,11 @@ func (s *session) makeRoom(besides int64, size image.Point, layout pixel.Layout)
 			return err
 		}
 	}
+	return s.claim.set(s.weigh() + besides + layout.Bytes(size))
+}
+
+// weigh returns the memory of the scene's rasters.
+func (s *session) weigh() int64 {
 	if s.weighed != s.scene {
 		s.weighed, s.sceneBytes = s.scene, 0
 		counted := map[*scene.Raster]bool{}
@@ -128,5 +140,5 @@ func (s *session) makeRoom(besides int64, size image.Point, layout pixel.Layout)
 			}
 		}
 	}
-	return s.claim.set(s.sceneBytes + besides + layout.Bytes(size))
+	return s.sceneBytes
 }

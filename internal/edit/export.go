@@ -17,14 +17,15 @@ import (
 )
 
 type exportArgs struct {
-	Path      command.Path `json:"path" doc:"Ends in .jpg, .png, .tif or .webp. Left out, a new name in easel-out/."`
-	Format    codec.Format `json:"format" enum:"jpeg,png,tiff,webp" doc:"For when path is left out. Left out too, the format opened, or png if it has no room for transparency."`
-	Quality   int          `json:"quality" range:"1,100" doc:"For JPEG and lossy WebP. Left out, 90."`
-	Lossless  bool         `json:"lossless" doc:"For WebP."`
-	Depth     int          `json:"depth" doc:"8 or 16. Left out, the document's if the format has it."`
-	Metadata  codec.Policy `json:"metadata" enum:"safe,all,none" default:"safe" doc:"safe keeps all but the location; all keeps that too."`
-	SRGB      bool         `json:"srgb" doc:"Convert to sRGB, rather than embed the document's colour profile."`
-	Overwrite bool         `json:"overwrite" doc:"Replace an existing file. One that Easel did not write needs the destructive level."`
+	Path        command.Path `json:"path" doc:"Ends in .jpg, .png, .tif or .webp. Left out, a new name in easel-out/."`
+	Format      codec.Format `json:"format" enum:"jpeg,png,tiff,webp" doc:"For when path is left out. Left out too, the format opened, or png if it has no room for transparency."`
+	Quality     int          `json:"quality" range:"1,100" doc:"For JPEG and lossy WebP. Left out, 90."`
+	Lossless    bool         `json:"lossless" doc:"For WebP."`
+	Depth       int          `json:"depth" doc:"8 or 16. Left out, the document's if the format has it."`
+	Metadata    codec.Policy `json:"metadata" enum:"safe,all,none" default:"safe" doc:"safe keeps all but the location; all keeps that too."`
+	SRGB        bool         `json:"srgb" doc:"Convert to sRGB, rather than embed the document's colour profile."`
+	Overwrite   bool         `json:"overwrite" doc:"Replace an existing file. One that Easel did not write needs the destructive level."`
+	Approximate bool         `json:"approximate" doc:"Export even if a visible layer is unrendered, without what it lists."`
 	picturing
 	sizing
 	onDocument
@@ -66,7 +67,10 @@ func (t *target) export(a exportArgs) (exportResult, error) {
 	if err != nil {
 		return result, err
 	}
-	view.Size, view.Depth = a.from(view.Region.Size()), pixel.Depth(a.Depth)
+	view.Size, view.Depth, view.Approximate = a.from(view.Region.Size()), pixel.Depth(a.Depth), a.Approximate
+	if t.noteIfStretched(a.sizing); a.Approximate && t.approximate(view) {
+		t.note("The picture lacks what document_info lists as unrendered.")
+	}
 	format, err := t.exportFormat(a, view)
 	if err == nil {
 		err = cmp.Or(a.check(), t.Limits.CheckSize(view.Size), a.suit(format, view.Size))
@@ -82,7 +86,7 @@ func (t *target) export(a exportArgs) (exportResult, error) {
 		Path: path, Overwrite: a.Overwrite,
 		Write: func(w io.Writer) error {
 			report, err := t.encode(w, view, format, a)
-			result.Kept, result.Dropped, result.Notes = report.Kept, report.Dropped, report.Notes
+			result.Kept, result.Dropped, result.Notes = report.Kept, report.Dropped, append(t.notes, report.Notes...)
 			return err
 		},
 		Validate: func(r io.ReaderAt, size int64) error {
@@ -113,15 +117,37 @@ func (t *target) exportFormat(a exportArgs, view host.View) (codec.Format, error
 		return codec.PNG, nil
 	}
 	opened, _ := codec.ExportFormat(t.doc.Path)
+	if t.doc.Content != "" {
+		opened, _ = codec.ExportFormat(t.doc.Content.Extension())
+	}
 	if opened != codec.JPEG {
 		return cmp.Or(opened, codec.PNG), nil
 	}
 	view.Size, view.Draft = shrunk(view.Region.Size(), previewSize), true
 	draft, err := t.session.Read(t.call, view)
-	if err != nil || draft.Layout().Alpha {
-		return codec.PNG, err
+	switch {
+	case err != nil:
+		return "", err
+	case !draft.Layout().Alpha:
+		return codec.JPEG, nil
+	case a.Quality != 0:
+		return "", fault.New(fault.InvalidArgument, "the picture has transparency, so it would be a PNG, for which quality means nothing").
+			WithHint("Leave quality out, or give format jpeg to matte it on white, or webp.")
 	}
-	return codec.JPEG, nil
+	return codec.PNG, nil
+}
+
+// approximate reports whether a view may lack something that the host cannot draw.
+func (t *target) approximate(view host.View) bool {
+	if view.Subject != host.LayerAlone {
+		return view.Subject == host.Composite && t.doc.Approximate
+	}
+	for layer := range host.Walk(t.wholes(t.where(func(l *host.Layer) bool { return l.ID == view.Layer }))) {
+		if layer.Unrendered != nil && (layer.Visible || layer.ID == view.Layer) {
+			return true
+		}
+	}
+	return false
 }
 
 // suit refuses arguments that the format would ignore, and a size that it cannot hold.

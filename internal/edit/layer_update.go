@@ -21,13 +21,15 @@ func (blendMode) Choices() (names []string) {
 
 type layerUpdateArgs struct {
 	someLayers
-	Name     *string    `json:"name" range:"1,10000" doc:"A new name."`
-	Visible  *bool      `json:"visible" doc:"Show or hide it."`
-	Opacity  *float64   `json:"opacity" range:"0,100" doc:"In percent."`
-	Blend    *blendMode `json:"blend" doc:"Blend mode; pass_through is for groups."`
-	Clipped  *bool      `json:"clipped" doc:"Confine it to the layer below."`
-	Selected *bool      `json:"selected" doc:"true makes these the selected layers, which tools use when given none; false deselects them."`
-	Extend   bool       `json:"extend" doc:"With selected: true, keep the layers that were selected too."`
+	Name      *string    `json:"name" range:"1,10000" doc:"A new name."`
+	Visible   *bool      `json:"visible" doc:"Show or hide it."`
+	Opacity   *float64   `json:"opacity" range:"0,100" doc:"In percent."`
+	Fill      *float64   `json:"fill" range:"0,100" doc:"Like opacity, but the layer's style stays as it is."`
+	Blend     *blendMode `json:"blend" doc:"Blend mode; pass_through is for groups."`
+	Clipped   *bool      `json:"clipped" doc:"Confine it to the layer below."`
+	Rasterize bool       `json:"rasterize" doc:"Turn text, a shape, a fill or a smart object into plain pixels."`
+	Selected  *bool      `json:"selected" doc:"true makes these the selected layers, which tools use when given none; false deselects them."`
+	Extend    bool       `json:"extend" doc:"With selected: true, keep the layers that were selected too."`
 	placing
 	editing
 }
@@ -68,7 +70,7 @@ func (e *Editor) layerUpdate() *command.Tool {
 		}
 		if ops = slices.Concat(ops, updates, selection); len(ops) == 0 {
 			return nil, fault.New(fault.InvalidArgument, "there is nothing to change").
-				WithHint("Give name, visible, opacity, blend, clipped, selected, or a place.")
+				WithHint("Give name, visible, opacity, fill, blend, clipped, rasterize, selected, or a place.")
 		}
 		if _, err := t.apply(ops...); err != nil {
 			return nil, err
@@ -82,15 +84,22 @@ func (e *Editor) layerUpdate() *command.Tool {
 
 func (a layerUpdateArgs) updates(layers []*host.Layer) (ops []host.Op, err error) {
 	update := host.Update{Name: a.Name, Visible: a.Visible, Opacity: a.Opacity, Blend: (*blend.Mode)(a.Blend), Clipped: a.Clipped}
-	if update == (host.Update{}) {
-		return nil, nil
-	}
+	changes := update != host.Update{}
 	for _, layer := range layers {
-		if a.Blend != nil && *update.Blend == blend.PassThrough && layer.Kind != host.GroupLayer {
+		switch {
+		case a.Blend != nil && *update.Blend == blend.PassThrough && layer.Kind != host.GroupLayer:
 			return nil, fault.New(fault.InvalidArgument, "pass_through is for groups, and %s is not one", describe(layer)).WithHint("Use normal.")
+		case a.Rasterize && (layer.Kind == host.GroupLayer || layer.Kind == host.AdjustmentLayer):
+			return nil, fault.New(fault.InvalidArgument, "%s has no pixels of its own to rasterize", describe(layer)).WithHint("Use layer_merge.")
+		case a.Rasterize:
+			ops = append(ops, host.Rasterize{Layer: layer.ID})
 		}
-		update.Layer = layer.ID
-		ops = append(ops, update)
+		if update.Layer = layer.ID; changes {
+			ops = append(ops, update)
+		}
+		if a.Fill != nil {
+			ops = append(ops, host.SetFill{Layer: layer.ID, Fill: *a.Fill})
+		}
 	}
 	return ops, nil
 }

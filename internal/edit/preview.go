@@ -30,6 +30,8 @@ type shown struct {
 	Scale float64 `json:"scale"`
 	// Transparent says that some of the picture shows the background.
 	Transparent bool `json:"transparent,omitempty"`
+	// Approximate warns that the picture is not the true one.
+	Approximate string `json:"approximate,omitempty"`
 	// Grid is the distance between its lines, in document pixels.
 	Grid int `json:"grid,omitempty"`
 	// Offset is where the later of two states starts. Region and Scale are about that one.
@@ -165,6 +167,9 @@ func (t *target) look(view host.View, box image.Point, background *host.Color) (
 	}
 	scale := float64(max(view.Size.X, view.Size.Y)) / float64(max(view.Region.Dx(), view.Region.Dy()))
 	picture := &shown{Width: view.Size.X, Height: view.Size.Y, Region: host.RectOf(view.Region), Scale: rounded(scale, 5), Transparent: m.Layout().Alpha}
+	if t.approximate(view) {
+		picture.Approximate = "The picture lacks what document_info lists as unrendered, so an export is refused."
+	}
 	if view.Subject == host.Composite || view.Subject == host.LayerAlone {
 		m, err = t.inSRGB(m, func(src pixel.Source) pixel.Source { return matted(src, background) })
 	}

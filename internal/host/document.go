@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/easel/easel/internal/codec"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/blend"
 	"github.com/easel/easel/internal/pixel/effect"
@@ -45,6 +46,8 @@ type Document struct {
 	Selection *Rect
 	// Channels are the names of the saved selections.
 	Channels []string
+	// Content is the format of the file that was opened, if the host knows it.
+	Content codec.Format
 	// Approximate is true if the composite lacks something that is Unrendered.
 	Approximate bool
 	// Layers are top first.

@@ -16,6 +16,7 @@ const Signature = "8BPS"
 const (
 	MaxSide      = 30_000
 	MaxLargeSide = 300_000
+	MaxFeather   = 1000
 	maxChannels  = 56
 )
 

@@ -124,8 +124,7 @@ func (l *Layer) readMasks(r *wire.Reader) {
 		if present&2 != 0 {
 			edges.Feather = r.Float()
 		}
-		const most = 1000
-		if present >>= 2; math.IsNaN(edges.Feather) || edges.Feather < 0 || edges.Feather > most {
+		if present >>= 2; math.IsNaN(edges.Feather) || edges.Feather < 0 || edges.Feather > MaxFeather {
 			r.Fail(fmt.Errorf("a mask is feathered by %v pixels", edges.Feather))
 		}
 	}

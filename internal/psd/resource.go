@@ -33,6 +33,7 @@ const (
 	Untagged         = 1041
 	LastID           = 1044
 	TransparentIndex = 1047
+	GlobalAltitude   = 1049
 	EXIF             = 1058
 	XMP              = 1060
 	SelectedIDs      = 1069

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/easel/easel/internal/canvas/render"
 	"github.com/easel/easel/internal/canvas/scene"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
@@ -15,6 +16,12 @@ import (
 // Step is a state in a document's history, with the label of the call that led to it.
 type Step struct {
 	Label string
+	Scene *scene.Scene
+}
+
+// Save is a state that was written to a file. It need not be a step.
+type Save struct {
+	Path  string
 	Scene *scene.Scene
 }
 
@@ -28,11 +35,13 @@ type Journal struct {
 	Current     int
 	Forgotten   bool
 	Checkpoints map[string]*scene.Scene
-	// Saved is the state that was last written to a file, at SavedPath. It is nil before any save.
-	Saved     *scene.Scene
-	SavedPath string
+	// Saved is zero before any save.
+	Saved Save
 	// LastLayer is the highest layer number ever given out.
 	LastLayer int
+
+	// Cache is not stored.
+	Cache render.Cache
 
 	dir Store
 	log log
@@ -155,13 +164,13 @@ func (j *Journal) AddCheckpoint(name string) error {
 	return j.record(e, j.Scene())
 }
 
-// MarkSaved records that a state, which need not be a step, was written to a file.
-func (j *Journal) MarkSaved(path string, s *scene.Scene) error {
-	e := entry{Saved: path}
-	if err := j.encode(&e, s); err != nil {
+// MarkSaved records the last save.
+func (j *Journal) MarkSaved(save Save) error {
+	e := entry{Saved: save.Path}
+	if err := j.encode(&e, save.Scene); err != nil {
 		return err
 	}
-	return j.record(e, s)
+	return j.record(e, save.Scene)
 }
 
 // Retire records that layer numbers were given out, by a call that left no step.
@@ -199,7 +208,7 @@ func (j *Journal) apply(e entry, s *scene.Scene) error {
 	case e.Checkpoint != "" && s != nil:
 		j.Checkpoints[e.Checkpoint] = s
 	case e.Saved != "" && s != nil:
-		j.Saved, j.SavedPath = s, e.Saved
+		j.Saved = Save{e.Saved, s}
 	default:
 		if j.Current += e.Travel; j.Current < 0 || j.Current >= len(j.Steps) {
 			return damaged("it goes to step %d of %d", j.Current, len(j.Steps))
@@ -229,8 +238,8 @@ func (j *Journal) snapshot() ([]entry, error) {
 			return nil, err
 		}
 	}
-	if j.Saved != nil {
-		if err := add(entry{Saved: j.SavedPath}, j.Saved); err != nil {
+	if j.Saved.Scene != nil {
+		if err := add(entry{Saved: j.Saved.Path}, j.Saved.Scene); err != nil {
 			return nil, err
 		}
 	}
@@ -252,5 +261,5 @@ func (j *Journal) Evict() (resident int64) {
 			resident += raster.Bytes
 		}
 	}
-	return resident
+	return resident + j.Cache.Trim(j.Scene())
 }

@@ -49,6 +49,8 @@ type Header struct {
 	Name   string `json:"name"`
 	// Path is the file that the document was opened from, if any.
 	Path string `json:"path,omitempty"`
+	// Content is what that file held, whatever its extension.
+	Content codec.Format `json:"content,omitempty"`
 	// Home is a path that a process must be allowed to reach if it is to see the document.
 	Home string `json:"home"`
 }

@@ -25,8 +25,8 @@ func (j *Journal) checkpointUsage() *usage {
 	for _, s := range j.Checkpoints {
 		u.addScene(s)
 	}
-	if j.Saved != nil {
-		u.addScene(j.Saved)
+	if j.Saved.Scene != nil {
+		u.addScene(j.Saved.Scene)
 	}
 	return u
 }

@@ -5,6 +5,7 @@ package render
 import (
 	"context"
 	"image"
+	"iter"
 	"math"
 	"slices"
 
@@ -12,9 +13,11 @@ import (
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/blend"
+	"github.com/easel/easel/internal/pixel/effect"
 	"github.com/easel/easel/internal/pixel/icc"
 	"github.com/easel/easel/internal/pixel/kernel"
 	"github.com/easel/easel/internal/pixel/tone"
+	"github.com/easel/easel/internal/psd/setting"
 )
 
 // Frame is what to render for.
@@ -27,65 +30,125 @@ type Frame struct {
 	Level int
 	// Area, at full size, is all that will be read. Layers outside it are not loaded.
 	Area image.Rectangle
+	// Approximate leaves out what cannot be drawn. Otherwise that is an error.
+	Approximate bool
+	// Cache may be nil.
+	Cache *Cache
 }
 
 // node is a visible layer, ready to draw.
 type node struct {
 	// bounds holds all that the node can change.
-	bounds  image.Rectangle
-	mode    blend.Mode
-	opacity float32
-	mask    pixel.Source
+	bounds        image.Rectangle
+	mode          blend.Mode
+	opacity, fill float32
+	// masks shape the content, and veils hide it together with its style.
+	masks, veils []pixel.Source
+	style        *effect.Prepared
+	setting.Blending
 	// One of pixels, adjust and children is the content.
 	pixels *pixel.Image
-	adjust func(color [][]float32)
+	adjust tone.Func
 	// children and clipped are bottom first.
 	children, clipped []*node
+	// background is true of the layer that a deep knockout stops at.
+	background bool
 }
 
 var everywhere = image.Rect(math.MinInt32, math.MinInt32, math.MaxInt32, math.MaxInt32)
 
+// Picture is the scene's composite, or the one that its file stores.
+func (f Frame) Picture(ctx context.Context) (pixel.Source, error) {
+	if f.Scene.Stored.Raster == nil {
+		return f.Stack(ctx, f.Scene.Layers)
+	}
+	stored := scene.NewLayer(0, "", host.PixelLayer)
+	stored.Pixels = f.Scene.Stored
+	return f.Stack(ctx, []*scene.Layer{stored})
+}
+
 // Stack composites layers, given top first, over nothing.
 func (f Frame) Stack(ctx context.Context, layers []*scene.Layer) (pixel.Source, error) {
-	layout := pixel.Layout{Depth: f.Depth, Gray: f.Scene.Gray, Alpha: true}
-	if i := slices.IndexFunc(layers, f.hidesAllBelow); i >= 0 {
-		layers, layout.Alpha = layers[:i+1], false
+	if err := f.check(layers); err != nil {
+		return nil, err
 	}
+	layers, opaque := f.exposed(layers)
+	layout := pixel.Layout{Depth: f.Depth, Gray: f.Scene.Gray, Alpha: !opaque}
 	nodes, err := f.plan(ctx, layers)
 	if err != nil {
 		return nil, err
 	}
-	if len(nodes) == 1 && nodes[0].pixels != nil && nodes[0].plain() {
+	if len(nodes) == 1 && nodes[0].pixels != nil && nodes[0].itself() && nodes[0].clipped == nil {
 		return nodes[0].pixels.As(layout), nil
+	}
+	if len(nodes) > 0 {
+		lowest := layers[len(layers)-1]
+		nodes[0].background = lowest.Visible && f.Scene.IsBackground(lowest)
 	}
 	return pixel.Func(layout, func(dst *pixel.Block) { drawIsolated(dst, nodes) }), nil
 }
 
-func (f Frame) hidesAllBelow(l *scene.Layer) bool {
-	return l.Visible && !l.Clipped && l.Opacity == 100 && l.Blend == blend.Normal && !l.Mask.Enabled &&
-		l.Pixels.Raster != nil && !l.Pixels.Raster.Layout.Alpha && f.Area.Union(f.Scene.Bounds()).In(l.Pixels.Bounds())
+// exposed leaves out the layers under one that covers everything, and reports whether there is such a layer.
+func (f Frame) exposed(layers []*scene.Layer) ([]*scene.Layer, bool) {
+	for i, l := range layers {
+		for inner := range scene.Walk(layers[i : i+1]) {
+			if inner.Blending.Knockout != 0 {
+				return layers, false
+			}
+		}
+		if l.Visible && !l.Clipped && l.Opacity == 100 && l.Blend == blend.Normal && plain(l) && !l.Mask.Enabled && !l.Vector.Enabled &&
+			l.Pixels.Raster != nil && !l.Pixels.Raster.Layout.Alpha && f.Area.Union(f.Scene.Bounds()).In(l.Pixels.Bounds()) {
+			return layers[:i+1], true
+		}
+	}
+	return layers, false
+}
+
+// plain reports whether a layer has no style, fill or advanced blending that could let the backdrop through.
+func plain(l *scene.Layer) bool {
+	return l.Style == nil && l.Fill == nil && l.Blending.Conditions == nil && l.Blending.Spared == [3]bool{}
 }
 
 // Mask returns a mask as it acts: 1 where the layer shows.
 func (f Frame) Mask(ctx context.Context, mask scene.Mask) (pixel.Source, error) {
-	m, err := mask.Pixels.Reduced(ctx, f.Level, f.Scene.Bounds(), true)
+	m, err := mask.Pixels.Feathered(ctx, f.Level, f.Scene.Bounds(), mask.Feather)
 	if err != nil {
 		return nil, err
 	}
-	if !mask.Inverted {
+	if !mask.Inverted && mask.Lift == 0 {
 		return m.As(pixel.MaskLayout(f.Depth)), nil
+	}
+	offset := float32(mask.Lift) / math.MaxUint8
+	scale := 1 - offset
+	if mask.Inverted {
+		scale, offset = -scale, 1
 	}
 	return pixel.Func(pixel.MaskLayout(f.Depth), func(dst *pixel.Block) {
 		m.Read(dst)
-		kernel.MultiplyAdd(dst.Color[0], -1, 1)
+		kernel.MultiplyAdd(dst.Color[0], scale, offset)
 	}), nil
+}
+
+// shown yields the layers that can be seen, bottom first, each with whether it is clipped to the last that was not.
+func shown(layers []*scene.Layer) iter.Seq2[*scene.Layer, bool] {
+	return func(yield func(*scene.Layer, bool) bool) {
+		baseShown := false
+		for i, layer := range slices.Backward(layers) {
+			clipped, visible := layer.Clipped && i < len(layers)-1, layer.Visible && layer.Opacity > 0
+			if !clipped {
+				baseShown = visible
+			}
+			if visible && baseShown && !yield(layer, clipped) {
+				return
+			}
+		}
+	}
 }
 
 func (f Frame) plan(ctx context.Context, layers []*scene.Layer) ([]*node, error) {
 	var nodes []*node
 	var base *node
-	for i, layer := range slices.Backward(layers) {
-		clipped := layer.Clipped && i < len(layers)-1
+	for layer, clipped := range shown(layers) {
 		if clipped && base == nil {
 			continue
 		}
@@ -104,31 +167,99 @@ func (f Frame) plan(ctx context.Context, layers []*scene.Layer) ([]*node, error)
 	return nodes, nil
 }
 
+// seen is the area with a margin, for a filter that reads a little past it.
+func (f Frame) seen() image.Rectangle { return f.Area.Inset(-16 << f.Level) }
+
 // node returns nil for a layer that changes nothing in the frame's area.
 func (f Frame) node(ctx context.Context, layer *scene.Layer) (*node, error) {
 	reach := Reach(layer, true)
-	// The margin is for a filter that reads a little past the area.
-	if !layer.Visible || layer.Opacity == 0 || !reach.Overlaps(f.Area.Inset(-16<<f.Level)) {
+	if !reach.Overlaps(f.seen()) {
 		return nil, nil
 	}
-	n := &node{bounds: scene.Shrink(reach, f.Level), mode: layer.Blend, opacity: float32(layer.Opacity / 100)}
-	var err error
-	switch layer.Kind {
-	case host.GroupLayer:
-		n.children, err = f.plan(ctx, layer.Children)
-	case host.AdjustmentLayer:
-		n.adjust, err = layer.Adjustment.Compile(tone.Encoding{Depth: f.Scene.Depth, Profile: f.Profile})
-	default:
-		n.pixels, err = layer.Pixels.Reduced(ctx, f.Level, f.Scene.Bounds(), false)
+	n, err := f.bareNode(ctx, layer)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil && layer.Mask.Enabled {
-		n.mask, err = f.Mask(ctx, layer.Mask)
+	n.bounds, n.mode, n.Blending = scene.Shrink(reach, f.Level), layer.Blend, layer.Blending
+	n.opacity, n.fill = float32(layer.Opacity/100), float32(layer.FillOpacity()/100)
+	if style := drawable(layer); style != nil {
+		n.style, err = f.prepare(ctx, layer, style)
 	}
 	return n, err
 }
 
+// bareNode has a layer's content and masks.
+func (f Frame) bareNode(ctx context.Context, layer *scene.Layer) (n *node, err error) {
+	n = &node{}
+	switch {
+	case layer.Kind == host.GroupLayer:
+		n.children, err = f.plan(ctx, withArtboard(layer))
+	case layer.Adjustment != nil:
+		n.adjust, err = layer.Adjustment.Compile(tone.Encoding{Depth: f.Scene.Depth, Profile: f.Profile})
+	case layer.Kind == host.AdjustmentLayer:
+		n.adjust = func([][]float32) {}
+	default:
+		n.pixels, err = layer.Pixels.Reduced(ctx, f.Level, f.Scene.Bounds())
+	}
+	for _, m := range masksOf(layer) {
+		if err != nil {
+			break
+		}
+		var mask pixel.Source
+		if mask, err = f.Mask(ctx, m.Mask); m.veil {
+			n.veils = append(n.veils, mask)
+		} else {
+			n.masks = append(n.masks, mask)
+		}
+	}
+	return n, err
+}
+
+type activeMask struct {
+	scene.Mask
+	veil bool
+}
+
+func ownMasks(layer *scene.Layer) [2]activeMask {
+	return [...]activeMask{{layer.Mask, layer.Blending.MaskHidesEffects}, {layer.Vector, layer.Blending.VectorHidesEffects}}
+}
+
+// masksOf lists the masks that hide something.
+func masksOf(layer *scene.Layer) (masks []activeMask) {
+	for _, m := range ownMasks(layer) {
+		if m.Enabled && (!m.Inverted || m.Pixels.Raster != nil) {
+			masks = append(masks, m)
+		}
+	}
+	if layer.Artboard != nil {
+		inside := pixel.Solid(layer.Artboard.Rect, pixel.MaskLayout(pixel.Depth8), pixel.Color{R: 1})
+		masks = append(masks, activeMask{scene.Mask{Pixels: scene.Place(inside)}, true})
+	}
+	return masks
+}
+
+// withArtboard returns a group's contents, above the colour of its artboard if it has one.
+func withArtboard(group *scene.Layer) []*scene.Layer {
+	if group.Artboard == nil || group.Artboard.Color == nil {
+		return group.Children
+	}
+	board, c := scene.NewLayer(0, "", host.PixelLayer), group.Artboard.Color
+	layout := pixel.Layout{Depth: pixel.Depth16, Gray: c[0] == c[1] && c[1] == c[2]}
+	board.Pixels = scene.Place(pixel.Solid(group.Artboard.Rect, layout, pixel.Color{R: c[0], G: c[1], B: c[2], A: 1}))
+	return append(slices.Clip(group.Children), board)
+}
+
 // Reach bounds what a layer shows. With adjustments, it also bounds what the layer changes below itself.
 func Reach(layer *scene.Layer, adjustments bool) image.Rectangle {
+	reach := shapeReach(layer, adjustments)
+	if layer.Style != nil && !reach.Empty() && reach != everywhere {
+		reach = reach.Inset(-layer.Style.Reach())
+	}
+	return reach
+}
+
+// shapeReach is Reach without the layer's own style.
+func shapeReach(layer *scene.Layer, adjustments bool) image.Rectangle {
 	reach := layer.Pixels.Bounds()
 	if layer.Kind == host.AdjustmentLayer && adjustments {
 		reach = everywhere
@@ -138,8 +269,13 @@ func Reach(layer *scene.Layer, adjustments bool) image.Rectangle {
 			reach = reach.Union(Reach(child, adjustments))
 		}
 	}
-	if layer.Mask.Enabled && !layer.Mask.Inverted {
-		reach = reach.Intersect(layer.Mask.Pixels.Bounds())
+	if layer.Artboard != nil {
+		reach = layer.Artboard.Rect
+	}
+	for _, m := range ownMasks(layer) {
+		if m.Enabled && !m.Inverted && m.Lift == 0 && (!m.veil || layer.Style == nil) {
+			reach = reach.Intersect(m.Pixels.Bounds().Inset(-scene.FeatherReach(m.Feather)))
+		}
 	}
 	return reach
 }

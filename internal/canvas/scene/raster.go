@@ -5,7 +5,9 @@ import (
 	"image"
 	"slices"
 
+	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/filter"
 	"github.com/easel/easel/internal/pixel/resample"
 )
 
@@ -32,10 +34,11 @@ type reduction struct {
 // grid is all that a reduction depends on. Cells align with the canvas, so that layers can be composited cell by
 // cell, and phase is where the raster starts within one.
 type grid struct {
-	level  int
-	phase  image.Point
-	repeat pixel.Sides
-	mask   bool
+	level   int
+	phase   image.Point
+	repeat  pixel.Sides
+	mask    bool
+	feather float64
 }
 
 const keptReductions = 3
@@ -98,26 +101,46 @@ func Surround(m *pixel.Image, repeat pixel.Sides, mask bool) pixel.Source {
 	return pixel.Extend(src, m.Bounds(), repeat)
 }
 
-// Reduced returns the pixels of a layer or mask as they lie on the canvas when it is halved level times.
-func (p Placed) Reduced(ctx context.Context, level int, canvas image.Rectangle, mask bool) (*pixel.Image, error) {
-	if level == 0 || p.Raster == nil {
+// Reduced returns the pixels of a layer as they lie on the canvas when it is halved level times.
+func (p Placed) Reduced(ctx context.Context, level int, canvas image.Rectangle) (*pixel.Image, error) {
+	return p.reduced(ctx, grid{level: level}, canvas)
+}
+
+// Feathered is Reduced for a mask, which it also blurs.
+func (p Placed) Feathered(ctx context.Context, level int, canvas image.Rectangle, feather float64) (*pixel.Image, error) {
+	return p.reduced(ctx, grid{level: level, mask: true, feather: feather}, canvas)
+}
+
+// FeatherReach is how far a feathered mask spreads.
+func FeatherReach(feather float64) int {
+	if feather == 0 {
+		return 0
+	}
+	return filter.Reach(feather)
+}
+
+func (p Placed) reduced(ctx context.Context, wanted grid, canvas image.Rectangle) (*pixel.Image, error) {
+	level := wanted.level
+	if level == 0 && wanted.feather == 0 || p.Raster == nil {
 		return p.Image(ctx)
 	}
 	r, origin := p.Raster, image.Pt(p.At.X>>level, p.At.Y>>level)
-	wanted := grid{level, p.At.Sub(origin.Mul(1 << level)), pixel.SidesReaching(p.Bounds(), canvas), mask}
+	wanted.phase, wanted.repeat = p.At.Sub(origin.Mul(1<<level)), pixel.SidesReaching(p.Bounds(), canvas)
 	if i := slices.IndexFunc(r.pyramid, func(kept reduction) bool { return kept.grid == wanted }); i >= 0 {
 		return r.pyramid[i].image.Moved(origin), nil
 	}
-	full, err := Placed{r, wanted.phase}.Image(ctx)
+	m, err := Placed{r, wanted.phase}.Image(ctx)
+	if err == nil && level > 0 {
+		m, err = resample.Reduce(ctx, host.Surround(m, wanted.repeat, wanted.mask), level, Shrink(m.Bounds(), level))
+	}
+	if sigma := wanted.feather / float64(int(1)<<level); err == nil && sigma > 0 {
+		m, err = filter.GaussianBlur(ctx, host.Surround(m, wanted.repeat, true), sigma, m.Bounds().Inset(-filter.Reach(sigma)))
+	}
 	if err != nil {
 		return nil, err
 	}
-	reduced, err := resample.Reduce(ctx, Surround(full, wanted.repeat, mask), level, Shrink(full.Bounds(), level))
-	if err != nil {
-		return nil, err
-	}
-	r.pyramid = append([]reduction{{wanted, reduced}}, r.pyramid[:min(len(r.pyramid), keptReductions-1)]...)
-	return reduced.Moved(origin), nil
+	r.pyramid = append([]reduction{{wanted, m}}, r.pyramid[:min(len(r.pyramid), keptReductions-1)]...)
+	return m.Moved(origin), nil
 }
 
 // Shrink returns the cells that a rectangle touches when the canvas is halved level times.

@@ -69,7 +69,11 @@ type Settings struct {
 	Style      *effect.Style     `json:"style,omitempty"`
 	Blending   setting.Blending  `json:"blending,omitzero"`
 	Artboard   *setting.Artboard `json:"artboard,omitempty"`
-	Gaps       Gaps              `json:"gaps,omitzero"`
+	// SeeThrough is true of a shape whose fill may not cover all of its path.
+	SeeThrough bool `json:"see_through,omitempty"`
+	// Background is true of a layer that Photoshop had as such.
+	Background bool `json:"background,omitempty"`
+	Gaps       Gaps `json:"gaps,omitzero"`
 }
 
 // Gaps name what Photoshop draws of a layer and Easel does not, by the part of the layer that would have to change.
@@ -125,6 +129,13 @@ func (s *Scene) Bounds() image.Rectangle { return image.Rectangle{Max: s.Size} }
 
 // Layout is the scene's colours and depth, with alpha.
 func (s *Scene) Layout() pixel.Layout { return pixel.Layout{Depth: s.Depth, Gray: s.Gray, Alpha: true} }
+
+// IsBackground reports whether a layer came as Photoshop's Background, and can still be one.
+func (s *Scene) IsBackground(l *Layer) bool {
+	return l.Background && len(s.Layers) > 0 && l.Number == s.Layers[len(s.Layers)-1].Number && l.Kind == host.PixelLayer &&
+		l.Pixels.Bounds() == s.Bounds() && !l.Pixels.Raster.Layout.Alpha &&
+		l.Opacity == 100 && l.Fill == nil && l.Blend == blend.Normal && l.Style == nil && !l.Mask.Present
+}
 
 // SameLook compares what the picture depends on.
 func (s *Scene) SameLook(other *Scene) bool { return s.sameLayers(other, false) }

@@ -14,7 +14,8 @@ type Fill struct {
 	Width  int `json:"width"`
 	Height int `json:"height"`
 	// Pix is 8-bit red, green, blue and straight alpha, row by row. Copies of a Fill share it, so it never changes.
-	Pix []byte `json:"pix"`
+	// It is too large for JSON, so a journal stores it apart.
+	Pix []byte `json:"-"`
 	// X and Y are the top left corner of one copy.
 	X float64 `json:"x,omitempty"`
 	Y float64 `json:"y,omitempty"`

@@ -49,7 +49,7 @@ func TestUnsupported(t *testing.T) {
 }
 
 func TestStoredFormIsStable(t *testing.T) {
-	const stored = `{"width":1,"height":1,"pix":"AQIDBA==","x":5,"y":6,"scale":200}`
+	const stored = `{"width":1,"height":1,"x":5,"y":6,"scale":200}`
 	if got, err := json.Marshal(Fill{1, 1, []byte{1, 2, 3, 4}, 5, 6, 200}); err != nil || string(got) != stored {
 		t.Errorf("got %s, %v", got, err)
 	}

@@ -118,13 +118,13 @@ func (m Move) scale() float64 { return math.Sqrt(math.Abs(m.Determinant())) }
 
 // Style moves the origin of a layer's patterns and scales the lengths in its effects, known or not.
 func (m Move) Style(blocks psd.Blocks) psd.Blocks {
-	if x, y, ok := reference(blocks); ok {
+	if x, y, ok := reference(blocks); ok || blocks.Has(styleKeys...) && !blocks.Has("fxrp") {
 		var w wire.Writer
 		w.Float(m.Apply(x, y))
 		blocks = blocks.With("fxrp", w)
 	}
 	d, scale := describe(blocks, styleKeys...), m.scale()
-	if d.Object == nil || math.Abs(scale-1) < 1e-9 {
+	if d.Object == nil || m.A == 1 && m.B == 0 && m.C == 0 && m.D == 1 {
 		return blocks
 	}
 	for _, s := range slots {
@@ -132,11 +132,11 @@ func (m Move) Style(blocks psd.Blocks) psd.Blocks {
 			for key, most := range map[string]float64{"blur": effect.MaxSize, "Sz  ": effect.MaxSize, "Sftn": 16, "Dstn": effect.MaxDistance} {
 				change(o, key, func(length float64) float64 { return min(length*scale, most) })
 			}
-			if o.Get("Ptrn") != nil {
-				scaled := func(v float64) float64 { return v * scale }
-				change(o, "Scl ", scaled)
-				change(o.Object("phase"), "Hrzn", scaled)
-				change(o.Object("phase"), "Vrtc", scaled)
+			if phase := o.Object("phase"); o.Get("Ptrn") != nil && aligned(o) {
+				x, y := m.Apply(phase.Number("Hrzn", 0), phase.Number("Vrtc", 0))
+				change(o, "Scl ", func(percent float64) float64 { return percent * scale })
+				change(phase, "Hrzn", func(float64) float64 { return x - m.X })
+				change(phase, "Vrtc", func(float64) float64 { return y - m.Y })
 			}
 		}
 	}
@@ -171,3 +171,6 @@ func (m Move) Resources(resources psd.Resources) (psd.Resources, bool) {
 	}
 	return resources.With(psd.Guides, w), complete
 }
+
+// Feather scales the feather of a mask.
+func (m Move) Feather(feather float64) float64 { return min(feather*m.scale(), psd.MaxFeather) }

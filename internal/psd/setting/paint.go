@@ -3,6 +3,7 @@ package setting
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/easel/easel/internal/pixel/gradient"
 	"github.com/easel/easel/internal/pixel/pattern"
@@ -37,9 +38,16 @@ func (r *Reader) Paint(blocks psd.Blocks) (paint Paint, gaps Gaps) {
 	return r.paint(kind, d.Object, blocks, &gaps), gaps
 }
 
+// Opaque reports whether a shape with this paint is sure to cover all of its path.
+func Opaque(blocks psd.Blocks, paint Paint) bool {
+	seeThrough := func(stop gradient.OpacityStop) bool { return stop.Opacity < 100 }
+	return describe(blocks, "vstk").Bool("fillEnabled", true) && paint.Pattern == nil &&
+		(paint.Gradient == nil || !slices.ContainsFunc(paint.Gradient.Gradient.Opacities, seeThrough))
+}
+
 // paint takes the key of a fill's block as its kind.
 func (r *Reader) paint(kind string, o *descriptor.Object, blocks psd.Blocks, gaps *Gaps) Paint {
-	p := Paint{Unaligned: !o.Bool("Algn", true) || !o.Bool("Lnkd", true)}
+	p := Paint{Unaligned: !aligned(o)}
 	switch kind {
 	case "GdFl":
 		p.Gradient = r.gradientFill(o, gaps)
@@ -59,6 +67,8 @@ func (r *Reader) paint(kind string, o *descriptor.Object, blocks psd.Blocks, gap
 	}
 	return p
 }
+
+func aligned(o *descriptor.Object) bool { return o.Bool("Algn", true) && o.Bool("Lnkd", true) }
 
 // reference is the point that a layer's patterns are laid out from.
 func reference(blocks psd.Blocks) (x, y float64, ok bool) {

@@ -40,8 +40,8 @@ type VectorMask struct {
 	Disabled bool
 }
 
-// VectorMask returns nil for a layer that has none.
-func (r *Reader) VectorMask(blocks psd.Blocks) *VectorMask {
+// VectorMaskOf takes the size of the canvas. It returns nil for a layer that has none.
+func VectorMaskOf(blocks psd.Blocks, size image.Point) *VectorMask {
 	data := wire.Reader{Rest: blocks.Find(pathKeys...).Data}
 	data.Uint(4)
 	flags := data.Uint(4)
@@ -54,7 +54,7 @@ func (r *Reader) VectorMask(blocks psd.Blocks) *VectorMask {
 		record := wire.Reader{Rest: data.Bytes(pathRecord)}
 		point := func() vector.Point {
 			y, x := record.Int(4), record.Int(4)
-			return vector.Point{X: float64(x) * float64(r.size.X) / pathOne, Y: float64(y) * float64(r.size.Y) / pathOne}
+			return vector.Point{X: float64(x) * float64(size.X) / pathOne, Y: float64(y) * float64(size.Y) / pathOne}
 		}
 		switch selector := record.Uint(2); {
 		case selector == initialFill:

@@ -5,7 +5,6 @@
 package setting
 
 import (
-	"image"
 	"slices"
 
 	"github.com/easel/easel/internal/psd"
@@ -15,20 +14,21 @@ import (
 
 // Reader reads the settings of one file's layers.
 type Reader struct {
-	size image.Point
 	gray bool
-	// light is the angle that effects may share.
-	light    float64
-	patterns patterns
+	// Effects may share the angle and the altitude of their light.
+	light, altitude float64
+	patterns        patterns
 }
 
 // NewReader takes the resources and the blocks of a whole file.
-func NewReader(size image.Point, gray bool, resources psd.Resources, blocks psd.Blocks) *Reader {
-	r := &Reader{size: size, gray: gray, light: 120, patterns: findPatterns(blocks)}
-	if angle := (wire.Reader{Rest: resources.Data(psd.GlobalAngle)}); len(angle.Rest) >= 4 {
-		r.light = float64(angle.Int(4))
+func NewReader(gray bool, resources psd.Resources, blocks psd.Blocks) *Reader {
+	degrees := func(id int, missing float64) float64 {
+		if r := (wire.Reader{Rest: resources.Data(id)}); len(r.Rest) >= 4 {
+			return float64(r.Int(4))
+		}
+		return missing
 	}
-	return r
+	return &Reader{gray, degrees(psd.GlobalAngle, 120), degrees(psd.GlobalAltitude, 30), findPatterns(blocks)}
 }
 
 // Gaps name what cannot be drawn as Photoshop draws it.

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/easel/easel/internal/pixel/blend"
 	"github.com/easel/easel/internal/pixel/effect"
 	"github.com/easel/easel/internal/pixel/tone"
 	"github.com/easel/easel/internal/psd"
@@ -33,7 +34,7 @@ var slots = []slot{
 	{effect.PatternOverlay, "patternFill", ""},
 	{effect.Stroke, "FrFX", "frameFXMulti"},
 	{effect.InnerGlow, "IrGl", ""},
-	{"bevel", "ebbl", ""},
+	{effect.Bevel, "ebbl", ""},
 	{"satin", "ChFX", ""},
 }
 
@@ -80,15 +81,14 @@ func (r *Reader) Style(blocks psd.Blocks) (*effect.Style, Gaps) {
 
 func (r *Reader) effect(kind effect.Kind, o *descriptor.Object, blocks psd.Blocks, gaps *Gaps) effect.Effect {
 	e := effect.Effect{Kind: kind}
-	if kind == "bevel" || kind == "satin" {
+	switch kind {
+	case "satin":
 		return e
+	case effect.Bevel:
+		return r.bevel(o, gaps)
 	}
-	var known bool
-	if e.Blend, known = Mode(o.Choice("Md  ")); !known {
-		gaps.add("an effect's blend mode")
-	}
-	within := func(key string, missing, most float64) float64 { return min(max(o.Number(key, missing), 0), most) }
-	e.Opacity = within("Opct", 100, 100)
+	within := func(key string, missing, most float64) float64 { return bounded(o, key, missing, most) }
+	e.Blend, e.Opacity = effectMode(o, "Md  ", gaps), within("Opct", 100, 100)
 	paintKind := "SoCo"
 	switch kind {
 	case effect.GradientOverlay:
@@ -119,6 +119,40 @@ func (r *Reader) effect(kind effect.Kind, o *descriptor.Object, blocks psd.Block
 	}
 	paint := r.paint(paintKind, o, blocks, gaps)
 	e.Color, e.Gradient, e.Pattern, e.Unaligned = paint.Color, paint.Gradient, paint.Pattern, paint.Unaligned
+	return e
+}
+
+func bounded(o *descriptor.Object, key string, missing, most float64) float64 {
+	return min(max(o.Number(key, missing), 0), most)
+}
+
+func effectMode(o *descriptor.Object, key string, gaps *Gaps) blend.Mode {
+	mode, known := Mode(o.Choice(key))
+	if !known || mode == blend.PassThrough {
+		gaps.add("an effect's blend mode")
+		return blend.Normal
+	}
+	return mode
+}
+
+var bevelForms = codes[effect.Form]{{effect.InnerBevel, "InrB"}, {effect.Emboss, "Embs"}, {effect.PillowEmboss, "PlEb"}}
+
+func (r *Reader) bevel(o *descriptor.Object, gaps *Gaps) effect.Effect {
+	e := effect.Effect{
+		Kind: effect.Bevel, Blend: effectMode(o, "hglM", gaps), Color: r.color(o.Object("hglC"), gaps), Opacity: bounded(o, "hglO", 75, 100),
+		Size: bounded(o, "blur", 0, effect.MaxSize), Angle: o.Number("lagl", r.light),
+		Relief: &effect.Relief{
+			Form: orRaw(bevelForms, o.Choice("bvlS")), Down: o.Choice("bvlD") == "Out ", Altitude: bounded(o, "Lald", r.altitude, 90),
+			ShadeBlend: effectMode(o, "sdwM", gaps), ShadeColor: r.color(o.Object("sdwC"), gaps), ShadeOpacity: bounded(o, "sdwO", 75, 100),
+		},
+	}
+	if o.Bool("uglg", true) {
+		e.Angle, e.Relief.Altitude = r.light, r.altitude
+	}
+	if o.Choice("bvlT") != "SfBL" || o.Number("srgR", 100) != 100 || o.Number("Sftn", 0) != 0 || contour(o.Object("TrnS"), gaps) != nil ||
+		o.Bool("useShape", false) || o.Bool("useTexture", false) {
+		gaps.add("a bevel that is chiselled, softened, contoured, textured or of another depth")
+	}
 	return e
 }
 
@@ -178,6 +212,13 @@ func (s slot) restyled(style *descriptor.Object, old, wanted []effect.Effect) (o
 	for i, e := range wanted {
 		if same := slices.IndexFunc(old, func(o effect.Effect) bool { return reflect.DeepEqual(o, e) }); same >= 0 && same < len(shown) {
 			objects = append(objects, shown[same])
+			continue
+		}
+		if s.kind == effect.Bevel || s.kind == "satin" {
+			// These only ever come from the file, and no tool changes them.
+			if i < len(shown) {
+				objects = append(objects, shown[i])
+			}
 			continue
 		}
 		o := s.describe(e)
