@@ -157,7 +157,7 @@ func (t *target) measureTilt(view host.View, wanted direction) (*tiltResult, err
 		result.Notes = []string{"The verticals converge, so degrees is their lean at the centre. No rotation makes them all upright."}
 	}
 	result.lean = &lean{Degrees: rounded(tilt.Degrees, 2), Direction: directions[axis]}
-	toCanvas := pixel.Scaling(float64(size.X)/float64(view.Size.X), float64(size.Y)/float64(view.Size.Y)).Then(pixel.Translation(float64(view.Region.Min.X), float64(view.Region.Min.Y)))
+	toCanvas := host.Scaling(view.Size, size).Then(pixel.Translation(float64(view.Region.Min.X), float64(view.Region.Min.Y)))
 	for i, end := range [...][2]float64{tilt.From, tilt.To} {
 		x, y := toCanvas.Apply(end[0], end[1])
 		result.Line[i] = [2]float64{rounded(x, 0), rounded(y, 0)}

@@ -104,7 +104,7 @@ func (t *target) ground(a paintArgs) (ground, error) {
 }
 
 func plainlyShown(l *host.Layer) bool {
-	return l.Visible && l.Opacity == 100 && l.Mask == nil && !l.Clipped
+	return l.Visible && l.Opacity == 100 && l.Fill == nil && l.Mask == nil && l.VectorMask == nil && l.Style == nil && !l.Clipped
 }
 
 func (t *target) namedGround(a paintArgs) (ground, error) {

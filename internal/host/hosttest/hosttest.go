@@ -63,6 +63,7 @@ func (h Host) Cases() []Case {
 	for _, c := range slices.Concat(
 		documentCases(), geometryCases(), layerCases(), groupCases(), blendCases(), adjustCases(),
 		blurCases(), filterCases(), toneCases(), selectionCases(), textCases(), historyCases(),
+		paintCases(), maskEditCases(), pickingCases(), lookingCases(), styleCases(),
 	) {
 		if c.host = h; !slices.ContainsFunc(c.needs, func(need Capability) bool { return slices.Contains(h.Lacks, need) }) {
 			cases = append(cases, c)

@@ -36,7 +36,7 @@ type reply struct {
 	Text                                                 map[string]any
 	Layers, Documents, Steps                             []reply
 	Fonts                                                []any
-	Deleted, Checkpoints                                 []string
+	Deleted, Checkpoints, Channels                       []string
 	UndoCount                                            int `json:"undo_count"`
 	RedoCount                                            int `json:"redo_count"`
 

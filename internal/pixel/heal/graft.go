@@ -63,24 +63,23 @@ func (w *window) guessSmoothly(box image.Rectangle) bool {
 
 // fill is graft for a blank region, which keeps its smooth guess if no piece can be had.
 func (w *window) fill(r region) {
-	w.graft(r)
+	w.graft(r, w.search(r, w.pyramid))
 	for p := range r.outline.cells(r.outline.rect, hole) {
 		w.set(p, w.at(p), hole)
 	}
 	w.refresh(r.outline.rect)
 }
 
-// graft covers a region with the piece that suits best, if that leaves clearly less strain than there is.
-func (w *window) graft(r region) {
+// graft covers a region with a piece, if that leaves clearly less strain than there is, and reports whether it did.
+func (w *window) graft(r region, with piece) bool {
 	const worthwhile = 0.7
-	offset, found := w.search(r)
-	if !found {
-		return
+	if with.from == nil {
+		return false
 	}
 	membrane, box := r.outline, r.outline.rect
 	for p := range membrane.cells(box, sound) {
-		mismatch := w.at(p).minus(w.at(p.Add(offset)))
-		mismatch.rough = max(w.at(p).rough, w.at(p.Add(offset)).rough)
+		mismatch := w.at(p).minus(with.from.at(p.Add(with.offset)))
+		mismatch.rough = max(w.at(p).rough, with.from.at(p.Add(with.offset)).rough)
 		membrane.set(p, mismatch, sound)
 	}
 	membrane.span()
@@ -89,11 +88,12 @@ func (w *window) graft(r region) {
 		before, after = before+float64(w.strain[w.index(p)]), after+float64(membrane.stretch(p))
 	}
 	if after > worthwhile*before {
-		return
+		return false
 	}
 	for p := range membrane.cells(box, hole) {
-		w.set(p, w.at(p.Add(offset)).plus(membrane.at(p)), hole)
+		w.set(p, with.from.at(p.Add(with.offset)).plus(membrane.at(p)), hole)
 		w.strain[w.index(p)] = membrane.stretch(p)
 	}
 	w.refresh(box)
+	return true
 }

@@ -70,7 +70,7 @@ func Spots(ctx context.Context, spots []Spot, bounds image.Rectangle, read func(
 		if err := w.mend(ctx, box, radius); err != nil {
 			return nil, err
 		}
-		patch, err := w.patch(ctx, box, picture.Layout())
+		patch, err := w.render(ctx, box, picture.Layout(), state.healing)
 		if err != nil {
 			return nil, err
 		}

@@ -146,6 +146,15 @@ func TestAnEdgeGoesOnAndNothingElseChanges(t *testing.T) {
 	}
 }
 
+func TestACurveGoesOn(t *testing.T) {
+	disc := pixeltest.Draw(t, image.Rect(0, 0, 200, 120), pixel.Layout{Depth: pixel.Depth8}, func(c, x, y int) float64 {
+		return 0.2 + 0.6*min(max((math.Hypot(float64(x-100), float64(y-150))-110)/2, 0), 1) + 0.01*pixeltest.Random(c, x, y)
+	})
+	if worst := 255 * pixeltest.Difference(healed(t, disc, Spot{100, 40, 16}), pixeltest.Read(disc, disc.Bounds())); worst > 40 {
+		t.Errorf("a pixel is off by %.0f, where half a pixel's shift of the edge makes 38", worst)
+	}
+}
+
 func TestALongScratchIsHealedInParts(t *testing.T) {
 	original := slope(t, pixel.Layout{Depth: pixel.Depth8}, 1500)
 	var scratch []Spot

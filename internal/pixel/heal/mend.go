@@ -11,24 +11,45 @@ const (
 	// faintest is the roughness that rounding alone gives a picture.
 	faintest = 1.0 / 255
 	// seamAllowance is the strain along a seam, in units of the roughness beside it, that goes unnoticed.
-	seamAllowance = 14
+	seamAllowance = 18
 )
 
-// mend fills the hole with one piece. If that does not fit well, it also grows the surroundings inwards in smaller
-// pieces, and goes over the seams again. It keeps the result that looks most like the rest of the picture.
+// mend fills the hole with one piece, turned if that helps. If none fits well, it goes on to smaller ones.
 func (w *window) mend(ctx context.Context, box image.Rectangle, radius int) error {
 	empty := w.save(box)
 	w.fill(w.whole(box, radius))
-	if strain, masking, _ := w.survey(box); radius < 2*smallestPiece || strain <= masking*seamAllowance/float64(radius) {
+	if _, shows := w.flaw(box, radius); !shows {
 		return ctx.Err()
 	}
-	best, least := w.save(box), w.strangeness(box, radius)
-	for _, piece := range []int{radius * 3 / 4, radius / 2, radius / 3} {
-		if piece < smallestPiece {
+	straight := w.save(box)
+	w.restore(empty)
+	turned, err := w.bestTurned(ctx, w.whole(box, radius))
+	if err != nil {
+		return err
+	}
+	w.restore(straight)
+	// A turned piece is found nowhere in the picture, so it seems stranger than it is.
+	handicap := 1.0
+	if w.graft(w.whole(box, radius), turned) {
+		handicap = 0.35
+	}
+	if _, shows := w.flaw(box, radius); !shows || radius < 2*smallestPiece {
+		return ctx.Err()
+	}
+	return w.piecemeal(ctx, empty, radius, handicap)
+}
+
+// piecemeal grows the surroundings into the empty hole in pieces of several sizes, and goes over the seams again. It
+// keeps the result that looks most like the rest of the picture, which may be the one that it started with.
+func (w *window) piecemeal(ctx context.Context, empty attempt, radius int, handicap float64) error {
+	box := empty.rect
+	best, least := w.save(box), handicap*w.strangeness(box, radius)
+	for _, size := range []int{radius * 3 / 4, radius / 2, radius / 3} {
+		if size < smallestPiece {
 			break
 		}
 		w.restore(empty)
-		if err := w.grow(ctx, box, piece); err != nil {
+		if err := w.grow(ctx, box, size); err != nil {
 			return err
 		}
 		if strangeness := w.strangeness(box, radius); strangeness < least {
@@ -69,17 +90,20 @@ func (w *window) strangeness(box image.Rectangle, radius int) (total float64) {
 	return total
 }
 
-// survey returns the strain in a part of the hole, how much of it the texture there would hide, and its centre.
-func (w *window) survey(rect image.Rectangle) (strain, masking float64, centre image.Point) {
-	var x, y float64
+// flaw returns the centre of the strain in a part of the hole, and whether the texture there fails to hide it.
+func (w *window) flaw(rect image.Rectangle, radius int) (centre image.Point, shows bool) {
+	var strain, x, y, roots, count float64
 	for p := range w.cells(rect, hole) {
-		own, rough := float64(w.strain[w.index(p)]), float64(faintest+w.at(p).rough)
-		strain, masking, x, y = strain+own, masking+rough*rough, x+own*float64(p.X), y+own*float64(p.Y)
+		own := float64(w.strain[w.index(p)])
+		strain, x, y = strain+own, x+own*float64(p.X), y+own*float64(p.Y)
+		roots, count = roots+math.Sqrt(float64(faintest+w.at(p).rough)), count+1
 	}
-	if strain > 0 {
-		centre = image.Pt(int(x/strain), int(y/strain))
+	if strain == 0 {
+		return centre, false
 	}
-	return strain, masking, centre
+	// In a mean of roots one sharp edge counts for little, as it hides nothing in the smooth areas beside it.
+	rough := roots * roots / (count * count)
+	return image.Pt(int(x/strain), int(y/strain)), strain > seamAllowance*rough*rough*count/float64(radius)
 }
 
 // grow fills the blank pixels from the rim inwards.
@@ -128,9 +152,9 @@ func (w *window) resew(ctx context.Context, box image.Rectangle, side int) error
 			return err
 		}
 		corner := box.Min.Add(square.Mul(side))
-		strain, masking, centre := w.survey(image.Rectangle{corner, corner.Add(image.Pt(side, side))})
-		if strain > masking*seamAllowance/float64(side) {
-			w.graft(w.disc(centre, side, hole))
+		if centre, shows := w.flaw(image.Rectangle{corner, corner.Add(image.Pt(side, side))}, side); shows {
+			r := w.disc(centre, side, hole)
+			w.graft(r, w.search(r, w.pyramid))
 		}
 	}
 	return nil

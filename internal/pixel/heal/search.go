@@ -36,20 +36,25 @@ type match struct {
 // coarseLevel is the level at which a region is a few cells across.
 func coarseLevel(radius int) int { return bits.Len(uint(radius / 11)) }
 
-// search returns the offset of the piece that suits a region best. It tries every offset at a coarse level, and
-// follows the best of them down to full size.
-func (w *window) search(r region) (image.Point, bool) {
+// piece is pixels that could fill a region: those at an offset from it. The zero value is none.
+type piece struct {
+	from *pyramid
+	match
+}
+
+// search returns the piece that suits a region best. It tries every offset at a coarse level, and follows the best of
+// them down to full size.
+func (w *window) search(r region, from *pyramid) piece {
 	const followed = 12
 	level := coarseLevel(r.radius)
 	offsets := offsetsWithin(searchDistance(r.radius) >> level)
 	for ; ; level-- {
-		best := w.template(r, level).best(offsets, followed)
+		best := w.template(r, from, level).best(offsets, followed)
 		if level == 0 {
-			i := slices.IndexFunc(best, func(m match) bool { return w.canCopy(r, m.offset) })
-			if i < 0 {
-				return image.Point{}, false
+			if i := slices.IndexFunc(best, func(m match) bool { return from.canCopy(r, m.offset) }); i >= 0 {
+				return piece{from, best[i]}
 			}
-			return best[i].offset, true
+			return piece{}
 		}
 		offsets = offsets[:0]
 		for _, m := range best {
@@ -74,9 +79,9 @@ func offsetsWithin(reach int) []image.Point {
 }
 
 // canCopy checks every pixel of a piece, where a template looks at only some.
-func (w *window) canCopy(r region, offset image.Point) bool {
+func (g *grid) canCopy(r region, offset image.Point) bool {
 	for p := range points(r.outline.rect) {
-		if r.outline.state(p) != void && w.state(p.Add(offset)) != sound {
+		if r.outline.state(p) != void && g.state(p.Add(offset)) != sound {
 			return false
 		}
 	}
@@ -85,6 +90,7 @@ func (w *window) canCopy(r region, offset image.Point) bool {
 
 // template is what a piece is compared with, at one level.
 type template struct {
+	// grid is where the pieces come from.
 	*grid
 	ring, inner []probe
 	// bounds holds all the probes.
@@ -100,9 +106,10 @@ type probe struct {
 	want   sample
 }
 
-func (w *window) template(r region, level int) *template {
+func (w *window) template(r region, from *pyramid, level int) *template {
 	const mostInRing, mostInside = 700, 300
-	t := &template{grid: w.level(level), reach: float32(searchDistance(r.radius) >> level), shiftWeight: shiftWeight, innerWeight: innerWeight}
+	own := w.level(level)
+	t := &template{grid: from.level(level), reach: float32(searchDistance(r.radius) >> level), shiftWeight: shiftWeight, innerWeight: innerWeight}
 	width := max(ringWidth(r.radius)>>level, 2)
 	if r.growing {
 		width, t.innerWeight = 2*width, growingWeight
@@ -112,14 +119,14 @@ func (w *window) template(r region, level int) *template {
 	at := 0
 	for p := range points(box) {
 		distance, i := distances[at], t.index(p)
-		if at++; distance > float32(width) || t.states[i] == void {
+		if at++; distance > float32(width) || own.state(p) == void {
 			continue
 		}
 		t.bounds = t.bounds.Union(around(p, 0))
 		if distance == 0 {
-			t.inner = append(t.inner, probe{i, 1, t.samples[i]})
-		} else if t.states[i].known() {
-			t.ring = append(t.ring, probe{i, 1 / distance, t.samples[i]})
+			t.inner = append(t.inner, probe{i, 1, own.at(p)})
+		} else if own.state(p).known() {
+			t.ring = append(t.ring, probe{i, 1 / distance, own.at(p)})
 		}
 	}
 	t.ring, t.inner = scatter(t.ring, mostInRing), scatter(t.inner, mostInside)

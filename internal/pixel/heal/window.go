@@ -8,22 +8,26 @@ import (
 	"github.com/easel/easel/internal/pixel"
 )
 
+// pyramid is a grid and its reductions.
+type pyramid struct {
+	*grid
+	// levels start with the grid itself, and each is half the last.
+	levels []*grid
+}
+
 // window is the part of a picture around one hole.
 type window struct {
-	*grid
-	// levels start with the window's own grid, and each is half the last.
-	levels []*grid
+	*pyramid
 	// strain is how far the membrane stretches at each pixel of the hole.
 	strain []float32
 }
 
 // newWindow lays the earlier patches on the picture, and cuts the spots out of it.
 func newWindow(picture *pixel.Image, patches []*pixel.Image, healing, waiting []Spot) *window {
-	w := &window{grid: newGrid(picture.Bounds())}
-	w.levels, w.strain = []*grid{w.grid}, make([]float32, len(w.samples))
-	w.load(picture)
-	for _, patch := range patches {
-		w.load(patch)
+	g := newGrid(picture.Bounds())
+	w := &window{&pyramid{g, []*grid{g}}, make([]float32, len(g.samples))}
+	for _, m := range append([]*pixel.Image{picture}, patches...) {
+		w.load(m, 0.5)
 	}
 	w.cut(healing, blank)
 	w.cut(waiting, void)
@@ -31,14 +35,15 @@ func newWindow(picture *pixel.Image, patches []*pixel.Image, healing, waiting []
 	return w
 }
 
-func (g *grid) load(m *pixel.Image) {
+// load takes the pixels that have at least some alpha as sound.
+func (g *grid) load(m *pixel.Image, leastAlpha float32) {
 	rect := m.Bounds().Intersect(g.rect)
 	for y := rect.Min.Y; y < rect.Max.Y; y++ {
 		row := pixel.NewBlock(image.Rect(rect.Min.X, y, rect.Max.X, y+1), pixel.Layout{Alpha: true})
 		m.Read(row)
 		start := g.index(row.Rect.Min)
 		for x, alpha := range row.Alpha {
-			if alpha >= 0.5 {
+			if alpha >= leastAlpha {
 				g.samples[start+x], g.states[start+x] = sample{r: row.Color[0][x], g: row.Color[1][x], b: row.Color[2][x]}, sound
 			}
 		}
@@ -74,7 +79,7 @@ func (g *grid) measureRoughness() {
 }
 
 // level returns the picture halved n times.
-func (w *window) level(n int) *grid {
+func (w *pyramid) level(n int) *grid {
 	for len(w.levels) <= n {
 		fine := w.levels[len(w.levels)-1]
 		coarse := newGrid(halved(fine.rect, 1))
@@ -85,7 +90,7 @@ func (w *window) level(n int) *grid {
 }
 
 // refresh brings the coarse levels up to date after a change.
-func (w *window) refresh(changed image.Rectangle) {
+func (w *pyramid) refresh(changed image.Rectangle) {
 	for n := 1; n < len(w.levels); n++ {
 		w.levels[n].shrink(w.levels[n-1], halved(changed, n).Intersect(w.levels[n].rect))
 	}
@@ -129,14 +134,14 @@ func (w *window) restore(a attempt) {
 	w.refresh(a.rect)
 }
 
-// patch returns the hole's pixels, and is transparent around them.
-func (w *window) patch(ctx context.Context, box image.Rectangle, layout pixel.Layout) (*pixel.Image, error) {
+// render returns the pixels in some states, and is transparent elsewhere.
+func (g *grid) render(ctx context.Context, box image.Rectangle, layout pixel.Layout, wanted func(state) bool) (*pixel.Image, error) {
 	layout.Alpha = true
 	return pixel.Render(ctx, pixel.Func(layout, func(dst *pixel.Block) {
 		dst.Clear()
 		at := 0
 		for p := range points(dst.Rect) {
-			if s := w.at(p); w.state(p).healing() {
+			if s := g.at(p); wanted(g.state(p)) {
 				for c, plane := range dst.Color {
 					plane[at] = [...]float32{s.r, s.g, s.b}[c]
 				}
