@@ -17,7 +17,7 @@ func validateBalance(a Adjustment) error {
 
 // compileBalance makes levels of the settings, as Photoshop does. Shadows can only raise a black point and
 // highlights only lower a white point, so to preserve luminosity a channel gains by the other two losing.
-func compileBalance(a Adjustment, _ Encoding) (Func, error) {
+func compileBalance(a Adjustment, encoding Encoding) (Func, error) {
 	levels := map[Channel]Range{}
 	for c, channel := range colorChannels {
 		shadow, midtone, highlight := a.Shadows[c], a.Midtones[c], a.Highlights[c]
@@ -33,5 +33,5 @@ func compileBalance(a Adjustment, _ Encoding) (Func, error) {
 		gamma := math.Round(100*math.Exp2(midtone/100)) / 100
 		levels[channel] = Range{InputBlack: min(max(-shadow, 0), white-1), InputWhite: white, Gamma: gamma, OutputWhite: 255}
 	}
-	return byChannel(levels, Range.compile), nil
+	return byChannel(encoding, levels, Range.compile), nil
 }

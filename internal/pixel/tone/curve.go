@@ -41,10 +41,10 @@ func validatePoints(points []Point) error {
 	return nil
 }
 
-func compileCurves(a Adjustment, _ Encoding) (Func, error) {
-	return byChannel(a.Curves, func(points []Point) planeFunc {
+func compileCurves(a Adjustment, encoding Encoding) (Func, error) {
+	return byChannel(encoding, a.Curves, func(points []Point, _ Encoding) planeFunc {
 		if straight(points) {
-			return keep
+			return nil
 		}
 		return spline(points).compile()
 	}), nil

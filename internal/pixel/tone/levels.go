@@ -35,14 +35,14 @@ func (r Range) validate() error {
 	return err
 }
 
-func compileLevels(a Adjustment, _ Encoding) (Func, error) {
-	return byChannel(a.Levels, Range.compile), nil
+func compileLevels(a Adjustment, encoding Encoding) (Func, error) {
+	return byChannel(encoding, a.Levels, Range.compile), nil
 }
 
 // compile stretches the input range first, so that the whole table serves a range however narrow it is.
-func (r Range) compile() planeFunc {
+func (r Range) compile(encoding Encoding) planeFunc {
 	if r == FullRange {
-		return keep
+		return nil
 	}
 	width := r.InputWhite - r.InputBlack
 	scale, offset := float32(255/width), float32(-r.InputBlack/width)
@@ -50,6 +50,7 @@ func (r Range) compile() planeFunc {
 	table := curve(func(v float64) float64 { return (r.OutputBlack + bend(v)*(r.OutputWhite-r.OutputBlack)) / 255 }).table()
 	return func(plane []float32) {
 		kernel.MultiplyAdd(plane, scale, offset)
+		encoding.round(plane)
 		kernel.Lookup(plane, table)
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/formula"
+	"github.com/easel/easel/internal/pixel/kernel"
 )
 
 // planeFunc adjusts one plane in place.
@@ -21,20 +22,50 @@ func (f planeFunc) everyPlane() Func {
 	}
 }
 
-// byChannel is for the kinds that have a setting for each channel.
-func byChannel[V any](settings map[Channel]V, compile func(V) planeFunc) Func {
-	own := map[Channel]planeFunc{Composite: keep, Red: keep, Green: keep, Blue: keep}
+// byChannel is for the kinds that have a setting for each channel. compile returns nil for one that does nothing.
+func byChannel[V any](encoding Encoding, settings map[Channel]V, compile func(V, Encoding) planeFunc) Func {
+	steps := map[Channel]planeFunc{}
 	for channel, setting := range settings {
-		own[channel] = compile(setting)
+		steps[channel] = compile(setting, encoding)
+	}
+	gray, own := encoding.chain(nil, steps[Composite]), [3]planeFunc{}
+	for c, channel := range colorChannels {
+		own[c] = encoding.chain(steps[channel], steps[Composite])
 	}
 	return func(color [][]float32) {
+		if len(color) == 1 {
+			gray(color[0])
+			return
+		}
 		for c, plane := range color {
-			if len(color) > 1 {
-				own[colorChannels[c]](plane)
-			}
-			own[Composite](plane)
+			own[c](plane)
 		}
 	}
+}
+
+// chain joins two steps, either of which may be nil. In 8 bits they become one table of whole tones.
+func (e Encoding) chain(first, second planeFunc) planeFunc {
+	if first == nil && second == nil {
+		return keep
+	}
+	both := func(plane []float32) {
+		if first != nil {
+			first(plane)
+		}
+		if second != nil {
+			e.round(plane)
+			second(plane)
+		}
+	}
+	if e.Depth != pixel.Depth8 {
+		return both
+	}
+	table := make([]float32, 256)
+	for i := range table {
+		table[i] = float32(i) / 255
+	}
+	both(table)
+	return func(plane []float32) { kernel.Lookup(plane, table) }
 }
 
 // run is the number of pixels that go through all steps together, and so stay in the nearest cache.
@@ -82,6 +113,6 @@ func copyPlanes(dst, src [][]float32) {
 // before a step that magnifies small differences.
 func (e Encoding) round(plane []float32) {
 	if e.Depth == pixel.Depth8 {
-		formula.Staircase(plane, plane, 255, 0.5, 1.0/255)
+		formula.Staircase(plane, plane, 255, 0.5+slack, 1.0/255)
 	}
 }
