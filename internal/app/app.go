@@ -13,6 +13,7 @@ import (
 	"github.com/easel/easel/internal/core"
 	"github.com/easel/easel/internal/edit"
 	"github.com/easel/easel/internal/gimp"
+	gimptools "github.com/easel/easel/internal/gimp/tools"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/job"
 	"github.com/easel/easel/internal/typeset"
@@ -39,9 +40,11 @@ func New(settings config.Settings) (*App, error) {
 	fonts := typeset.NewLibrary(filepath.Join(settings.State, "fonts"), settings.Fonts)
 	a.gimp = gimp.New(settings, files, fonts)
 	hosts := append([]host.Host{canvas.New(settings.State, files, fonts, settings.Limits)}, a.gimp.Hosts()...)
+	editor := &edit.Editor{Hosts: hosts, Workspace: files, Fonts: fonts, Limits: settings.Limits}
 	tools := slices.Concat(
 		(&core.Core{Version: Version(), Settings: settings, Workspace: files, Jobs: &a.jobs, Hosts: hosts}).Tools(),
-		(&edit.Editor{Hosts: hosts, Workspace: files, Fonts: fonts, Limits: settings.Limits}).Tools(),
+		editor.Tools(),
+		(&gimptools.Toolset{Editor: editor, Channel: a.gimp.Channel}).Tools(),
 	)
 	if a.Dispatcher, err = command.NewDispatcher(tools, settings, files, &a.jobs); err != nil {
 		a.Close()

@@ -230,6 +230,25 @@ func TestUsableMemory(t *testing.T) {
 		[]uint64{2, 8, 8, 4 << 30})
 }
 
+func TestGIMPSettings(t *testing.T) {
+	values, err := parse(filepath.Join(t.TempDir(), "config.toml"), []byte("gimp = 'GIMP-console'\ngimp_script_fu = 10008\ngimp_allow_remote = true\n"))
+	var s Settings
+	if err == nil {
+		err = s.apply(values)
+	}
+	if want := (GIMP{Program: "GIMP-console", ScriptFu: "127.0.0.1:10008", AllowRemote: true}); err != nil || s.GIMP != want {
+		t.Errorf("got %+v, %v", s.GIMP, err)
+	}
+	for _, bad := range []string{"gimp = 3", "gimp = ' '", "gimp_script_fu = 'localhost'", "gimp_script_fu = ':1'", "gimp_script_fu = 70000", "gimp_allow_remote = 'maybe'"} {
+		if values, err = parse("config.toml", []byte(bad)); err == nil {
+			err = s.apply(values)
+		}
+		if fault.CodeOf(err) != fault.InvalidSettings {
+			t.Errorf("%s: got %v", bad, err)
+		}
+	}
+}
+
 func TestPageListsEverySetting(t *testing.T) {
 	data, err := os.ReadFile("../../docs/settings.md")
 	if err != nil {

@@ -18,7 +18,9 @@ type GIMP struct {
 }
 
 func setGIMP(s *Settings, items []string) error {
-	s.GIMP.Program = items[0]
+	if s.GIMP.Program = items[0]; s.GIMP.Program == "" {
+		return invalid("the program's name is empty").WithHint("Name GIMP's program, or leave the setting out.")
+	}
 	return nil
 }
 

@@ -85,13 +85,14 @@ func (g *GIMP) Kill() {
 		g.processes[len(g.processes)-1].Stop()
 		g.processes = g.processes[:len(g.processes)-1]
 	}
+	keepWarm(g.settings.Profile)
 	_ = os.RemoveAll(g.dir)
 }
 
 // Configure points Easel's settings at this GIMP.
 func (g *GIMP) Configure(settings *config.Settings) {
 	settings.GIMP = g.settings
-	warm(launch.PrivateProfile(settings.State))
+	warm(launch.PrivateProfile(settings.State), "")
 }
 
 // Headless returns what sets Easel up to start a headless GIMP, and to find no other.
@@ -144,12 +145,12 @@ func (g *GIMP) start(t testing.TB, kind Kind) {
 			g.Kill()
 		}
 	}()
-	g.settings.Program = program(t, "gimp-console").Path
+	console := program(t, "gimp-console")
+	g.settings.Program = console.Path
 	g.dir = filepath.Join(os.TempDir(), "easel-gimp-"+rand.Text()[:8])
 	g.settings.Profile = filepath.Join(g.dir, "profile")
-	must(t, os.MkdirAll(g.settings.Profile, 0o700))
-	warm(g.settings.Profile)
-	must(t, os.WriteFile(filepath.Join(g.settings.Profile, "gimprc"), []byte("(check-updates no)\n"), 0o600))
+	// A profile that names no version gets the welcome dialog.
+	warm(g.settings.Profile, fmt.Sprintf("(show-welcome-dialog no)\n(config-version %q)\n", console.Version))
 	g.env = []string{"GIMP3_DIRECTORY=" + g.settings.Profile, "LANGUAGE=en", "DISPLAY=", "WAYLAND_DISPLAY=", "DBUS_SESSION_BUS_ADDRESS=disabled:"}
 
 	path, args := g.settings.Program, []string{"--no-interface"}
@@ -165,7 +166,6 @@ func (g *GIMP) start(t testing.TB, kind Kind) {
 	process := g.spawn(t, path, args...)
 	go func() { _, _ = io.Copy(io.Discard, process.Stdout) }()
 	must(t, g.await(t.Context(), kind))
-	keepWarm(g.settings.Profile)
 	ready = true
 }
 
@@ -207,19 +207,3 @@ func (g *GIMP) await(ctx context.Context, kind Kind) error {
 	}
 	return errors.New("GIMP did not come up:\n" + g.Log())
 }
-
-// warmList is GIMP's list of its plug-ins from an earlier test. With it a new profile starts in one second, not ten.
-// GIMP checks each entry against the plug-in's time stamp.
-func warmList() string {
-	return filepath.Join(os.TempDir(), fmt.Sprintf("easel-gimp-pluginrc-%d", os.Getuid()))
-}
-
-func warm(profile string) {
-	path := filepath.Join(profile, "pluginrc")
-	list, err := os.ReadFile(warmList())
-	if _, absent := os.Stat(path); err == nil && absent != nil && os.MkdirAll(profile, 0o700) == nil {
-		_ = os.WriteFile(path, list, 0o600)
-	}
-}
-
-func keepWarm(profile string) { _ = os.Rename(filepath.Join(profile, "pluginrc"), warmList()) }

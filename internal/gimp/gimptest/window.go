@@ -28,10 +28,6 @@ func (g *GIMP) openDesktop(t testing.TB) []string {
 	display := g.spawn(t, testenv.Program(t, "Xvfb"), "-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp", "-noreset", "-fbdir", g.dir)
 	bus := g.spawn(t, testenv.Program(t, "dbus-daemon"), "--config-file", g.busConfiguration(t), "--nofork", "--print-address")
 	g.env = append(g.env, "DISPLAY=:"+firstLine(display), "DBUS_SESSION_BUS_ADDRESS="+firstLine(bus), "NO_AT_BRIDGE=1", "GDK_BACKEND=x11")
-
-	// A profile that names no version gets the welcome dialog.
-	settings := "(check-updates no)\n(show-welcome-dialog no)\n(config-version \"" + program(t, "gimp").Version + "\")\n"
-	must(t, os.WriteFile(filepath.Join(g.settings.Profile, "gimprc"), []byte(settings), 0o600))
 	return []string{"--no-splash"}
 }
 

@@ -95,8 +95,11 @@ func (l *Launcher) start(ctx context.Context) (*headless, error) {
 	if err := plugin.Install(profile); err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(filepath.Join(profile, "gimprc"), []byte("(check-updates no)\n"), 0o600); err != nil {
-		return nil, err
+	preferences := filepath.Join(profile, "gimprc")
+	if _, err := os.Stat(preferences); err != nil {
+		if err := os.WriteFile(preferences, []byte("(check-updates no)\n"), 0o600); err != nil {
+			return nil, err
+		}
 	}
 
 	owner, began := rand.Text(), time.Now()
@@ -117,7 +120,20 @@ func (l *Launcher) start(ctx context.Context) (*headless, error) {
 		process.Stop()
 		return nil, fault.About("starting GIMP "+program.Version, err)
 	}
+	awaitLanguage(ctx, preferences)
 	return own, nil
+}
+
+// awaitLanguage lets a first start finish. Until GIMP has noted its language, a moment after the plug-in answers,
+// every start queries all plug-ins again and takes ten times as long.
+func awaitLanguage(ctx context.Context, preferences string) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	for ; ctx.Err() == nil; time.Sleep(startPoll) {
+		if text, _ := os.ReadFile(preferences); bytes.Contains(text, []byte("(prev-language ")) {
+			return
+		}
+	}
 }
 
 func awaitEndpoint(ctx context.Context, process *proc.Process, profile, owner string, began time.Time) (plugin.Endpoint, error) {

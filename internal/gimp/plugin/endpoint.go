@@ -12,7 +12,7 @@ import (
 // protocol changes with every change that a running older plug-in would misread.
 const protocol = 1
 
-// OwnerVariable, in GIMP's environment, makes it end with the link from Endpoint.Own. Its value becomes Endpoint.Owner.
+// OwnerVariable is set for a GIMP that is to end with the link from Endpoint.Own. Its value becomes Endpoint.Owner.
 const OwnerVariable = "EASEL_OWNED_GIMP"
 
 // Endpoint is where the plug-in of one GIMP listens, or did until it ended.

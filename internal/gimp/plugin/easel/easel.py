@@ -7,13 +7,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import gi
+import gi  # type: ignore[import-not-found]
 
 gi.require_version("Babl", "0.1")
 gi.require_version("Gegl", "0.4")
 gi.require_version("Gimp", "3.0")
 
-from gi.repository import Gegl, Gimp, GLib
+from gi.repository import Gegl, Gimp, GLib  # type: ignore[import-not-found]
 
 from easel_server import Server
 from easel_steps import Steps
@@ -30,7 +30,7 @@ def run_identity() -> str:
     return bytes(Gimp.get_parasite(RUN_PARASITE).get_data()).rstrip(b"\0").decode()
 
 
-class Easel(Gimp.PlugIn):
+class Easel(Gimp.PlugIn):  # type: ignore[misc]
     """A persistent procedure with no arguments, which GIMP runs as it starts."""
 
     def do_query_procedures(self) -> list[str]:

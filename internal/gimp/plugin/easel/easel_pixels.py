@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from gi.repository import Babl, Gegl, Gimp
+from gi.repository import Babl, Gegl, Gimp  # type: ignore[import-not-found]
 
 # Introspection counts an array's length in 32 bits, so pixels go in strips.
 STRIP_BYTES = 1 << 24

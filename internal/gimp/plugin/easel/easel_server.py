@@ -18,7 +18,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from gi.repository import Gimp, GLib
+from gi.repository import Gimp, GLib  # type: ignore[import-not-found]
 
 from easel_steps import Call, Steps
 
@@ -41,10 +41,9 @@ def read_exactly(stream: io.BufferedReader, size: int) -> bytes:
 
 def read_message(stream: io.BufferedReader, limit: int) -> Message:
     size = int.from_bytes(read_exactly(stream, 4), "big")
-    message = json.loads(read_exactly(stream, size)) if size <= limit else None
-    if not isinstance(message, dict):
+    if size > limit:
         raise EOFError
-    return message
+    return dict(json.loads(read_exactly(stream, size)))
 
 
 class Client:
@@ -120,7 +119,7 @@ class Server:
 
     def read(self, client: Client) -> None:
         with client.connection as connection, connection.makefile("rb") as stream:
-            with contextlib.suppress(EOFError, OSError, ValueError):
+            with contextlib.suppress(EOFError, LookupError, OSError, TypeError, ValueError):
                 connection.settimeout(GREETING_SECONDS)
                 greeting = read_message(stream, GREETING_BYTES)
                 if secrets.compare_digest(str(greeting.get("token")).encode(), self.token.encode()):

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from gi.repository import Gegl, Gimp
+from gi.repository import Gegl, Gimp  # type: ignore[import-not-found]
 
 from easel_pixels import Raster
 from easel_values import Parameter, encode, find
@@ -127,10 +127,7 @@ class Steps:
                 args = resolve(step.get("args", []), outcomes)
                 if "named" in step:
                     step["named"] = {name: resolve(value, outcomes) for name, value in step["named"].items()}
-                if "raster" in step:
-                    values = self.transfer(step, args, received, read)
-                else:
-                    values = self.perform(step, args, deferred)
+                values = self.transfer(step, args, received, read) if "raster" in step else self.perform(step, args, deferred)
                 outcomes.append({"values": values})
             except Exception as error:  # noqa: BLE001 - whatever it is, Easel must hear which step failed.
                 outcomes.append({"failed": True, "reason": str(error)})

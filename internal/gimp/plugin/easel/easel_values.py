@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from gi.repository import Babl, Gegl, Gimp, Gio, GLib, GObject
+from gi.repository import Babl, Gegl, Gimp, Gio, GLib, GObject  # type: ignore[import-not-found]
 
 SIMPLE_TYPES = {
     "gboolean": "boolean",

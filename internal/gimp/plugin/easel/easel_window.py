@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from gi.repository import Gimp, Gio, GLib, GObject
+from gi.repository import Gimp, Gio, GLib, GObject  # type: ignore[import-not-found]
 
 BUS_NAME = "org.gimp.GIMP.UI"
 BUS_PATH = "/org/gimp/GIMP"

@@ -1,0 +1,26 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/easel/easel/internal/gimp/plugin"
+)
+
+func TestInstallGIMP(t *testing.T) {
+	dir := t.TempDir()
+	profile, settings := filepath.Join(dir, "profile"), filepath.Join(dir, "config.toml")
+	install := func(what string) int {
+		return Main([]string{"install", what, "--gimp-profile", profile, "--state", dir, "--workspace", dir, "--config", settings})
+	}
+	if err := os.WriteFile(settings, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if install("gimp") == 0 || os.Mkdir(profile, 0o700) != nil {
+		t.Fatal("a profile that GIMP has not made was accepted")
+	}
+	if install("krita") == 0 || install("gimp") != 0 || install("gimp") != 0 || !plugin.Installed(profile) {
+		t.Error("the plug-in was not installed, or something unknown was")
+	}
+}
