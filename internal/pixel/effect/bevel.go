@@ -97,8 +97,9 @@ func (e Effect) lit(heights *pixel.Image, rise float64, highlight bool) pixel.So
 	if highlight {
 		gain = 1 / max(1-level, 1e-6)
 	}
-	hints := pixel.HintsOf(heights)
-	return pixel.WithHints(pixel.Func(heights.Layout(), func(dst *pixel.Block) {
+	// The light fades out in the last pixel at the foot of the slope, whose height falls with the width squared.
+	foot := float32(3 * max(rise*rise, 1))
+	return nearby(heights, 1, func(dst *pixel.Block) {
 		around := read(heights, dst.Rect.Inset(-1))
 		defer around.Release()
 		for y := dst.Rect.Min.Y; y < dst.Rect.Max.Y; y++ {
@@ -107,8 +108,8 @@ func (e Effect) lit(heights *pixel.Image, rise float64, highlight bool) pixel.So
 				dx := float64((above[x+2]-above[x])+(here[x+2]-here[x])+(below[x+2]-below[x])) * rise / 6
 				dy := float64((below[x]-above[x])+(below[x+1]-above[x+1])+(below[x+2]-above[x+2])) * rise / 6
 				light := (level + sideways*(dy*sin-dx*cos)) / math.Sqrt(1+dx*dx+dy*dy)
-				row[x] = min(float32((light-level)*gain), 1) * fringe(here[x+1])
+				row[x] = min(float32((light-level)*gain), 1) * min(here[x+1]*foot, 1)
 			}
 		}
-	}), pixel.Hints{Core: hints.Core.Inset(-1), Flat: func(rect image.Rectangle) bool { return hints.Flat(rect.Inset(-1)) }})
+	})
 }

@@ -18,6 +18,9 @@ type Blending struct {
 	Amount []float32
 	// Clipped draws as if the backdrop were opaque, and leaves its alpha alone.
 	Clipped bool
+	// Edge, unless it is nil, may change the colours within the shape before they are mixed with those beyond it.
+	// The alpha of inner is the shape.
+	Edge func(inner, outer *pixel.Block)
 }
 
 // Draw lays a layer and its effects on dst. The content has alpha, and no more of it than the subject's shape.
@@ -78,6 +81,9 @@ func (p *Prepared) drawCell(dst, content *pixel.Block, how Blending) {
 	defer inner.Release()
 	p.drawInner(inner, content, how)
 	p.drawOuter(dst)
+	if how.Edge != nil {
+		how.Edge(&pixel.Block{Rect: dst.Rect, Color: inner.Color, Alpha: covered}, dst)
+	}
 	blend.Fade(dst, inner, covered)
 }
 
@@ -94,7 +100,7 @@ func (p *Prepared) drawOuter(dst *pixel.Block) {
 func (p *Prepared) drawInner(dst, content *pixel.Block, how Blending) {
 	base := part(dst, dst.Rect)
 	defer base.Release()
-	grouped := func(c coat) bool { return p.interiorAsGroup && (c.overlay() || c.Kind == InnerGlow) }
+	grouped := func(c coat) bool { return p.interiorAsGroup && (c.overlay() || c.Kind == Satin || c.Kind == InnerGlow) }
 	for _, c := range p.coats {
 		if grouped(c) {
 			c.lay(content, nil, c.inner)

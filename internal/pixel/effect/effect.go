@@ -1,5 +1,5 @@
-// Package effect draws Photoshop's layer styles: shadows, glows, overlays, strokes and bevels. Settings are in
-// the units of Photoshop's dialogs.
+// Package effect draws Photoshop's layer styles: shadows, glows, overlays, satin, strokes and bevels. Settings
+// are in the units of Photoshop's dialogs.
 package effect
 
 import (
@@ -25,6 +25,7 @@ const (
 	PatternOverlay  Kind = "pattern_overlay"
 	GradientOverlay Kind = "gradient_overlay"
 	ColorOverlay    Kind = "color_overlay"
+	Satin           Kind = "satin"
 	InnerGlow       Kind = "inner_glow"
 	InnerShadow     Kind = "inner_shadow"
 	Stroke          Kind = "stroke"
@@ -32,7 +33,7 @@ const (
 )
 
 // stacking lists the kinds from the bottom up.
-var stacking = []Kind{DropShadow, OuterGlow, PatternOverlay, GradientOverlay, ColorOverlay, InnerGlow, InnerShadow, Stroke, Bevel}
+var stacking = []Kind{DropShadow, OuterGlow, PatternOverlay, GradientOverlay, ColorOverlay, Satin, InnerGlow, InnerShadow, Stroke, Bevel}
 
 // Position says on which side of the layer's edge a stroke lies. The zero value acts as Outside.
 type Position string
@@ -74,12 +75,16 @@ type Effect struct {
 	Distance float64 `json:"distance,omitempty"`
 	// Contour is a smooth curve that reshapes the fade of a shadow or glow.
 	Contour []tone.Point `json:"contour,omitempty"`
+	// Antialiased smooths the steep parts of a contour.
+	Antialiased bool `json:"antialiased,omitempty"`
 	// Range is the percentage of a glow's fade at which it reaches full strength. Zero means 50.
 	Range float64 `json:"range,omitempty"`
 	// ShowsThrough lets a drop shadow be seen through the layer's fill. Otherwise the layer knocks it out.
 	ShowsThrough bool `json:"shows_through,omitempty"`
 	// FromCenter makes an inner glow fade towards the edge.
 	FromCenter bool `json:"from_center,omitempty"`
+	// Inverted swaps where a satin shows and where it does not.
+	Inverted bool `json:"inverted,omitempty"`
 
 	Position Position `json:"position,omitempty"`
 	// Overprint blends a stroke with the layer. Otherwise it takes the layer's place and blends with the backdrop.
@@ -93,7 +98,7 @@ type Effect struct {
 type Style struct {
 	// Effects stack by kind. Of several of one kind, the first is on top.
 	Effects []Effect `json:"effects,omitempty"`
-	// InteriorAsGroup makes overlays and inner glows part of the layer's content, so that its fill opacity and
+	// InteriorAsGroup makes overlays, satin and inner glows part of the layer's content, so that its fill opacity and
 	// blend mode apply to them.
 	InteriorAsGroup bool `json:"interior_as_group,omitempty"`
 }
@@ -183,9 +188,9 @@ func (s Style) Mapped(m pixel.Matrix) Style {
 	return s
 }
 
-// offset is how far a shadow falls, which Photoshop rounds to whole pixels.
+// offset is how far a shadow or satin falls, which Photoshop rounds to whole pixels.
 func (e Effect) offset() image.Point {
-	if e.Kind != DropShadow && e.Kind != InnerShadow {
+	if e.Kind != DropShadow && e.Kind != InnerShadow && e.Kind != Satin {
 		return image.Point{}
 	}
 	sin, cos := math.Sincos(e.Angle * math.Pi / 180)

@@ -39,13 +39,15 @@ func everyKind() []Effect {
 		with(glow, func(e *Effect) { e.Kind = InnerGlow }),
 		with(glow, func(e *Effect) { e.Kind, e.FromCenter = InnerGlow, true }),
 		with(shadow(45, 30, 20, 40), func(e *Effect) { e.Kind, e.Contour = InnerShadow, []tone.Point{{0, 0}, {100, 160}, {255, 255}} }),
+		with(glow, func(e *Effect) { e.Contour, e.Antialiased = []tone.Point{{0, 0}, {164, 104}, {255, 255}}, true }),
+		with(shadow(-60, 40, 35, 0), func(e *Effect) { e.Kind, e.Inverted = Satin, true }),
 		overlay(green, 50), {Kind: GradientOverlay, Blend: blend.Normal, Opacity: 100, Gradient: greyRamp},
 		{Kind: PatternOverlay, Blend: blend.Normal, Opacity: 100, Pattern: &pattern.Fill{Width: 2, Height: 1, Pix: []byte{0, 0, 0, 255, 255, 255, 255, 255}, Scale: 4000}},
 		stroke(12, Outside), stroke(12, Inside), stroke(13, Center), bevel(InnerBevel, 40), bevel(Emboss, 40), bevel(PillowEmboss, 24),
 	}
 }
 
-// The values in the next three tests are those of Photoshop's own composites of such layers.
+// The values in the next four tests are those of Photoshop's own composites of such layers.
 func TestStrokeCornersMatchPhotoshop(t *testing.T) {
 	for position, rows := range map[Position][3][4]float64{
 		Outside: {{0, 90, 195, 255}, {90, 255, 255, 255}, {195, 255, 255, 255}},
@@ -70,6 +72,18 @@ func TestStrokesOfASeeThroughLayerMatchPhotoshop(t *testing.T) {
 	expect(t, "an inner stroke takes the whole layer", faint.draw(t, styleOf(stroke(3, Inside))), 20, 20, [4]float64{0, 255, 0, 178})
 }
 
+func TestAThinCentredStrokeMatchesPhotoshop(t *testing.T) {
+	// A white layer with a black stroke keeps, as blue, the share of an edge pixel that the stroke leaves.
+	for alpha, blue := range map[float64]float64{51: 15, 102: 10, 153: 15, 204: 61} {
+		s := redOn(small, pixeltest.Draw(t, image.Rect(5, 5, 35, 21), pixel.MaskLayout(pixel.Depth8), func(_, _, y int) float64 {
+			return min(float64(20-y)+alpha/255, 1)
+		}))
+		s.color, s.backdrop = white, pixel.Color{A: 1}
+		got := s.draw(t, styleOf(with(stroke(1, Center), func(e *Effect) { e.Color = black })))
+		expect(t, "the edge", got, 20, 20, [4]float64{blue, blue, blue, 255})
+	}
+}
+
 func TestShadowAndStrokeMatchPhotoshop(t *testing.T) {
 	header := redOn(image.Rect(0, 0, 640, 220), shape.Rectangle(image.Rect(-106, -30, 703, 100), pixel.Depth8))
 	header.backdrop = pixel.Color{R: 247.0 / 255, G: 247.0 / 255, B: 247.0 / 255, A: 1}
@@ -80,6 +94,12 @@ func TestShadowAndStrokeMatchPhotoshop(t *testing.T) {
 	for y, want := range map[int]float64{100: 222, 101: 222, 102: 225, 110: 228, 130: 235, 150: 241, 170: 245, 200: 247} {
 		expect(t, "below the layer", got, 320, y, [4]float64{want, want, want, 255})
 	}
+}
+
+func TestEdgeChangesOnlyThePartWithinTheShape(t *testing.T) {
+	s := redOn(small, pixel.Solid(image.Rect(10, 10, 30, 30), pixel.MaskLayout(pixel.Depth8), pixel.Color{R: 0.2}))
+	s.how.Edge = func(inner, _ *pixel.Block) { copy(inner.Color[2], inner.Alpha) }
+	expect(t, "the layer and its stroke", s.draw(t, styleOf(stroke(3, Outside))), 20, 20, [4]float64{51, 204, 10, 255})
 }
 
 func TestEffectsMeetTheLayersBlending(t *testing.T) {
@@ -111,6 +131,8 @@ func TestEffectsMeetTheLayersBlending(t *testing.T) {
 		"or the canvas":                        {styleOf(with(overlay(black, 100), func(e *Effect) { e.Gradient, e.Unaligned = greyRamp, true })), nil, 16, [4]float64{102, 102, 102, 255}},
 		"a glow is full at the edge":           {styleOf(Effect{Kind: InnerGlow, Blend: blend.Normal, Opacity: 100, Color: white, Size: 5}), nil, 29, [4]float64{255, 204, 204, 255}},
 		"opacity in linear burn acts as fill":  {styleOf(with(overlay([3]float32{0.2, 0, 0}, 50), func(e *Effect) { e.Blend = blend.LinearBurn })), func(s *scene) { s.color = [3]float32{0.6, 0.2, 1} }, 20, [4]float64{51, 0, 127.5, 255}},
+		"satin shows where its copies differ":  {styleOf(with(shadow(0, 4, 0, 0), func(e *Effect) { e.Kind = Satin })), nil, 27, [4]float64{0, 0, 0, 255}},
+		"or, inverted, where they agree":       {styleOf(with(shadow(0, 4, 0, 0), func(e *Effect) { e.Kind, e.Inverted = Satin, true })), nil, 27, [4]float64{255, 0, 0, 255}},
 		"a bevel leaves level ground as it is": {styleOf(bevel(InnerBevel, 5)), nil, 20, [4]float64{255, 0, 0, 255}},
 		"and shades the far side":              {styleOf(with(bevel(InnerBevel, 5), func(e *Effect) { e.Angle = 180 })), nil, 29, [4]float64{64, 0, 0, 255}},
 	} {
@@ -182,7 +204,7 @@ func TestAnEmptyLayerShowsNothing(t *testing.T) {
 
 func TestBadSettingsAreRefused(t *testing.T) {
 	for _, e := range []Effect{
-		{Kind: "satin", Blend: blend.Normal}, {Kind: Stroke}, {Kind: Stroke, Blend: blend.PassThrough}, {Kind: Bevel, Blend: blend.Normal},
+		{Kind: "sparkle", Blend: blend.Normal}, {Kind: Stroke}, {Kind: Stroke, Blend: blend.PassThrough}, {Kind: Bevel, Blend: blend.Normal},
 		stroke(MaxSize+1, Outside), stroke(-1, Outside), shadow(0, math.Inf(1), 1, 0), shadow(math.NaN(), 1, 1, 0), shadow(0, 1, 1, 101),
 		bevel("outer_bevel", 5), with(shadow(0, 1, 1, 0), func(e *Effect) { e.Contour = []tone.Point{{1, 1}} }),
 	} {
@@ -215,9 +237,9 @@ func TestMappedScalesLengthsOfACopy(t *testing.T) {
 
 func TestStoredFormIsStable(t *testing.T) {
 	const stored = `{"effects":[{"kind":"bevel","blend":"screen","opacity":1,"color":[0,1,0],"unaligned":true,"size":2,"spread":3,"angle":4,` +
-		`"distance":5,"contour":[[6,7]],"range":8,"shows_through":true,"from_center":true,"position":"inside","overprint":true,"relief":{"form":"emboss",` +
+		`"distance":5,"contour":[[6,7]],"antialiased":true,"range":8,"shows_through":true,"from_center":true,"inverted":true,"position":"inside","overprint":true,"relief":{"form":"emboss",` +
 		`"down":true,"altitude":9,"shade_color":[1,1,1],"shade_blend":"multiply","shade_opacity":10}}],"interior_as_group":true}`
-	style := Style{[]Effect{{Bevel, blend.Screen, 1, green, nil, nil, true, 2, 3, 4, 5, []tone.Point{{6, 7}}, 8, true, true, Inside, true,
+	style := Style{[]Effect{{Bevel, blend.Screen, 1, green, nil, nil, true, 2, 3, 4, 5, []tone.Point{{6, 7}}, true, 8, true, true, true, Inside, true,
 		&Relief{Emboss, true, 9, white, blend.Multiply, 10}}}, true}
 	if got, err := json.Marshal(style); err != nil || string(got) != stored {
 		t.Errorf("got %s, %v", got, err)

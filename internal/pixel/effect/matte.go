@@ -20,15 +20,33 @@ func reshaped(mask pixel.Source, change func(samples []float32)) pixel.Source {
 	}), pixel.HintsOf(mask))
 }
 
-func invert(samples []float32) { kernel.MultiplyAdd(samples, -1, 1) }
+// joined returns a mask that depends on two others, pixel by pixel.
+func joined(first, second pixel.Source, join func(a, b float32) float32) pixel.Source {
+	a, b := pixel.HintsOf(first), pixel.HintsOf(second)
+	return pixel.WithHints(pixel.Func(first.Layout(), func(dst *pixel.Block) {
+		other := read(second, dst.Rect)
+		defer other.Release()
+		first.Read(dst)
+		for i, v := range other.Color[0] {
+			dst.Color[0][i] = join(dst.Color[0][i], v)
+		}
+	}), pixel.Hints{Core: a.Core.Union(b.Core), Flat: func(rect image.Rectangle) bool { return a.Flat(rect) && b.Flat(rect) }})
+}
 
-// fringe is the opacity of a bevel or a gradient glow where the blurred shape has the given value. Photoshop fades
-// them out over the last few levels, so that they end without an edge.
-func fringe(blurred float32) float32 { return min(blurred*28, 1) }
+// nearby returns a mask whose pixels are computed from those of another that are within reach.
+func nearby(mask pixel.Source, reach int, read func(dst *pixel.Block)) pixel.Source {
+	hints := pixel.HintsOf(mask)
+	return pixel.WithHints(pixel.Func(mask.Layout(), read), pixel.Hints{
+		Core: hints.Core.Inset(-reach),
+		Flat: func(rect image.Rectangle) bool { return hints.Flat(rect.Inset(-reach)) },
+	})
+}
+
+func invert(samples []float32) { kernel.MultiplyAdd(samples, -1, 1) }
 
 // blurred returns the part rect of a mask, moved and then blurred along each axis with a tent of the radius.
 func blurred(ctx context.Context, mask pixel.Source, radius float64, move pixel.Matrix, rect image.Rectangle) (*pixel.Image, error) {
-	// A blur is smooth enough to be computed at this many points in a radius and joined by straight lines, which
+	// A blur is smooth enough to be computed at this many points in a radius and joined by a spline, which
 	// keeps the cost of a pixel from growing with the radius.
 	const points = 16
 	if radius < 2*points {
@@ -36,12 +54,23 @@ func blurred(ctx context.Context, mask pixel.Source, radius float64, move pixel.
 	}
 	step := radius / points
 	shrink := pixel.Scaling(1/step, 1/step)
-	coarse, err := tent(points).Stage(ctx, mask, move.Then(shrink), shrink.Cover(rect).Inset(-2))
+	coarse, err := tent(math.Sqrt(points*points-6*splineVariance)).Stage(ctx, mask, move.Then(shrink), shrink.Cover(rect).Inset(-3))
 	if err != nil {
 		return nil, err
 	}
-	return tent(1).Scale(ctx, coarse, shrink.Inverse(), rect)
+	return spline.Scale(ctx, coarse, shrink.Inverse(), rect)
 }
+
+// spline is the quadratic B-spline. Unlike straight lines, it leaves no facets for a bevel's light to show.
+var spline = resample.Filter{Radius: 1.5, Weight: func(distance float64) float64 {
+	if distance < 0.5 {
+		return 0.75 - distance*distance
+	}
+	return (1.5 - distance) * (1.5 - distance) / 2
+}}
+
+// splineVariance is how much the spline blurs. A tent's variance is a sixth of its radius squared.
+const splineVariance = 0.25
 
 func tent(radius float64) resample.Filter {
 	radius = max(radius, 1)
@@ -62,8 +91,8 @@ var distanceBuffers = sync.Pool{New: func() any { return new([]int32) }}
 // grown returns the mask with its edge moved outwards. Any pixel above zero is part of the shape, with the edge
 // as far into it as it is covered.
 func grown(mask pixel.Source, by float64) pixel.Source {
-	reach, hints := int(math.Ceil(by)), pixel.HintsOf(mask)
-	read := func(dst *pixel.Block) {
+	reach := int(math.Ceil(by))
+	return nearby(mask, reach, func(dst *pixel.Block) {
 		// The two outermost pixels only give each step somewhere to land.
 		area := dst.Rect.Inset(-reach - 2)
 		buffer := distanceBuffers.Get().(*[]int32)
@@ -82,10 +111,6 @@ func grown(mask pixel.Source, by float64) pixel.Source {
 				row[x] = float32(min(max(limit-distances[first-x], 0), straight)) / straight
 			}
 		}
-	}
-	return pixel.WithHints(pixel.Func(mask.Layout(), read), pixel.Hints{
-		Core: hints.Core.Inset(-reach),
-		Flat: func(rect image.Rectangle) bool { return hints.Flat(rect.Inset(-reach)) },
 	})
 }
 

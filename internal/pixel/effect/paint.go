@@ -1,7 +1,9 @@
 package effect
 
 import (
+	"cmp"
 	"context"
+	"image"
 
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/gradient"
@@ -16,29 +18,26 @@ func (s Subject) paint(ctx context.Context, e Effect) (pixel.Source, error) {
 	case e.Gradient == nil:
 		return solid(e.Color, s.Layout), nil
 	}
-	left, top, right, bottom := pixel.Identity.Extent(s.Canvas)
-	switch {
-	case e.Unaligned:
-	case s.Path != nil && !s.Path.Unbounded():
-		left, top, right, bottom = s.Path.Extent()
-	default:
-		// Storing clamps, which leaves what is more than half covered.
-		halfCovered, err := pixel.Render(ctx, reshaped(s.Shape, func(samples []float32) {
-			kernel.MultiplyAdd(samples, 1, -0.5)
-		}), s.reduced(s.Box))
-		if err != nil {
-			return nil, err
-		}
-		left, top, right, bottom = pixel.Identity.Extent(s.Box)
-		if box := halfCovered.Occupied(); !box.Empty() {
-			left, top, right, bottom = s.reduction().Inverse().Extent(box)
-		}
-	}
-	var outer float64
+	box, err := s.span(ctx, e)
 	if e.Kind == Stroke {
-		outer, _ = e.widths()
+		outer, _ := e.widths()
+		box = box.Inset(-int(outer))
 	}
-	return e.Gradient.Within(left-outer, top-outer, right+outer, bottom+outer).Mapped(s.reduction()).Source(s.Layout), nil
+	// Unlike a fill layer, an effect centres its gradient on a whole pixel.
+	centring := pixel.Translation(-float64(box.Dx()%2)/2, -float64(box.Dy()%2)/2)
+	return e.Gradient.Within(centring.Extent(box)).Mapped(s.reduction()).Source(s.Layout), err
+}
+
+// span returns what an effect's gradient fits itself to: the canvas, or the pixels that are more than half covered.
+func (s Subject) span(ctx context.Context, e Effect) (image.Rectangle, error) {
+	if e.Unaligned {
+		return s.Canvas, nil
+	}
+	excess, err := pixel.Render(ctx, reshaped(s.Shape, func(samples []float32) { kernel.MultiplyAdd(samples, 1, -0.5) }), s.reduced(s.Box))
+	if err != nil {
+		return image.Rectangle{}, err
+	}
+	return cmp.Or(s.reduction().Inverse().Cover(excess.Occupied()), s.Box), nil
 }
 
 func solid(color [3]float32, layout pixel.Layout) pixel.Source {
@@ -51,11 +50,10 @@ func solid(color [3]float32, layout pixel.Layout) pixel.Source {
 }
 
 // halo returns the paint of a glow whose gradient runs from where it is strongest.
-func halo(g gradient.Gradient, fade *pixel.Image, strength func(samples []float32), layout pixel.Layout) pixel.Source {
+func halo(g gradient.Gradient, strength *pixel.Image, layout pixel.Layout) pixel.Source {
 	ramp := g.Ramp()
 	return pixel.Func(layout, func(dst *pixel.Block) {
-		fade.Read(dst)
-		strength(dst.Color[0])
+		strength.Read(dst)
 		invert(dst.Color[0])
 		ramp.Apply(dst.Color, dst.Alpha)
 	})

@@ -9,9 +9,6 @@ import (
 
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/pixel"
-	"github.com/easel/easel/internal/pixel/kernel"
-	"github.com/easel/easel/internal/pixel/tone"
-	"github.com/easel/easel/internal/pixel/vector"
 )
 
 // Subject is the layer that a style is drawn on.
@@ -21,9 +18,6 @@ type Subject struct {
 	Shape pixel.Source
 	// Box holds all of the shape and Canvas is the document, both at full size.
 	Box, Canvas image.Rectangle
-	// Path is that of a shape layer, at full size. Gradients span it exactly; without one, they span the pixels
-	// that the shape covers at least half.
-	Path *vector.Path
 	// Area, at full size, is all that will be drawn. Empty means the canvas.
 	Area   image.Rectangle
 	Level  int
@@ -54,7 +48,7 @@ func (p *Prepared) Bounds() image.Rectangle { return p.bounds }
 func (p *Prepared) Bytes() int64 {
 	total := p.shape.Bytes()
 	for _, c := range p.coats {
-		for _, matte := range []*pixel.Image{c.outer, c.inner} {
+		for _, matte := range slices.Compact([]*pixel.Image{c.outer, c.inner}) {
 			if matte != nil {
 				total += matte.Bytes()
 			}
@@ -71,8 +65,12 @@ func (s Style) Prepare(ctx context.Context, subject Subject) (*Prepared, error) 
 		if err := e.check(); err != nil {
 			return nil, fault.New(fault.Unsupported, "the layer style has %w", err)
 		}
-		seen = seen.Union(subject.Area.Sub(e.offset()).Inset(-int(e.Size) - 2<<subject.Level))
-		if e.Gradient != nil && subject.Path == nil && !e.Unaligned {
+		sight := subject.Area.Inset(-int(e.Size) - 4<<subject.Level)
+		seen = seen.Union(sight.Sub(e.offset()))
+		if e.Kind == Satin {
+			seen = seen.Union(sight.Add(e.offset()))
+		}
+		if e.Gradient != nil && !e.Unaligned {
 			seen = seen.Union(subject.Box)
 		}
 	}
@@ -118,14 +116,10 @@ func (s Subject) coats(ctx context.Context, e Effect) (_ []coat, err error) {
 		c.outer, c.paint, err = s.fade(ctx, e, s.Shape, s.around(e.Size, e.offset()))
 	case InnerShadow, InnerGlow:
 		c.inner, c.paint, err = s.fade(ctx, e, surround, s.around(0, image.Point{}))
+	case Satin:
+		c.inner, err = s.satin(ctx, e)
 	case Stroke:
-		outer, inner := e.widths()
-		if outer > 0 {
-			c.outer, err = pixel.Render(ctx, grown(s.Shape, outer*s.scale()), s.around(outer, image.Point{}))
-		}
-		if inner > 0 && err == nil {
-			c.inner, err = pixel.Render(ctx, grown(surround, inner*s.scale()), s.around(0, image.Point{}))
-		}
+		c.outer, c.inner, err = s.stroke(ctx, e)
 	}
 	if c.paint == nil && err == nil {
 		c.paint, err = s.paint(ctx, e)
@@ -133,45 +127,17 @@ func (s Subject) coats(ctx context.Context, e Effect) (_ []coat, err error) {
 	return []coat{c}, err
 }
 
-// fade returns the matte and the paint of a shadow or glow that spreads from a mask.
-func (s Subject) fade(ctx context.Context, e Effect, from pixel.Source, rect image.Rectangle) (*pixel.Image, pixel.Source, error) {
-	spread, offset := min(math.Round(e.Size*e.Spread/100), e.Size), e.offset()
-	radius, move := (e.Size-spread)*s.scale(), pixel.Translation(float64(offset.X)*s.scale(), float64(offset.Y)*s.scale())
-	if spread > 0 && !rect.Empty() {
-		needed := move.Inverse().Cover(rect).Inset(-int(radius*1.25) - 2)
-		stored, err := pixel.Render(ctx, grown(from, spread*s.scale()), needed)
-		if err != nil {
-			return nil, nil, err
-		}
-		from = stored
+func (s Subject) stroke(ctx context.Context, e Effect) (outer, inner *pixel.Image, err error) {
+	outside, inside := e.widths()
+	outwards, inwards := grown(s.Shape, outside*s.scale()), grown(reshaped(s.Shape, invert), inside*s.scale())
+	switch rect := s.around(outside, image.Point{}); {
+	case outside > 0 && inside > 0:
+		outer, err = pixel.Render(ctx, joined(outwards, inwards, func(a, b float32) float32 { return min(a, b) }), rect)
+		inner = outer
+	case outside > 0:
+		outer, err = pixel.Render(ctx, outwards, rect)
+	case inside > 0:
+		inner, err = pixel.Render(ctx, inwards, rect)
 	}
-	matte, err := blurred(ctx, from, radius, move, rect)
-	if err != nil || !e.glow() && e.Contour == nil {
-		return matte, solid(e.Color, s.Layout), err
-	}
-	contour, err := e.contour().Compile(tone.Encoding{})
-	if err != nil {
-		return nil, nil, err
-	}
-	gain := float32(1)
-	if e.glow() {
-		gain = float32(100 / cmp.Or(e.Range, 50))
-	}
-	strength := func(samples []float32) {
-		kernel.MultiplyAdd(samples, gain, 0)
-		contour([][]float32{samples})
-		if e.Kind == InnerGlow && e.FromCenter {
-			invert(samples)
-		}
-	}
-	paint, opacity := solid(e.Color, s.Layout), strength
-	if e.Kind == OuterGlow && e.Gradient != nil {
-		paint, opacity = halo(e.Gradient.Gradient, matte, strength, s.Layout), func(samples []float32) {
-			for i, v := range samples {
-				samples[i] = fringe(v * gain)
-			}
-		}
-	}
-	matte, err = pixel.Render(ctx, reshaped(matte, opacity), rect)
-	return matte, paint, err
+	return outer, inner, err
 }

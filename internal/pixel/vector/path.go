@@ -134,7 +134,8 @@ func (p Point) towards(q Point, share float64) Point {
 
 // corners returns the outline as straight lines.
 func (s Subpath) corners() []Point {
-	const tolerancePixels = 0.005
+	// Photoshop cuts the corners of a curve by about this much, so a finer line would be less like its own.
+	const tolerancePixels = 0.025
 	var corners []Point
 	for i, knot := range s.Knots {
 		corners = append(corners, knot.At)

@@ -35,7 +35,7 @@ var slots = []slot{
 	{effect.Stroke, "FrFX", "frameFXMulti"},
 	{effect.InnerGlow, "IrGl", ""},
 	{effect.Bevel, "ebbl", ""},
-	{"satin", "ChFX", ""},
+	{effect.Satin, "ChFX", ""},
 }
 
 func (s slot) objects(style *descriptor.Object) []*descriptor.Object {
@@ -81,10 +81,7 @@ func (r *Reader) Style(blocks psd.Blocks) (*effect.Style, Gaps) {
 
 func (r *Reader) effect(kind effect.Kind, o *descriptor.Object, blocks psd.Blocks, gaps *Gaps) effect.Effect {
 	e := effect.Effect{Kind: kind}
-	switch kind {
-	case "satin":
-		return e
-	case effect.Bevel:
+	if kind == effect.Bevel {
 		return r.bevel(o, gaps)
 	}
 	within := func(key string, missing, most float64) float64 { return bounded(o, key, missing, most) }
@@ -103,13 +100,16 @@ func (r *Reader) effect(kind effect.Kind, o *descriptor.Object, blocks psd.Block
 		if e.ShowsThrough = !o.Bool("layerConceals", true); o.Bool("uglg", true) {
 			e.Angle = r.light
 		}
+	case effect.Satin:
+		e.Angle, e.Distance, e.Inverted = o.Number("lagl", 0), within("Dstn", 0, effect.MaxDistance), o.Bool("Invr", false)
 	case effect.OuterGlow, effect.InnerGlow:
 		if e.Range, e.FromCenter = within("Inpr", 50, 100), o.Choice("glwS") == "SrcC"; o.Get("Clr ") == nil {
 			paintKind = "GdFl"
 		}
 	}
 	if o.Get("blur") != nil {
-		e.Size, e.Spread, e.Contour = within("blur", 0, effect.MaxSize), within("Ckmt", 0, 100), contour(o.Object("TrnS"), gaps)
+		e.Size, e.Spread, e.Contour = within("blur", 0, effect.MaxSize), within("Ckmt", 0, 100), contour(cmp.Or(o.Object("TrnS"), o.Object("MpgS")), gaps)
+		e.Antialiased = o.Bool("AntA", false)
 	}
 	if o.Number("Nose", 0) > 0 {
 		gaps.add("noise in an effect")
@@ -214,7 +214,7 @@ func (s slot) restyled(style *descriptor.Object, old, wanted []effect.Effect) (o
 			objects = append(objects, shown[same])
 			continue
 		}
-		if s.kind == effect.Bevel || s.kind == "satin" {
+		if s.kind == effect.Bevel || s.kind == effect.Satin {
 			// These only ever come from the file, and no tool changes them.
 			if i < len(shown) {
 				objects = append(objects, shown[i])
@@ -278,6 +278,6 @@ func (s slot) describe(e effect.Effect) *descriptor.Object {
 	for _, point := range points {
 		curve = append(curve, descriptor.New("CrPt", "Hrzn", point[0], "Vrtc", point[1]))
 	}
-	add("Ckmt", pixels(e.Spread), "blur", pixels(e.Size), "Nose", percent(0), "AntA", false, "TrnS", descriptor.New("ShpC", "Nm  ", name, "Crv ", curve))
+	add("Ckmt", pixels(e.Spread), "blur", pixels(e.Size), "Nose", percent(0), "AntA", e.Antialiased, "TrnS", descriptor.New("ShpC", "Nm  ", name, "Crv ", curve))
 	return o
 }
