@@ -30,7 +30,7 @@ func (e *Editor) Tools() []*command.Tool {
 		e.documentList(), e.documentInfo(), e.documentOpen(), e.documentCreate(),
 		e.documentResize(), e.documentCrop(), e.documentRotate(), e.documentSave(), e.documentExport(), e.documentClose(),
 		e.preview(), e.history(),
-		e.layerAdd(), e.layerDuplicate(), e.layerDelete(), e.layerMerge(), e.layerUpdate(), e.layerTransform(),
+		e.layerAdd(), e.layerDuplicate(), e.layerDelete(), e.layerMerge(), e.layerUpdate(), e.layerTransform(), e.layerStyle(),
 		e.adjust(), e.filter(), e.text(), e.fontList(), e.selectPixels(), e.mask(), e.paint(), e.measure(),
 	}
 	for _, tool := range tools {
