@@ -45,10 +45,17 @@ var ownLayers = map[string]ownLayer{
 	"fill":     {"Fill", blend.Normal, false},
 	"gradient": {"Gradient", blend.Normal, false},
 	"dab":      {"Paint", blend.Normal, true},
-	"dodge":    {"Dodge and burn", blend.SoftLight, true},
-	"burn":     {"Dodge and burn", blend.SoftLight, true},
+	"dodge":    {"Dodge and burn", blend.Overlay, true},
+	"burn":     {"Dodge and burn", blend.Overlay, true},
 	"heal":     {"Healing", blend.Normal, true},
 }
+
+// Dodging and burning use overlay, which every host draws alike. With these greys rather than white and black, no
+// number of dabs clips a tone.
+var (
+	light  = host.Color{192, 192, 192, 255}.Pixel()
+	shadow = host.Color{63, 63, 63, 255}.Pixel()
+)
 
 // ground is where paint goes: on a layer, or if that is nil on a new one in a gap of the top level.
 type ground struct {
@@ -130,9 +137,12 @@ func (t *target) stroke(a paintArgs, on ground) ([]host.Paint, error) {
 		return nil, err
 	}
 	op := host.Paint{Blend: blend.Normal}
+	if shades(a.Kind) {
+		op.Profile = t.doc.Profile
+	}
 	// A layer in one of these modes holds light and shade for what is below it. Any other takes them on its own pixels.
 	if l := on.layer; shades(a.Kind) && l != nil && l.Bounds != nil && l.Blend != blend.SoftLight && l.Blend != blend.Overlay {
-		op.Blend, op.Atop = blend.SoftLight, true
+		op.Blend, op.Atop = blend.Overlay, true
 	}
 	op.Image, err = t.patch(src, bounds)
 	return []host.Paint{op}, err
@@ -155,9 +165,9 @@ func (t *target) strokeSource(a paintArgs) (pixel.Source, image.Rectangle, error
 	case "dab":
 		return t.dabbed(dabs(100, 50), a.Color.Pixel())
 	case "dodge":
-		return t.dabbed(dabs(40, 0), white)
+		return t.dabbed(dabs(40, 0), light)
 	case "burn":
-		return t.dabbed(dabs(40, 0), black)
+		return t.dabbed(dabs(40, 0), shadow)
 	}
 	if len(a.Colors) < 2 {
 		return nil, image.Rectangle{}, fault.New(fault.InvalidArgument, "a gradient needs two colours").WithHint(`Add one, such as "transparent".`)
@@ -185,7 +195,7 @@ func (t *target) lay(a paintArgs, on ground, strokes []host.Paint) ([]host.Layer
 		place := spot{siblings: t.doc.Layers, index: on.gap}.exactPlace()
 		ops = append(ops, host.AddPixels{Added: host.Added{As: fresh, Name: t.name(a.Name, own.stem), Place: place}}, host.Update{Layer: fresh, Blend: &own.blend})
 	case shades(a.Kind) && on.layer.Bounds == nil && on.layer.Blend == blend.Normal:
-		t.note("The empty layer was set to soft_light, so that it lightens and darkens what is below it.")
+		t.note("The empty layer was set to overlay, so that it lightens and darkens what is below it.")
 		ops = append(ops, host.Update{Layer: on.layer.ID, Blend: &own.blend})
 	}
 	if on.layer != nil {

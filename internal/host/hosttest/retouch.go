@@ -22,8 +22,8 @@ func paintCases() []Case {
 		check("paint/a named layer grows", paintGrows, Painting),
 		check("paint/gradient", paintGradient, Painting),
 		check("paint/dabs share a layer", dabsShare, Painting),
-		check("paint/dodge and burn on their own layer", shadeOwnLayer, Painting, Blend("soft_light")),
-		check("paint/dodge keeps a layer's transparency", shadeInPlace, Painting, Blend("soft_light")),
+		check("paint/dodge and burn on their own layer", shadeOwnLayer, Painting, Blend("overlay")),
+		check("paint/dodge keeps a layer's transparency", shadeInPlace, Painting, Blend("overlay")),
 		check("paint/heal below an adjustment", healBelow, Painting, LiveAdjustments),
 		check("paint/heal a masked layer in place", healInPlace, Painting),
 	}
@@ -105,7 +105,7 @@ func dabsShare(t *trial) {
 	t.shows(back.under(solid(canvas, pureRed).masked(low), blue, blue), compounded)
 }
 
-func softLight(top, back rgba) rgba { return blendModes()["soft_light"](top, back) }
+func overlay(top, back rgba) rgba { return blendModes()["overlay"](top, back) }
 
 func shadeOwnLayer(t *trial) {
 	back := t.open(waves(canvas, 0))
@@ -115,8 +115,8 @@ func shadeOwnLayer(t *trial) {
 	t.edit("paint", with(burn, args{"kind": "burn"}))
 	t.edit("paint", with(dodge, args{"kind": "dodge", "layer": "Dodge and burn"}))
 	t.hasStack("Dodge and burn base")
-	lit := solid(canvas, white).masked(light)
-	t.shows(back.blended(lit.under(solid(canvas, black).masked(dark), lit), softLight), compounded)
+	lit := solid(canvas, gray(192.0/255)).masked(light)
+	t.shows(back.blended(lit.under(solid(canvas, gray(63.0/255)).masked(dark), lit), overlay), compounded)
 }
 
 func shadeInPlace(t *trial) {
@@ -124,7 +124,7 @@ func shadeInPlace(t *trial) {
 	top := t.place("top", veil(patch, 1))
 	dodge, light := softDab(35, 20, 18, 90)
 	t.edit("paint", with(dodge, args{"kind": "dodge", "layer": "top"}))
-	lit := waves(patch, 1).blended(solid(canvas, white).masked(light), softLight)
+	lit := waves(patch, 1).blended(solid(canvas, gray(192.0/255)).masked(light), overlay)
 	t.alike(t.export(args{"layer": "top"}), lit.masked(top.alpha).within(canvas), compounded)
 }
 

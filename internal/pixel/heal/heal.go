@@ -20,25 +20,25 @@ import (
 type Spot struct{ X, Y, Radius float64 }
 
 const (
-	// Margin is how many pixels past its radius a spot is replaced: a blemish has a soft rim, and JPEG adds ringing.
-	Margin = 2
+	// margin is how many pixels past its radius a spot is always replaced, since a blemish has a soft rim.
+	margin = 2
 	// longestGroup bounds the memory that a chain of spots, such as a scratch, takes at a time.
 	longestGroup = 1024
 )
 
-// Bounds holds the pixels that healing the spot changes.
+// Bounds holds the spot and its margin.
 func (s Spot) Bounds() image.Rectangle {
-	r := s.Radius + Margin
+	r := s.Radius + margin
 	return image.Rect(int(math.Floor(s.X-r)), int(math.Floor(s.Y-r)), int(math.Ceil(s.X+r)), int(math.Ceil(s.Y+r)))
 }
 
 func (s Spot) covers(p image.Point) bool {
-	dx, dy, r := float64(p.X)+0.5-s.X, float64(p.Y)+0.5-s.Y, s.Radius+Margin
+	dx, dy, r := float64(p.X)+0.5-s.X, float64(p.Y)+0.5-s.Y, s.Radius+margin
 	return dx*dx+dy*dy <= r*r
 }
 
 func (s Spot) touches(other Spot) bool {
-	return math.Hypot(s.X-other.X, s.Y-other.Y) <= s.Radius+other.Radius+2*Margin+1
+	return math.Hypot(s.X-other.X, s.Y-other.Y) <= s.Radius+other.Radius+2*margin+1
 }
 
 // Spots returns patches that hide the spots when laid on a picture with the given bounds. It calls read for just the
@@ -50,19 +50,17 @@ func Spots(ctx context.Context, spots []Spot, bounds image.Rectangle, read func(
 		job.Part(ctx, total-len(spots), total, "Healing")
 		var group []Spot
 		group, spots = firstGroup(spots)
-		var box image.Rectangle
-		radius := 0
-		for _, spot := range group {
-			box, radius = box.Union(spot.Bounds()), max(radius, int(spot.Radius)+Margin)
-		}
-		if box = box.Intersect(bounds); box.Empty() {
+		box, radius := extent(group)
+		if !box.Overlaps(bounds) {
 			continue
 		}
-		picture, err := read(box.Inset(-searchDistance(radius) - ringWidth(radius)).Intersect(bounds))
+		picture, err := read(box.Inset(-widestHalo - searchDistance(radius) - ringWidth(radius)).Intersect(bounds))
 		if err != nil {
 			return nil, err
 		}
 		w := newWindow(picture, patches, group, spots)
+		box, radius = extent(w.cutHalos(group))
+		box = box.Intersect(bounds)
 		if !w.guessSmoothly(box) {
 			return nil, fault.New(fault.InvalidArgument, "the spot at %g, %g has no picture around it to heal from", group[0].X, group[0].Y).
 				WithHint("Give a smaller radius, and a place where the picture is not transparent.")
@@ -77,6 +75,14 @@ func Spots(ctx context.Context, spots []Spot, bounds image.Rectangle, read func(
 		patches = append(patches, patch)
 	}
 	return patches, nil
+}
+
+// extent returns the bounds of some spots, and the largest radius with its margin.
+func extent(spots []Spot) (box image.Rectangle, radius int) {
+	for _, spot := range spots {
+		box, radius = box.Union(spot.Bounds()), max(radius, int(spot.Radius)+margin)
+	}
+	return box, radius
 }
 
 // Memory is about the most that Spots takes for a part of the picture that it reads.

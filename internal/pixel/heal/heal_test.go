@@ -18,8 +18,8 @@ func patchesFor(ctx context.Context, m *pixel.Image, spots ...Spot) ([]*pixel.Im
 	return Spots(ctx, spots, m.Bounds(), func(r image.Rectangle) (*pixel.Image, error) { return pixel.Render(ctx, m, r) })
 }
 
-func inside(s Spot, x, y int, margin float64) bool {
-	return math.Hypot(float64(x)+0.5-s.X, float64(y)+0.5-s.Y) <= s.Radius+margin
+func inside(s Spot, x, y int, beyond float64) bool {
+	return math.Hypot(float64(x)+0.5-s.X, float64(y)+0.5-s.Y) <= s.Radius+beyond
 }
 
 func overlaid(t testing.TB, m, patch *pixel.Image) *pixel.Image {
@@ -70,7 +70,7 @@ func lookOf(m *pixel.Image, s Spot) (l look) {
 		for x := box.Min.X; x < box.Max.X; x++ {
 			for _, next := range []image.Point{{x + 1, y}, {x, y + 1}} {
 				step := math.Abs(tone(m, x, y) - tone(m, next.X, next.Y))
-				if in := inside(s, x, y, Margin); in != inside(s, next.X, next.Y, Margin) {
+				if in := inside(s, x, y, margin); in != inside(s, next.X, next.Y, margin) {
 					l.seam, rim = l.seam+step, rim+1
 				} else if in {
 					l.mean, l.grain, pixels = l.mean+tone(m, x, y), l.grain+step, pixels+1
@@ -91,6 +91,7 @@ func checkNoTrace(t *testing.T, original, result *pixel.Image, spot Spot) {
 }
 
 func TestSpotsOnPhotographsLeaveNoTrace(t *testing.T) {
+	t.Parallel()
 	for name, spots := range map[string]map[string]Spot{
 		"beach-hut": {"horizon": {1400, 1315, 25}, "sand": {1300, 1900, 9}, "boards": {500, 1650, 30}, "corner": {1636, 3, 30}},
 		"jetty":     {"planks": {1000, 1150, 18}, "water": {400, 700, 35}},
@@ -121,6 +122,7 @@ func slope(t testing.TB, layout pixel.Layout, width int) *pixel.Image {
 }
 
 func TestAnEdgeGoesOnAndNothingElseChanges(t *testing.T) {
+	t.Parallel()
 	scratch := []Spot{{150, 60, 4}, {153, 65, 4}, {156, 70, 4}, {159, 75, 4}, {162, 80, 4}, {165, 85, 4}, {168, 90, 4}}
 	spots := append([]Spot{{70, 70, 16}, {104, 75, 8}, {0, 159, 12}}, scratch...)
 	for _, layout := range pixeltest.Layouts() {
@@ -130,7 +132,7 @@ func TestAnEdgeGoesOnAndNothingElseChanges(t *testing.T) {
 			for x := range 240 {
 				allowed := 0.0
 				for _, spot := range spots {
-					if inside(spot, x, y, Margin) {
+					if inside(spot, x, y, margin) {
 						allowed = 8
 					}
 				}
@@ -147,6 +149,7 @@ func TestAnEdgeGoesOnAndNothingElseChanges(t *testing.T) {
 }
 
 func TestACurveGoesOn(t *testing.T) {
+	t.Parallel()
 	disc := pixeltest.Draw(t, image.Rect(0, 0, 200, 120), pixel.Layout{Depth: pixel.Depth8}, func(c, x, y int) float64 {
 		return 0.2 + 0.6*min(max((math.Hypot(float64(x-100), float64(y-150))-110)/2, 0), 1) + 0.01*pixeltest.Random(c, x, y)
 	})
@@ -155,7 +158,21 @@ func TestACurveGoesOn(t *testing.T) {
 	}
 }
 
+func TestRipplesAroundASpotGoWithIt(t *testing.T) {
+	spot := Spot{60, 60, 10}
+	rippled := pixeltest.Draw(t, image.Rect(0, 0, 120, 120), pixel.Layout{Depth: pixel.Depth8}, func(c, x, y int) float64 {
+		if inside(spot, x, y, 7) {
+			return 0.48 + 0.04*pixeltest.Random(c, x, y)
+		}
+		return 0.5
+	})
+	if result := healed(t, rippled, spot); result.Bytes() != 0 {
+		t.Error("the picture is not one plain colour again")
+	}
+}
+
 func TestALongScratchIsHealedInParts(t *testing.T) {
+	t.Parallel()
 	original := slope(t, pixel.Layout{Depth: pixel.Depth8}, 1500)
 	var scratch []Spot
 	for x := 0.0; x < 1500; x += 5 {

@@ -34,6 +34,7 @@ func scene(t *testing.T, degrees, noise float64, shade func(c int, x, y float64)
 func step(distance, width float64) float64 { return min(max(distance/width+0.5, 0), 1) }
 
 func TestHorizonIsMeasuredWithinATenthOfADegree(t *testing.T) {
+	t.Parallel()
 	for name, horizon := range map[string]struct {
 		noise float64
 		shade func(c int, x, y float64) float64
@@ -70,6 +71,7 @@ func TestLineEndsAreWhereTheLineIs(t *testing.T) {
 }
 
 func TestVerticalsAreMeasuredAtTheCentre(t *testing.T) {
+	t.Parallel()
 	for _, convergence := range []float64{0, 1.0 / 2000} {
 		found := tilts(t, scene(t, 1.7, 0.03, func(_ int, x, y float64) float64 {
 			return 0.3 + 0.4*step(math.Abs(math.Remainder(x/(1+convergence*y)-20, 150))-37, 1)
@@ -82,6 +84,7 @@ func TestVerticalsAreMeasuredAtTheCentre(t *testing.T) {
 }
 
 func TestNoLineIsClaimedWhereThereIsNone(t *testing.T) {
+	t.Parallel()
 	for name, m := range map[string]*pixel.Image{
 		"flat":   scene(t, 0, 0, func(int, float64, float64) float64 { return 0.5 }),
 		"noise":  scene(t, 0, 1, func(int, float64, float64) float64 { return 0.5 }),
@@ -105,6 +108,7 @@ func turned(t testing.TB, m *pixel.Image, degrees float64) *pixel.Image {
 }
 
 func TestTurningAPhotographChangesItsTiltByAsMuch(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"beach-hut", "bridge", "jetty", "van"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -121,6 +125,7 @@ func TestTurningAPhotographChangesItsTiltByAsMuch(t *testing.T) {
 }
 
 func TestPhotographsWithoutLinesHaveNoTilt(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"pepper", "tulips"} {
 		if found := tilts(t, turned(t, pixeltest.Photo(t, name), 0)); found[measure.Likelier(found)].Clear() {
 			t.Errorf("%s: measured %+v", name, found)
