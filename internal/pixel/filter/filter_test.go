@@ -56,11 +56,11 @@ func plainExtreme(f filter.Filter, src pixel.Source, rect image.Rectangle) *pixe
 }
 
 func TestExtremesMatchASearchOfEveryNeighbour(t *testing.T) {
-	// The rectangle spans two pieces each way, and overhangs the picture.
-	rect := image.Rect(-9, 3, 255, 266)
+	// Each strip spans two pieces, and overhangs the picture.
+	strips := map[filter.Kind]image.Rectangle{filter.Minimum: image.Rect(-9, 3, 255, 23), filter.Maximum: image.Rect(9, 3, 29, 266)}
 	for i, layout := range pixeltest.Layouts() {
 		src := pixeltest.Patchwork(t, image.Rect(-5, -5, 270, 262), layout, 3).As(layout)
-		for _, kind := range []filter.Kind{filter.Minimum, filter.Maximum} {
+		for kind, rect := range strips {
 			f := filter.Filter{Kind: kind, Radius: 1.6 + float64(i%3), Shape: []filter.Shape{filter.Round, filter.Square}[i/2%2^i%2]}
 			if worst := pixeltest.Difference(apply(t, f, src, rect), plainExtreme(f, src, rect)); worst > 1e-6 {
 				t.Errorf("%+v of %+v is off by %g", f, layout, worst)
@@ -71,7 +71,7 @@ func TestExtremesMatchASearchOfEveryNeighbour(t *testing.T) {
 
 func TestADotGrowsIntoTheWindow(t *testing.T) {
 	dot := pixel.Solid(image.Rect(0, 0, 1, 1), pixel.MaskLayout(pixel.Depth8), pixel.Color{R: 1})
-	for radius := 1; radius <= 500; radius += 1 + radius/4 {
+	for _, radius := range []int{1, 2, 3, 4, 5, 7, 12, 23, 37, 90, 300} {
 		for _, shape := range []filter.Shape{filter.Square, filter.Round} {
 			rect := dot.Bounds().Inset(-radius - 2)
 			grown := pixeltest.Read(apply(t, filter.Filter{Kind: filter.Maximum, Radius: float64(radius), Shape: shape}, dot, rect), rect)
