@@ -71,7 +71,7 @@ func Shared(t testing.TB, kind Kind) *GIMP {
 	t.Helper()
 	shared.Lock()
 	defer shared.Unlock()
-	if g := shared.byKind[kind]; g == nil || g.processes == nil {
+	if g := shared.byKind[kind]; g == nil || len(g.processes) == 0 {
 		g = &GIMP{}
 		shared.byKind[kind] = g
 		g.start(t, kind)
