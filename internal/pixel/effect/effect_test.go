@@ -47,7 +47,7 @@ func everyKind() []Effect {
 	}
 }
 
-// The values in the next four tests are those of Photoshop's own composites of such layers.
+// The values in the next five tests are those of Photoshop's own composites of such layers.
 func TestStrokeCornersMatchPhotoshop(t *testing.T) {
 	for position, rows := range map[Position][3][4]float64{
 		Outside: {{0, 90, 195, 255}, {90, 255, 255, 255}, {195, 255, 255, 255}},
@@ -81,6 +81,19 @@ func TestAThinCentredStrokeMatchesPhotoshop(t *testing.T) {
 		s.color, s.backdrop = white, pixel.Color{A: 1}
 		got := s.draw(t, styleOf(with(stroke(1, Center), func(e *Effect) { e.Color = black })))
 		expect(t, "the edge", got, 20, 20, [4]float64{blue, blue, blue, 255})
+	}
+}
+
+func TestBevelMatchesPhotoshop(t *testing.T) {
+	stem := redOn(small, pixeltest.Draw(t, image.Rect(10, 0, 17, 40), pixel.MaskLayout(pixel.Depth8), func(_, x, _ int) float64 {
+		return min(float64(x-10)+68.0/255, 1)
+	}))
+	stem.color = black
+	got := stem.draw(t, styleOf(with(bevel(PillowEmboss, 5), func(e *Effect) { e.Angle, e.Relief.Altitude = -170, 40 })))
+	for i, want := range []float64{175, 129, 47, 0} {
+		if lit := 255 * float64(got.At(11+i, 20).R); math.Abs(lit-want) > 2.5 {
+			t.Errorf("pixel %d of the lit side is %.1f, want %g", i, lit, want)
+		}
 	}
 }
 
