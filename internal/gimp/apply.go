@@ -19,15 +19,16 @@ type editor struct {
 	*session
 	layers   []*node
 	selected []int
-	outcome  host.Outcome
+	// since is the last state whose baked adjustments were true.
+	since   *state
+	outcome host.Outcome
 }
 
 func (s *session) Apply(ctx context.Context, ops ...host.Op) (host.Outcome, error) {
 	if err := s.connect(ctx); err != nil {
 		return host.Outcome{}, err
 	}
-	e, edits := &editor{session: s, outcome: host.Outcome{Created: map[host.LayerID]host.LayerID{}}}, s.edits
-	e.refold()
+	e, edits := s.newEditor(), s.edits
 	for _, op := range ops {
 		if err := cmp.Or(ctx.Err(), e.apply(ctx, op)); err != nil {
 			return host.Outcome{}, err
@@ -37,8 +38,16 @@ func (s *session) Apply(ctx context.Context, ops ...host.Op) (host.Outcome, erro
 		return host.Outcome{}, err
 	}
 	err := e.flush(ctx)
-	e.outcome.Changed = s.edits > edits
+	if e.outcome.Changed = s.edits > edits; e.outcome.Changed && err == nil {
+		err = e.rebake(ctx)
+	}
 	return e.outcome, err
+}
+
+func (s *session) newEditor() *editor {
+	e := &editor{session: s, since: s.live.clone(), outcome: host.Outcome{Created: map[host.LayerID]host.LayerID{}}}
+	e.refold()
+	return e
 }
 
 func (e *editor) apply(ctx context.Context, op host.Op) error {
@@ -108,6 +117,7 @@ func (e *editor) apply(ctx context.Context, op host.Op) error {
 	case host.Flip:
 		return e.reshape(ctx, op.Geometry(e.live.Size), e.live.Size)
 	case host.Restore:
+		defer func() { e.since = e.live.clone() }()
 		return e.directly(ctx, func() error { return e.restore(ctx, op.Checkpoint) })
 	}
 	_, name, _ := strings.Cut(fmt.Sprintf("%T", op), ".")

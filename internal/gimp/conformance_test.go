@@ -9,11 +9,9 @@ import (
 	"github.com/easel/easel/internal/host/hosttest/conform"
 )
 
-func TestMain(m *testing.M) { gimptest.Main(m) }
-
 // underTest says how GIMP differs; docs/gimp.md has the reasons.
 func underTest(name string) hosttest.Host {
-	h := hosttest.Host{Name: name, Lacks: []hosttest.Capability{hosttest.Adjustment("threshold"), hosttest.Adjustment("vibrance"), hosttest.HueBands, hosttest.Styles, hosttest.Hindsight}}
+	h := hosttest.Host{Name: name, Lacks: []hosttest.Capability{hosttest.Styles, hosttest.Hindsight}}
 	refused := []string{"soft_light", "hue", "saturation", "color", "luminosity", "darker_color", "lighter_color"}
 	// The suite lays these on transparency, where Easel warns that they differ. TestClippingBlendModes has the rest.
 	unclipped := []string{"color_burn", "color_dodge", "linear_burn", "linear_dodge", "linear_light", "subtract", "divide"}

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"image"
-	"math"
 	"os"
 	"reflect"
 	"slices"
 
-	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/pdb"
 	"github.com/easel/easel/internal/gimp/xcf"
 	"github.com/easel/easel/internal/host"
@@ -56,32 +54,31 @@ func curvesOf(name string, adjust tone.Func) xcf.Filter {
 	return xcf.Curves(name, outputs)
 }
 
-// onStoredTones puts curves around a filter that works in linear light, so that it sees the stored tones instead.
-func (e *editor) onStoredTones(inner xcf.Filter) ([]xcf.Filter, error) {
+// onStoredTones puts curves around filters that work in linear light, so that they see the stored tones instead.
+func (e *editor) onStoredTones(inner ...xcf.Filter) ([]xcf.Filter, error) {
 	profile, err := e.profile(e.live.format)
 	if err != nil {
 		return nil, err
 	}
-	linear, err := icc.FromPrimaries(icc.SRGBPrimaries(), 1)
-	if err != nil {
+	stored, errStored := cmp.Or(profile, icc.SRGB()).AsRGB()
+	linear, errLinear := icc.FromPrimaries(icc.SRGBPrimaries(), 1)
+	if err := cmp.Or(errStored, errLinear); err != nil {
 		return nil, err
 	}
-	if profile != nil {
-		if profile, err = profile.AsRGB(); err != nil {
-			return nil, err
-		}
+	before, errBefore := conversionCurves("Tones as light", linear, stored)
+	after, errAfter := conversionCurves("Light as tones", stored, linear)
+	return slices.Concat([]xcf.Filter{before}, inner, []xcf.Filter{after}), cmp.Or(errBefore, errAfter)
+}
+
+func conversionCurves(name string, from, to *icc.Profile) (xcf.Filter, error) {
+	conversion, err := icc.NewTransform(from, to)
+	if err != nil {
+		return xcf.Filter{}, err
 	}
-	filters := []xcf.Filter{{}, inner, {}}
-	for i, way := range map[int][2]*icc.Profile{0: {linear, profile}, 2: {profile, linear}} {
-		conversion, err := icc.NewTransform(way[0], cmp.Or(way[1], icc.SRGB()))
-		if err != nil {
-			return nil, err
-		}
-		outputs := ramp()
-		conversion.Convert(outputs, outputs)
-		filters[i] = xcf.Curves([]string{"Tones as light", "", "Light as tones"}[i], [][]float32{outputs[1], outputs[1], outputs[1]})
-	}
-	return filters, nil
+	return curvesOf(name, func(greys [][]float32) {
+		conversion.Convert(greys, greys)
+		greys[0], greys[2] = greys[1], greys[1]
+	}), nil
 }
 
 func (e *editor) compile(a tone.Adjustment) (tone.Func, error) {
@@ -92,6 +89,7 @@ func (e *editor) compile(a tone.Adjustment) (tone.Func, error) {
 	return a.Compile(tone.Encoding{Depth: e.live.layout().Depth, Profile: profile})
 }
 
+// adjustmentFilters returns nil if GIMP has none that make the adjustment.
 func (e *editor) adjustmentFilters(a tone.Adjustment) ([]xcf.Filter, error) {
 	adjust, err := e.compile(a)
 	if err != nil {
@@ -114,11 +112,12 @@ func (e *editor) adjustmentFilters(a tone.Adjustment) ([]xcf.Filter, error) {
 		if a.Colorize {
 			return []xcf.Filter{desaturate, curves}, nil
 		}
-		if len(a.Bands) == 0 {
+		// GIMP's filter works in sRGB, whatever the image's profile.
+		if profile, err := e.profile(e.live.format); err == nil && len(a.Bands) == 0 && (profile == nil || profile.IsSRGB()) {
 			return hueSaturationFilters(a, curves), nil
 		}
 	}
-	return nil, fault.New(fault.Unsupported, "GIMP has no filters that make this %s adjustment", a.Kind).WithHint("The host canvas can make it.")
+	return nil, nil
 }
 
 func (e *editor) luminosityFilters() ([]xcf.Filter, error) {
@@ -142,42 +141,53 @@ func hueSaturationFilters(a tone.Adjustment, lightness xcf.Filter) (filters []xc
 	return filters
 }
 
-// adjuster makes the group for an adjustment.
-func (e *editor) adjuster(ctx context.Context, a tone.Adjustment, name blend.Mode) (pdb.Ref, error) {
+// adjuster makes the item for an adjustment, and returns it with a node that describes it.
+func (e *editor) adjuster(ctx context.Context, a tone.Adjustment, name blend.Mode) (*node, pdb.Ref, error) {
 	if a.AddsColor() {
 		if err := e.allowColor(ctx); err != nil {
-			return pdb.Ref{}, err
+			return nil, pdb.Ref{}, err
 		}
 	}
-	filters, err := e.adjustmentFilters(a)
-	if err != nil {
-		return pdb.Ref{}, err
+	filters, errFilters := e.adjustmentFilters(a)
+	mode, errMode := modeFor(cmp.Or(name, blend.Normal))
+	if err := cmp.Or(errFilters, errMode); err != nil {
+		return nil, pdb.Ref{}, err
+	}
+	if mode.overshoots {
+		e.noteOvershoot(name)
+	}
+	// A blend mode belongs to one filter, so it cannot serve several together.
+	live := filters != nil && (name == "" || len(filters) == 1 && name != blend.Dissolve)
+	n := newNode("", live)
+	if n.Bounds = e.live.bounds(); !live {
+		e.note("GIMP has no live filter for this adjustment, so its layer holds an adjusted copy of the picture below. " +
+			"Easel keeps that up to date with its own edits, but not with those made by hand.")
+		n.Blend = confined(onTones(mode.number))
+		var b pdb.Batch
+		item := e.blank(&b, n)
+		return n, item, e.gimp.Run(ctx, &b)
 	}
 	if name != "" {
-		mode, err := modeFor(name)
-		if err != nil {
-			return pdb.Ref{}, err
-		}
-		if len(filters) > 1 || name == blend.Dissolve {
-			return pdb.Ref{}, fault.New(fault.Unsupported, "in GIMP, this adjustment cannot have the blend mode %s", name).
-				WithHint("Leave it normal, or use the host canvas.")
-		}
-		if filters[0].Mode = mode.number; mode.overshoots {
-			e.noteOvershoot(name)
-		}
+		filters[0].Mode = mode.number
 	}
-	return e.carrier(ctx, true, filters)
+	// The filters are read once the group is in the image.
+	n.extent, n.Filters = newExtent(n.Bounds), []host.LiveFilter{}
+	item, err := e.carrier(ctx, true, filters)
+	if err != nil {
+		return nil, item, err
+	}
+	var b pdb.Batch
+	b.Call("gimp-item-set-expanded", item, false)
+	return n, item, e.gimp.Run(ctx, &b)
 }
 
 func (e *editor) addAdjustment(ctx context.Context, op host.AddAdjustment) error {
-	item, err := e.adjuster(ctx, op.Adjustment, "")
+	n, item, err := e.adjuster(ctx, op.Adjustment, "")
 	if err != nil {
 		return err
 	}
-	n := newNode(op.Name, true)
-	// The filters are read once the group is in the image.
-	n.extent, n.Filters = newExtent(e.live.bounds()), []host.LiveFilter{}
-	n.retag(func(t *tag) { t.Adjustment = &op.Adjustment })
+	n.Name = op.Name
+	n.retag(func(t *tag) { t.Adjustment, t.Baked = &op.Adjustment, !n.Group })
 	return e.add(ctx, op.Added, n, new(pdb.Batch), item)
 }
 
@@ -188,20 +198,26 @@ func (e *editor) setAdjustment(ctx context.Context, n *node, a tone.Adjustment, 
 	if t := n.tag(); reflect.DeepEqual(*t.Adjustment, a) && t.Blend == mode {
 		return nil
 	}
-	item, err := e.adjuster(ctx, a, mode)
+	made, item, err := e.adjuster(ctx, a, mode)
 	if err != nil {
 		return err
 	}
 	n = e.layer(n.Tattoo)
-	n.retag(func(t *tag) { t.Adjustment, t.Blend = &a, mode })
-	return e.keepingMask(ctx, n, nil, func(*mask) error { return e.supplant(ctx, n, item, n.Bounds) })
+	return e.keepingMask(ctx, n, nil, func(*mask) error {
+		if n.Group != made.Group {
+			n.Group, n.extent = made.Group, made.extent
+		}
+		n.Blend, n.Filters = made.Blend, made.Filters
+		n.retag(func(t *tag) { t.Adjustment, t.Blend, t.Baked, t.Digest = &a, mode, !n.Group, "" })
+		return e.supplant(ctx, n, item, made.Bounds)
+	})
 }
 
 const blurOperation = "gegl:gaussian-blur"
 
-// blurred reports whether a layer's filters are just those of Easel's own blur.
+// blurred reports whether a layer's filters are just those of Easel's own blurs.
 func (n *node) blurred() bool {
-	return n.tag().Sigma > 0 && len(n.Filters) == 3 && n.Filters[1].Operation == blurOperation &&
+	return len(n.Filters) > 2 && len(n.Filters) == len(n.tag().Blurs)+2 && n.Filters[1].Operation == blurOperation &&
 		!slices.ContainsFunc(n.Filters, func(f host.LiveFilter) bool { return !f.Visible })
 }
 
@@ -221,9 +237,9 @@ func (e *editor) filter(ctx context.Context, n *node, op host.Filter) error {
 	case op.Kind != filter.Blur, !e.live.Selection.Bounds.Empty(), n.Filters != nil && !n.blurred():
 		return e.bake(ctx, n, op.Filter, repeat, area)
 	}
-	sigma := op.Radius
+	radii := []float64{op.Radius}
 	if n.blurred() {
-		sigma = math.Hypot(sigma, n.tag().Sigma)
+		radii = append(n.tag().Blurs, op.Radius)
 	}
 	stored, err := e.readLayer(ctx, n, n.Bounds)
 	if err != nil {
@@ -233,18 +249,22 @@ func (e *editor) filter(ctx context.Context, n *node, op host.Filter) error {
 	if err != nil {
 		return err
 	}
-	return e.keepingMask(ctx, n, nil, func(*mask) error { return e.blurLive(ctx, n, grown, sigma) })
+	return e.keepingMask(ctx, n, nil, func(*mask) error { return e.blurLive(ctx, n, grown, radii) })
 }
 
-// blurLive gives a layer new pixels under a live blur.
-func (e *editor) blurLive(ctx context.Context, n *node, m *pixel.Image, sigma float64) error {
-	// GEGL's quick recursive filter is too rough for small blurs.
-	const exact, quick, exactUpTo = 1, 2, 8
-	method := quick
-	if sigma <= exactUpTo {
-		method = exact
+// blurLive gives a layer new pixels under live blurs.
+func (e *editor) blurLive(ctx context.Context, n *node, m *pixel.Image, radii []float64) error {
+	var blurs []xcf.Filter
+	for _, sigma := range radii {
+		// GEGL's quick recursive filter is too rough for small blurs.
+		const exact, quick, exactUpTo = 1, 2, 8
+		method := quick
+		if sigma <= exactUpTo {
+			method = exact
+		}
+		blurs = append(blurs, xcf.NewFilter("Gaussian Blur", blurOperation).Number("std-dev-x", sigma).Number("std-dev-y", sigma).Enum("filter", method))
 	}
-	filters, err := e.onStoredTones(xcf.NewFilter("Gaussian Blur", blurOperation).Number("std-dev-x", sigma).Number("std-dev-y", sigma).Enum("filter", method))
+	filters, err := e.onStoredTones(blurs...)
 	if err != nil {
 		return err
 	}
@@ -252,7 +272,7 @@ func (e *editor) blurLive(ctx context.Context, n *node, m *pixel.Image, sigma fl
 	if err != nil {
 		return err
 	}
-	n.retag(func(t *tag) { t.Sigma, t.Baked = sigma, false })
+	n.retag(func(t *tag) { t.Blurs, t.Baked = radii, false })
 	if err := e.supplant(ctx, n, item, m.Bounds()); err != nil {
 		return err
 	}
@@ -289,7 +309,7 @@ func (e *editor) bake(ctx context.Context, n *node, f filter.Filter, repeat pixe
 		}
 	}
 	n = e.layer(n.Tattoo)
-	n.retag(func(t *tag) { t.Sigma, t.Baked = 0, true })
+	n.retag(func(t *tag) { t.Blurs, t.Baked = nil, true })
 	return e.keepingMask(ctx, n, nil, func(*mask) error { return e.replacePixels(ctx, n, filtered) })
 }
 
@@ -334,7 +354,7 @@ func (e *editor) mergeFilters(ctx context.Context, n *node, reason string) (*nod
 	e.note("The live filters of %q %s, so they are now in its pixels. Undo brings them back.", n.Name, reason)
 	var b pdb.Batch
 	b.Call("gimp-drawable-merge-filters", n.item)
-	n.retag(func(t *tag) { t.Sigma, t.Baked = 0, true })
+	n.retag(func(t *tag) { t.Blurs, t.Baked = nil, true })
 	err := e.rework(ctx, n.Tattoo, &b)
 	return e.layer(n.Tattoo), err
 }

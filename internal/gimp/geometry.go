@@ -31,6 +31,9 @@ func (e *editor) reshape(ctx context.Context, matrix pixel.Matrix, size image.Po
 	if err := e.limits.CheckSize(size); err != nil {
 		return err
 	}
+	if err := e.unbakeAll(ctx); err != nil {
+		return err
+	}
 	move := host.Move{Matrix: matrix, Before: e.live.bounds(), After: image.Rectangle{Max: size}, Whole: true}
 	err := e.changeExtras(ctx, func(to *extras) error {
 		if err := e.begin(ctx); err != nil {
@@ -168,6 +171,12 @@ func (e *editor) moveLayer(ctx context.Context, n *node, move host.Move) error {
 			}
 			return e.moveLayers(ctx, n.Layers, move)
 		})
+	case n.bakedAdjustment():
+		return e.keepingMask(ctx, n, &move, func(*mask) error {
+			var b pdb.Batch
+			resizeLayer(&b, n, move.After)
+			return e.rework(ctx, n.Tattoo, &b)
+		})
 	case m.Exact() && m.A == 1 && m.D == 1:
 		n.Bounds = n.Bounds.Add(image.Pt(int(m.X), int(m.Y)))
 		return nil
@@ -212,7 +221,11 @@ func (e *editor) movePixels(ctx context.Context, n *node, move host.Move) (err e
 		return err
 	}
 	if reblur {
-		return e.blurLive(ctx, n, moved, n.tag().Sigma*across)
+		radii := n.tag().Blurs
+		for i := range radii {
+			radii[i] *= across
+		}
+		return e.blurLive(ctx, n, moved, radii)
 	}
 	return e.repaint(ctx, n, area, moved)
 }

@@ -50,7 +50,8 @@ func (s *session) Change(ctx context.Context, batch *pdb.Batch) (bool, error) {
 	if err := s.secure(ctx); err != nil {
 		return false, err
 	}
-	before := s.live.clone()
+	e := s.newEditor()
+	before := e.since
 	if err := s.touch(ctx, everything); err != nil {
 		return false, err
 	}
@@ -74,6 +75,9 @@ func (s *session) Change(ctx context.Context, batch *pdb.Batch) (bool, error) {
 			}
 		}
 	}
-	err := s.storeExtras(ctx)
-	return !before.same(s.live), err
+	if err := s.storeExtras(ctx); err != nil || before.same(s.live) {
+		return false, err
+	}
+	e.refold()
+	return true, e.rebake(ctx)
 }

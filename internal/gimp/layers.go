@@ -55,6 +55,9 @@ func (e *editor) allowColor(ctx context.Context) error {
 		return nil
 	}
 	e.note("The document was grey, and is now RGB so that it can hold colour.")
+	if err := e.unbakeAll(ctx); err != nil {
+		return err
+	}
 	return e.directly(ctx, func() error {
 		if err := e.touch(ctx, everything); err != nil {
 			return err

@@ -17,7 +17,7 @@ import (
 )
 
 // glanceFor is how long a call that is not about GIMP waits for it.
-const glanceFor = 500 * time.Millisecond
+const glanceFor = time.Second
 
 // glance leaves work that takes too long to finish on its own: cancelling it would close a channel that a session may
 // be using.

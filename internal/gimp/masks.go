@@ -99,7 +99,7 @@ func (m *mask) fitted(ctx context.Context, n *node, move *host.Move) (*pixel.Ima
 		return pixel.Render(ctx, m.source(), n.Bounds)
 	}
 	src := m.source()
-	if !move.Matrix.Exact() && (!n.Group || move.Whole) {
+	if !move.Matrix.Exact() && (!n.Group && !n.bakedAdjustment() || move.Whole) {
 		// Here the mask's edge is that of the layer or the canvas, and must not fade either.
 		src = pixel.Extend(m.pixels, m.pixels.Bounds(), pixel.AllSides)
 	}

@@ -178,11 +178,11 @@ func (a *Adapter) temporary(extension string) (path string, remove func(), err e
 	return path, func() { _ = os.Remove(path) }, os.MkdirAll(dir, privateDir)
 }
 
+const nonInteractive = 1
+
 // writeXCF adds the saving of an image to a batch. It changes neither the image's file nor its dirty flag.
 func writeXCF(b *pdb.Batch, image any, path string) {
-	b.CallNamed("gimp-xcf-save", pdb.Named{"image": image, "file": path})
+	b.Call("gimp-xcf-save", nonInteractive, image, path)
 }
 
-func readXCF(b *pdb.Batch, path string) pdb.Ref {
-	return b.CallNamed("gimp-xcf-load", pdb.Named{"file": path})
-}
+func readXCF(b *pdb.Batch, path string) pdb.Ref { return b.Call("gimp-xcf-load", nonInteractive, path) }

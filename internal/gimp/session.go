@@ -203,7 +203,8 @@ func (s *session) Commit(ctx context.Context, label string) error {
 			return err
 		}
 	}
-	if s.before != nil || s.draft {
+	// In the user's GIMP the marker is a change, and a new image has none.
+	if s.before != nil || s.draft && s.headless {
 		s.rec.Marker = s.rec.Present
 		s.mark(&b, strconv.Itoa(s.rec.Marker))
 	}

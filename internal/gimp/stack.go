@@ -39,7 +39,7 @@ func newExtent(area image.Rectangle) *node {
 // kind is for a node that has been folded.
 func (n *node) kind() host.LayerKind {
 	switch t := n.tag(); {
-	case n.Group && t.Adjustment != nil && n.Layers == nil && n.Filters != nil && n.Blend.Mode == passThroughMode:
+	case n.Group && t.Adjustment != nil && n.Layers == nil && n.Filters != nil && n.Blend.Mode == passThroughMode, n.bakedAdjustment():
 		return host.AdjustmentLayer
 	case n.Group:
 		return host.GroupLayer
@@ -64,7 +64,7 @@ func fold(layers []*node) (folded []*node) {
 		}
 		base := n.Layers[len(n.Layers)-1]
 		for _, above := range n.Layers[:len(n.Layers)-1] {
-			if above.clipped = true; above.Blend.Mode != passThroughMode {
+			if above.clipped = true; above.kind() != host.AdjustmentLayer {
 				above.Blend.CompositeMode = unionComposite
 			}
 		}
@@ -150,7 +150,7 @@ func wrap(existing *node, above []*node, base *node) *node {
 
 // reach bounds the pixels that a folded layer has.
 func (n *node) reach() (bounds image.Rectangle) {
-	if !n.Group {
+	if !n.Group && !n.bakedAdjustment() {
 		return n.Bounds
 	}
 	for _, child := range n.Layers {

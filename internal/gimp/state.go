@@ -101,14 +101,16 @@ type body struct {
 // tag is what Easel notes on a layer, in a parasite that is saved with it.
 type tag struct {
 	Role role `json:"role,omitempty"`
-	// Adjustment is what a group's filters do, and Blend the mode in which they do it.
+	// Adjustment is what a group's filters do or a layer's pixels show, and Blend the mode in which it acts.
 	Adjustment *tone.Adjustment `json:"adjustment,omitempty"`
 	Blend      blend.Mode       `json:"blend,omitempty"`
+	// Digest is that of the pixels that a baked adjustment was given.
+	Digest string `json:"digest,omitempty"`
 	// Text has its X and Y measured from the layer's corner.
 	Text *host.Text `json:"text,omitempty"`
-	// Sigma is that of the live blur that Easel gave the layer, and Baked marks a blur that is in its pixels.
-	Sigma float64 `json:"sigma,omitempty"`
-	Baked bool    `json:"baked,omitempty"`
+	// Blurs are the radii of the live blurs that Easel gave the layer, and Baked marks a filter that is in its pixels.
+	Blurs []float64 `json:"blurs,omitempty"`
+	Baked bool      `json:"baked,omitempty"`
 	// Reveals is true if the mask is white beyond its edges.
 	Reveals bool `json:"reveals,omitempty"`
 	// Unbased marks a layer that is clipped, but has nothing below it.
@@ -138,12 +140,11 @@ func (n *node) tag() (t tag) {
 
 func (n *node) retag(change func(*tag)) {
 	t := n.tag()
-	if change(&t); t == (tag{}) {
-		n.Tag = ""
-		return
-	}
+	change(&t)
 	encoded, _ := json.Marshal(t) // A tag has only finite numbers and text.
-	n.Tag = string(encoded)
+	if n.Tag = string(encoded); n.Tag == "{}" {
+		n.Tag = ""
+	}
 }
 
 // walk yields each group before its contents.
