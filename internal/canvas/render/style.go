@@ -43,14 +43,14 @@ func (f Frame) prepare(ctx context.Context, layer *scene.Layer, style *effect.St
 		return nil, err
 	}
 	shape := n.alpha(f.Scene.Gray)
-	if layer.Kind == host.ShapeLayer && layer.SeeThrough {
-		path, err := layer.Path(f.Scene.Size)
-		if err != nil {
+	if layer.Kind == host.ShapeLayer {
+		if subject.Path, err = layer.Path(f.Scene.Size); err != nil {
 			return nil, err
 		}
-		if scale := 1 / float64(int(1)<<f.Level); path != nil {
-			shape = path.Mapped(pixel.Scaling(scale, scale)).Mask(pixel.Depth16)
-		}
+	}
+	if subject.Path != nil && layer.SeeThrough {
+		scale := 1 / float64(int(1)<<f.Level)
+		shape = subject.Path.Mapped(pixel.Scaling(scale, scale)).Mask(pixel.Depth16)
 	}
 	subject.Shape = pixel.Func(pixel.MaskLayout(f.Scene.Depth), func(dst *pixel.Block) {
 		shape.Read(dst)

@@ -18,6 +18,7 @@ import (
 	"github.com/easel/easel/internal/pixel/resample"
 	"github.com/easel/easel/internal/pixel/shape"
 	"github.com/easel/easel/internal/pixel/tone"
+	"github.com/easel/easel/internal/pixel/vector"
 )
 
 var (
@@ -141,6 +142,7 @@ func TestEffectsMeetTheLayersBlending(t *testing.T) {
 		"unless it overprints":                 {styleOf(with(halfStroke, func(e *Effect) { e.Overprint = true })), nil, 29, [4]float64{127.5, 127.5, 0, 255}},
 		"clipping keeps the backdrop's alpha":  {styleOf(stroke(3, Outside)), func(s *scene) { s.how.Clipped, s.backdrop.A = true, 0.2 }, 31, [4]float64{0, 255, 0, 51}},
 		"a gradient spans the layer":           {styleOf(with(overlay(black, 100), func(e *Effect) { e.Gradient = greyRamp })), nil, 14, [4]float64{51, 51, 51, 255}},
+		"or a shape's path":                    {styleOf(with(overlay(black, 100), func(e *Effect) { e.Gradient = greyRamp })), func(s *scene) { s.Path = new(vector.Polygon([]vector.Point{{X: 9.9, Y: 10}, {X: 29.9, Y: 30}}, "")) }, 13, [4]float64{51, 51, 51, 255}},
 		"or the canvas":                        {styleOf(with(overlay(black, 100), func(e *Effect) { e.Gradient, e.Unaligned = greyRamp, true })), nil, 16, [4]float64{102, 102, 102, 255}},
 		"a glow is full at the edge":           {styleOf(Effect{Kind: InnerGlow, Blend: blend.Normal, Opacity: 100, Color: white, Size: 5}), nil, 29, [4]float64{255, 204, 204, 255}},
 		"opacity in linear burn acts as fill":  {styleOf(with(overlay([3]float32{0.2, 0, 0}, 50), func(e *Effect) { e.Blend = blend.LinearBurn })), func(s *scene) { s.color = [3]float32{0.6, 0.2, 1} }, 20, [4]float64{51, 0, 127.5, 255}},

@@ -3,7 +3,6 @@ package effect
 import (
 	"cmp"
 	"context"
-	"image"
 
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/gradient"
@@ -18,26 +17,31 @@ func (s Subject) paint(ctx context.Context, e Effect) (pixel.Source, error) {
 	case e.Gradient == nil:
 		return solid(e.Color, s.Layout), nil
 	}
-	box, err := s.span(ctx, e)
+	left, top, right, bottom, err := s.span(ctx, e)
+	var outer float64
 	if e.Kind == Stroke {
-		outer, _ := e.widths()
-		box = box.Inset(-int(outer))
+		outer, _ = e.widths()
 	}
-	// Unlike a fill layer, an effect centres its gradient on a whole pixel.
-	centring := pixel.Translation(-float64(box.Dx()%2)/2, -float64(box.Dy()%2)/2)
-	return e.Gradient.Within(centring.Extent(box)).Mapped(s.reduction()).Source(s.Layout), err
+	return e.Gradient.Within(left-outer, top-outer, right+outer, bottom+outer).Mapped(s.reduction()).Source(s.Layout), err
 }
 
-// span returns what an effect's gradient fits itself to: the canvas, or the pixels that are more than half covered.
-func (s Subject) span(ctx context.Context, e Effect) (image.Rectangle, error) {
-	if e.Unaligned {
-		return s.Canvas, nil
+// span returns what an effect's gradient fits itself to.
+func (s Subject) span(ctx context.Context, e Effect) (left, top, right, bottom float64, err error) {
+	box := s.Canvas
+	switch {
+	case e.Unaligned:
+	case s.Path != nil && !s.Path.Unbounded():
+		left, top, right, bottom = s.Path.Extent()
+		return left, top, right, bottom, nil
+	default:
+		excess, err := pixel.Render(ctx, reshaped(s.Shape, func(samples []float32) { kernel.MultiplyAdd(samples, 1, -0.5) }), s.reduced(s.Box))
+		if err != nil {
+			return 0, 0, 0, 0, err
+		}
+		box = cmp.Or(s.reduction().Inverse().Cover(excess.Occupied()), s.Box)
 	}
-	excess, err := pixel.Render(ctx, reshaped(s.Shape, func(samples []float32) { kernel.MultiplyAdd(samples, 1, -0.5) }), s.reduced(s.Box))
-	if err != nil {
-		return image.Rectangle{}, err
-	}
-	return cmp.Or(s.reduction().Inverse().Cover(excess.Occupied()), s.Box), nil
+	left, top, right, bottom = pixel.Identity.Extent(box)
+	return left, top, right, bottom, nil
 }
 
 func solid(color [3]float32, layout pixel.Layout) pixel.Source {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/vector"
 )
 
 // Subject is the layer that a style is drawn on.
@@ -18,6 +19,9 @@ type Subject struct {
 	Shape pixel.Source
 	// Box holds all of the shape and Canvas is the document, both at full size.
 	Box, Canvas image.Rectangle
+	// Path is that of a shape layer, at full size. Gradients span it exactly; without one, they span the pixels
+	// that the shape more than half covers.
+	Path *vector.Path
 	// Area, at full size, is all that will be drawn. Empty means the canvas.
 	Area   image.Rectangle
 	Level  int
