@@ -165,7 +165,11 @@ func (m *mover) pixels(ctx context.Context, p scene.Placed, mask bool) (scene.Pl
 	if err != nil {
 		return p, err
 	}
-	result, err := resample.Transform(ctx, scene.Surround(original, repeat, mask), m.matrix, area)
+	transform := resample.Transform
+	if mask || original.Layout().Alpha || !m.matrix.Upright() {
+		transform = resample.TransformCutOut
+	}
+	result, err := transform(ctx, scene.Surround(original, repeat, mask), m.matrix, area)
 	if err != nil {
 		return p, err
 	}

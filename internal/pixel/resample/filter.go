@@ -27,7 +27,15 @@ var (
 	box     = Filter{Radius: 0.5, Weight: func(float64) float64 { return 1 }, nests: true}
 	tent    = Filter{Radius: 1, Weight: func(distance float64) float64 { return 1 - distance }}
 	lanczos = Filter{Radius: 3, Weight: lanczosWeight}
+	cubic   = Filter{Radius: 2, Weight: catmullRom}
 )
+
+func catmullRom(distance float64) float64 {
+	if distance < 1 {
+		return 1 - distance*distance*(5-3*distance)/2
+	}
+	return (1 - distance) * (2 - distance) * (2 - distance) / 2
+}
 
 func lanczosWeight(distance float64) float64 {
 	if distance < 1e-9 {

@@ -16,6 +16,16 @@ import (
 // Transform returns the part dst of src as m maps it. An exact matrix loses nothing, an upright one uses
 // Lanczos 3, and any other is bicubic, with Lanczos 3 to remove the detail that shrinking has no room for.
 func Transform(ctx context.Context, src pixel.Source, m pixel.Matrix, dst image.Rectangle) (*pixel.Image, error) {
+	return lanczos.transform(ctx, src, m, dst)
+}
+
+// TransformCutOut is Transform, but bicubic throughout, for a mask or a layer with alpha. Lanczos would leave a
+// faint ring around each edge, which a stroke takes for part of the shape.
+func TransformCutOut(ctx context.Context, src pixel.Source, m pixel.Matrix, dst image.Rectangle) (*pixel.Image, error) {
+	return cubic.transform(ctx, src, m, dst)
+}
+
+func (f Filter) transform(ctx context.Context, src pixel.Source, m pixel.Matrix, dst image.Rectangle) (*pixel.Image, error) {
 	if err := checkMatrix(m, dst); err != nil {
 		return nil, err
 	}
@@ -25,11 +35,11 @@ func Transform(ctx context.Context, src pixel.Source, m pixel.Matrix, dst image.
 	case m.Exact():
 		return permute(ctx, src, m, dst)
 	case !m.Upright():
-		return warp(ctx, src, m, dst)
+		return f.warp(ctx, src, m, dst)
 	}
 	turn := pixel.Matrix{A: sign(m.A), B: sign(m.B), C: sign(m.C), D: sign(m.D)}
 	back := turn.Inverse()
-	scaled, err := lanczos.Scale(ctx, src, m.Then(back), back.Cover(dst))
+	scaled, err := f.Scale(ctx, src, m.Then(back), back.Cover(dst))
 	if err != nil {
 		return nil, err
 	}

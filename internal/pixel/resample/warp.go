@@ -10,17 +10,17 @@ import (
 )
 
 // warp applies a matrix that is not upright. Interpolation cannot shrink without aliasing, so it is done onto a
-// grid as fine as the source's, and Lanczos shrinks that to the result.
-func warp(ctx context.Context, src pixel.Source, m pixel.Matrix, dst image.Rectangle) (*pixel.Image, error) {
+// grid as fine as the source's, and the filter shrinks that to the result.
+func (f Filter) warp(ctx context.Context, src pixel.Source, m pixel.Matrix, dst image.Rectangle) (*pixel.Image, error) {
 	first := pixel.Scaling(scaleBefore(m.A, m.C), scaleBefore(m.B, m.D))
 	m = first.Inverse().Then(m)
 	inverse := m.Inverse()
 	last := pixel.Scaling(scaleAfter(inverse.A, inverse.C), scaleAfter(inverse.B, inverse.D))
 	w := warper{src: src, inverse: last.Then(inverse)}
 	if first != pixel.Identity {
-		fine := last.Inverse().Cover(dst.Inset(-int(lanczos.Radius) - 1))
+		fine := last.Inverse().Cover(dst.Inset(-int(f.Radius) - 1))
 		var err error
-		if w.src, err = lanczos.Stage(ctx, src, first, w.reads(fine)); err != nil {
+		if w.src, err = f.Stage(ctx, src, first, w.reads(fine)); err != nil {
 			return nil, err
 		}
 	}
@@ -28,7 +28,7 @@ func warp(ctx context.Context, src pixel.Source, m pixel.Matrix, dst image.Recta
 	if last == pixel.Identity {
 		return pixel.Render(ctx, warped, dst)
 	}
-	return lanczos.Scale(ctx, warped, last, dst)
+	return f.Scale(ctx, warped, last, dst)
 }
 
 // scaleBefore returns what to scale an axis of the source by, given where one step along it goes in the result.
