@@ -151,7 +151,14 @@ func (c *Canvas) Open(ctx context.Context, path workspace.Path) (host.Session, [
 	name := filepath.Base(path.String())
 	header := journal.Header{Name: strings.TrimSuffix(name, filepath.Ext(name)), Path: path.String(), Content: picture.Format, Home: path.String()}
 	s, err := c.draft(ctx, header, journal.Embedded{Profile: picture.Profile, Metadata: picture.Metadata}, opened)
-	return s, picture.Notes, err
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := s.prepareDrafts(ctx); err != nil {
+		s.Release()
+		return nil, nil, err
+	}
+	return s, picture.Notes, nil
 }
 
 // Create implements host.Host.
@@ -161,7 +168,11 @@ func (c *Canvas) Create(ctx context.Context, blank host.Blank) (host.Session, er
 	}
 	layout := pixel.Layout{Depth: blank.Depth, Gray: blank.Gray, Alpha: true}
 	background := pixel.Solid(image.Rectangle{Max: blank.Size}, layout, blank.Background.Pixel())
-	return c.draft(ctx, journal.Header{Name: blank.Name, Home: c.workspace.Dirs()[0]}, journal.Embedded{}, flat(background))
+	s, err := c.draft(ctx, journal.Header{Name: blank.Name, Home: c.workspace.Dirs()[0]}, journal.Embedded{}, flat(background))
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
 // flat is the scene of one picture.
@@ -174,7 +185,7 @@ func flat(background *pixel.Image) *scene.Scene {
 	}
 }
 
-func (c *Canvas) draft(ctx context.Context, header journal.Header, embedded journal.Embedded, opened *scene.Scene) (host.Session, error) {
+func (c *Canvas) draft(ctx context.Context, header journal.Header, embedded journal.Embedded, opened *scene.Scene) (*session, error) {
 	lock, err := c.store.Reserve(ctx)
 	if err != nil {
 		return nil, err

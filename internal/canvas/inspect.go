@@ -35,7 +35,7 @@ func (s *session) describe(layers []*scene.Layer) []*host.Layer {
 		_, selected := slices.BinarySearch(s.scene.Selected, l.Number)
 		layer := &host.Layer{
 			ID: s.handle(l.Number), Properties: l.Properties, Selected: selected, Bounds: host.RectOf(l.Pixels.Bounds()),
-			Adjustment: l.Adjustment, Text: l.Text, Fill: l.Fill, Style: l.Style, Unrendered: render.Gaps(l),
+			Adjustment: l.Adjustment, Text: l.Text, Fill: l.Fill, Style: l.Style, Unrendered: render.Gaps(layers, i),
 		}
 		if l.Kind == host.GroupLayer {
 			layer.Layers, layer.Bounds = s.describe(l.Children), host.RectOf(render.Reach(bare(l), false))

@@ -25,8 +25,7 @@ func (s *session) Read(ctx context.Context, view host.View) (*pixel.Image, error
 	}
 	frame.Depth, frame.Approximate = cmp.Or(view.Depth, s.scene.Depth), view.Draft || view.Approximate
 	if stored := view.Subject == host.Composite && s.scene.Stored.Raster != nil; view.Draft && (stored || !needsFullSize(s.scene.Layers)) {
-		// The smallest level that is still at least as large as the view.
-		frame.Level = bits.Len(uint(max(min(region.Dx()/size.X, region.Dy()/size.Y), 1))) - 1
+		frame.Level = levelFor(min(region.Dx()/size.X, region.Dy()/size.Y))
 	}
 	if err := s.makeRoom(0, size, pixel.Layout{Depth: frame.Depth, Gray: s.scene.Gray, Alpha: true}); err != nil {
 		return nil, err
@@ -49,6 +48,21 @@ func (s *session) Read(ctx context.Context, view host.View) (*pixel.Image, error
 
 func scaling(from, to image.Point) pixel.Matrix {
 	return pixel.Scaling(float64(to.X)/float64(from.X), float64(to.Y)/float64(from.Y))
+}
+
+// levelFor is the smallest level that is still at least as large as a view that shrinks by the factor.
+func levelFor(factor int) int { return bits.Len(uint(max(factor, 1))) - 1 }
+
+// prepareDrafts shrinks a file's layers for the usual preview. Its own picture is shown until the first edit, which
+// would otherwise have to wait for that.
+func (s *session) prepareDrafts(ctx context.Context) error {
+	const usualSize = 1024
+	frame, err := s.frame(s.scene, s.scene.Bounds())
+	frame.Level, frame.Approximate = levelFor(max(s.scene.Size.X, s.scene.Size.Y)/usualSize), true
+	if err == nil && frame.Level > 0 && s.scene.Stored.Raster != nil {
+		_, err = frame.Stack(ctx, s.scene.Layers)
+	}
+	return err
 }
 
 func (s *session) subject(ctx context.Context, frame render.Frame, view host.View) (pixel.Source, error) {

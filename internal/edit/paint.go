@@ -123,7 +123,8 @@ func (t *target) namedGround(a paintArgs) (ground, error) {
 		return ground{}, fault.New(fault.InvalidArgument, "name is for a new layer, and cannot go with layer").WithHint("Leave one of them out.")
 	case layer.Kind != host.PixelLayer:
 		return ground{}, fault.New(fault.InvalidArgument, "%s is a %s layer, and only plain pixels can be painted on", describe(layer), layer.Kind).
-			WithHint("Leave layer out to paint on a new layer. To paint the layer's mask, call mask.")
+			WithHint("Leave layer out to paint on a new layer. To paint the layer's mask, call mask. Text, shapes and smart objects " +
+				"become plain pixels with layer_update rasterize: true.")
 	case !layer.Visible:
 		t.note("%s is hidden, so the paint does not show.", describe(layer))
 	}

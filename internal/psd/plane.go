@@ -9,6 +9,7 @@ import (
 	"image"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/klauspost/compress/zlib"
 
@@ -215,6 +216,8 @@ func (p packed) table(large bool) []byte {
 	return w
 }
 
+var bandScratch = sync.Pool{New: func() any { return new([]byte) }}
+
 // compress encodes one channel of an image, as packBits or, for 16 bits, zipDeltas. A channel that the image
 // lacks is its alpha, and so opaque.
 func compress(ctx context.Context, m *pixel.Image, channel int, how compression) (packed, error) {
@@ -232,7 +235,9 @@ func compress(ctx context.Context, m *pixel.Image, channel int, how compression)
 	p := packed{how, make([]int, bounds.Dy()), make(parts, (bounds.Dy()+bandRows-1)/bandRows)}
 	return p, pixel.Parallel(ctx, len(p.data), func(band int) error {
 		row := make([]byte, bounds.Dx()*depth.Bytes())
-		var rows []byte
+		scratch := bandScratch.Get().(*[]byte)
+		defer bandScratch.Put(scratch)
+		rows := (*scratch)[:0]
 		for y := band * bandRows; y < min((band+1)*bandRows, bounds.Dy()); y++ {
 			m.Row(row, channel, bounds.Min.Y+y)
 			swapBytes(row, int(depth))
@@ -240,17 +245,21 @@ func compress(ctx context.Context, m *pixel.Image, channel int, how compression)
 			rows = pack(rows, row)
 			p.lengths[y] = len(rows) - before
 		}
-		p.data[band] = rows
+		p.data[band], *scratch = bytes.Clone(rows), rows
 		return nil
 	})
 }
 
+var deflaters = sync.Pool{New: func() any {
+	z, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // The level is valid.
+	return z
+}}
+
 func deflate(ctx context.Context, m *pixel.Image, channel int) (packed, error) {
 	var stream bytes.Buffer
-	z, err := zlib.NewWriterLevel(&stream, zlib.BestSpeed)
-	if err != nil {
-		return packed{}, err
-	}
+	z := deflaters.Get().(*zlib.Writer)
+	defer deflaters.Put(z)
+	z.Reset(&stream)
 	row := make([]byte, 2*m.Bounds().Dx())
 	for y := m.Bounds().Min.Y; y < m.Bounds().Max.Y && ctx.Err() == nil; y++ {
 		m.Row(row, channel, y)
@@ -258,7 +267,7 @@ func deflate(ctx context.Context, m *pixel.Image, channel int) (packed, error) {
 		swapBytes(row, 16)
 		_, _ = z.Write(row) // Close reports any error.
 	}
-	err = errors.Join(z.Close(), ctx.Err())
+	err := errors.Join(z.Close(), ctx.Err())
 	return packed{how: zipDeltas, data: parts{stream.Bytes()}}, err
 }
 

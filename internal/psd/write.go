@@ -108,8 +108,9 @@ func (e *Encoded) NeedsLarge() bool {
 
 // Write writes a PSD or, if large, a PSB.
 func (e *Encoded) Write(w io.Writer, large bool) error {
-	buffered := bufio.NewWriterSize(w, 1<<20)
-	for _, part := range e.parts(large) {
+	all := e.parts(large)
+	buffered := bufio.NewWriterSize(w, min(all.length(), 1<<20))
+	for _, part := range all {
 		_, _ = buffered.Write(part) // Flush reports any error.
 	}
 	return buffered.Flush()

@@ -71,7 +71,8 @@ func (j *Journal) remember(raster *scene.Raster, stored *storedRaster) {
 func (j *Journal) sharable(like *scene.Raster) iter.Seq2[tileRow, []byte] {
 	return func(yield func(tileRow, []byte) bool) {
 		for raster, stored := range j.rasterInfo {
-			if raster.Size != like.Size || raster.Resident() == nil {
+			grownFrom := raster.Bytes > 1<<20 && raster.Size.X <= like.Size.X && raster.Size.Y <= like.Size.Y
+			if raster.Size != like.Size && !grownFrom || raster.Resident() == nil {
 				continue
 			}
 			for i, tile := range slices.Concat(raster.Resident().Tiles()...) {

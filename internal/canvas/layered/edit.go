@@ -64,7 +64,7 @@ func rasterize(l *scene.Layer, record *psd.Layer) {
 	if l.Kind == host.ShapeLayer && !l.Vector.Present {
 		record.Blocks, record.Rendered, record.VectorEdges = setting.WithoutPath(record.Blocks), nil, psd.Edges{}
 	}
-	l.Kind, l.SeeThrough = host.PixelLayer, false
+	l.Kind, l.SeeThrough, l.Outlined, l.TextGamma = host.PixelLayer, false, false, false
 }
 
 func (w Work) noteRasterized(kind host.LayerKind) {

@@ -52,12 +52,15 @@ type importer struct {
 	own      map[int]ownLayer
 	selected []int
 	last     int
+	// foreign is true of a file that Easel did not write last.
+	foreign bool
 }
 
 // Import makes a scene of a file. Its Stored picture is the file's, unless that is a placeholder.
 func (w Work) Import(ctx context.Context, d *psd.Document) (*scene.Scene, error) {
 	s := &scene.Scene{Size: d.Size, Depth: pixel.Depth(d.Depth), Gray: d.Mode == psd.Gray}
 	in := importer{painter: painter{w, setting.NewReader(s.Gray, d.Resources, d.Blocks), s.Bounds(), s.Layout()}, scene: s}
+	in.foreign = d.Resources.Origin().Writer != Writer
 	var resources psd.Resources
 	in.own, resources = takeOwn(d.Resources)
 	s.Kept = scene.Kept{Resources: scene.NewBlob(resources.Pack()), Blocks: scene.NewBlob(d.Blocks.Pack()), MaskTint: scene.NewBlob(d.MaskTint)}
@@ -73,6 +76,7 @@ func (w Work) Import(ctx context.Context, d *psd.Document) (*scene.Scene, error)
 	if s.Layers == nil {
 		s.Layers = []*scene.Layer{scene.NewLayer(1, Background, host.PixelLayer)}
 		s.Layers[0].Pixels, s.Layers[0].Background = scene.Place(d.Merged), true
+		s.Stored = s.Layers[0].Pixels
 	} else if !d.Resources.Origin().Placeholder {
 		s.Stored = scene.Place(d.Merged)
 	}
@@ -107,10 +111,21 @@ func (in *importer) layers(ctx context.Context, stored []*psd.Layer) ([]*scene.L
 		}
 		// Photoshop ignores the clipping of a layer that has nothing below it.
 		layer.Children, layer.Clipped = children, layer.Clipped && layers != nil
+		if in.foreign && layer.Blend == blend.PassThrough && layer.Fill != nil && slices.ContainsFunc(children, blends) {
+			layer.Gaps.Mode = append(layer.Gaps.Mode, "fill opacity on a pass-through group of blended layers")
+		}
 		layers = append(layers, layer)
 	}
 	slices.Reverse(layers)
 	return layers, ctx.Err()
+}
+
+// blends reports whether a layer's mode, or one that passes through it, is other than normal.
+func blends(l *scene.Layer) bool {
+	if l.Blend == blend.PassThrough {
+		return l.Visible && slices.ContainsFunc(l.Children, blends)
+	}
+	return l.Visible && l.Blend != blend.Normal
 }
 
 func kindOf(record *psd.Layer, path *setting.VectorMask) host.LayerKind {
@@ -137,6 +152,7 @@ func (in *importer) layer(ctx context.Context, record *psd.Layer) (l *scene.Laye
 	l = scene.NewLayer(in.last, record.Name, kindOf(record, path))
 	l.Record, l.Background = scene.NewBlob(record.Pack()), record.Background && l.Kind == host.PixelLayer
 	l.Visible, l.Opacity, l.Clipped = record.Flags&psd.Hidden == 0, setting.Percent(record.Opacity), record.Clipped
+	l.TextGamma = l.Kind == host.PhotoshopTextLayer
 	l.SetFillOpacity(setting.FillOpacity(blocks))
 	l.Blend, l.Gaps.Mode = modeOf(record)
 	l.Blending, l.Gaps.Other = in.Blending(record)
@@ -222,6 +238,7 @@ func (in *importer) vectorMask(ctx context.Context, l *scene.Layer, record *psd.
 // fill uses Photoshop's own drawing of a fill or a shape, where the file has one and it is the whole story.
 func (in *importer) fill(ctx context.Context, l *scene.Layer, record *psd.Layer, path *setting.VectorMask) (err error) {
 	paint, gaps := in.Paint(record.Blocks)
+	l.Outlined = path != nil && setting.Outlined(record.Blocks)
 	softened := path != nil && !path.Disabled && record.VectorEdges != psd.Edges{}
 	switch l.SeeThrough = path != nil && !setting.Opaque(record.Blocks, paint); {
 	case softened && (gaps != nil || !paint.Solid()):

@@ -14,11 +14,20 @@ import (
 	"github.com/easel/easel/internal/psd"
 )
 
-// Two pictures match if, over white, all but this share of their pixels are within this much in every colour.
+// tally counts the pixels in which two pictures differ over white: by more than rounding, and glaringly.
+type tally struct{ slight, glaring int }
+
 const (
-	toleratedShare = 0.01
-	toleratedError = 3.5 / 255
+	slightError  = 3.5 / 255
+	glaringError = 32.5 / 255
 )
+
+// tolerable allows for edges. A wrong hairline is few pixels, so glaring differences have a lower limit of their own.
+func (t tally) tolerable(size image.Point) bool {
+	const slightShare, glaringShare, strays = 0.01, 0.002, 16
+	pixels := float64(size.X) * float64(size.Y)
+	return float64(t.slight) <= slightShare*pixels && float64(t.glaring) <= max(glaringShare*pixels, strays)
+}
 
 // mismatch is the gap of a layer that is suspected of drawing wrongly.
 const mismatch = "a look that differs from the picture that Photoshop stored"
@@ -27,20 +36,23 @@ const mismatch = "a look that differs from the picture that Photoshop stored"
 // nobody thought to list as a gap. If Photoshop stored the picture, it marks the layers that may be at fault.
 func (w Work) Verify(ctx context.Context, frame render.Frame, origin psd.Origin) error {
 	s := frame.Scene
-	if s.Stored.Raster == nil || origin.Writer == Writer {
+	if s.Stored.Raster == nil || s.Stored == s.Layers[0].Pixels {
 		return nil
 	}
 	frame.Area, frame.Approximate = s.Bounds(), true
+	if err := chooseTextGamma(ctx, frame); err != nil {
+		return err
+	}
 	var excused []image.Rectangle
 	for _, l := range frame.Unrendered(s.Layers) {
-		excused = append(excused, render.Reach(l, true))
+		excused = append(excused, render.Reach(l.Layer, true))
 	}
-	wrong, err := Compare(ctx, frame, excused)
+	wrong, count, err := compare(ctx, frame, excused)
 	switch {
-	case err != nil || wrong == nil:
+	case err != nil || count.tolerable(s.Size):
 		return err
 	case origin.Writer == psd.Photoshop:
-		blame(frame.Shown(s.Layers), wrong)
+		blame(frame.Parts(s.Layers), wrong)
 	case s.Stored.Raster.Bytes == 0:
 		// Some libraries store one colour in place of a picture, and do not say so.
 		s.Stored = scene.Placed{}
@@ -50,54 +62,80 @@ func (w Work) Verify(ctx context.Context, frame render.Frame, origin psd.Origin)
 	return nil
 }
 
-// Compare returns nil if a scene's composite matches its Stored picture, outside some rectangles. Otherwise it
-// returns rectangles around the pixels that differ.
-func Compare(ctx context.Context, frame render.Frame, excused []image.Rectangle) ([]image.Rectangle, error) {
-	s := frame.Scene
-	ours, err := frame.Stack(ctx, s.Layers)
-	if err != nil {
-		return nil, err
+// chooseTextGamma learns from the stored picture how its text was mixed, which is a preference that no file records.
+func chooseTextGamma(ctx context.Context, frame render.Frame) error {
+	var area image.Rectangle
+	for _, l := range frame.Parts(frame.Scene.Layers) {
+		if l.TextGamma {
+			area = area.Union(l.Pixels.Bounds())
+		}
 	}
-	stored, err := s.Stored.Image(ctx)
+	if frame.Area = area.Intersect(frame.Area); frame.Area.Empty() {
+		return nil
+	}
+	set := func(gamma bool) {
+		for l := range scene.Walk(frame.Scene.Layers) {
+			l.TextGamma = gamma && l.Kind == host.PhotoshopTextLayer
+		}
+	}
+	_, with, err := compare(ctx, frame, nil)
+	if err != nil || with.slight == 0 {
+		return err
+	}
+	set(false)
+	_, without, err := compare(ctx, frame, nil)
+	set(with.slight <= without.slight)
+	return err
+}
+
+// compare counts the pixels of the frame's area, outside some rectangles, in which the composite differs from the
+// Stored picture. It also returns rectangles around them.
+func compare(ctx context.Context, frame render.Frame, excused []image.Rectangle) (wrong []image.Rectangle, count tally, err error) {
+	ours, err := frame.Stack(ctx, frame.Scene.Layers)
 	if err != nil {
-		return nil, err
+		return nil, count, err
+	}
+	stored, err := frame.Scene.Stored.Image(ctx)
+	if err != nil {
+		return nil, count, err
 	}
 	const side = pixel.TileSize
-	across := (s.Size.X + side - 1) / side
-	wrong := make([]image.Rectangle, across*((s.Size.Y+side-1)/side))
-	counts := make([]int, len(wrong))
+	across, down := (frame.Area.Dx()+side-1)/side, (frame.Area.Dy()+side-1)/side
+	wrong = make([]image.Rectangle, across*down)
+	counts := make([]tally, len(wrong))
 	err = pixel.Parallel(ctx, len(wrong), func(i int) error {
-		cell := image.Rect(0, 0, side, side).Add(image.Pt(i%across, i/across).Mul(side)).Intersect(s.Bounds())
+		cell := image.Rect(0, 0, side, side).Add(image.Pt(i%across, i/across).Mul(side).Add(frame.Area.Min)).Intersect(frame.Area)
 		near := slices.DeleteFunc(slices.Clone(excused), func(r image.Rectangle) bool { return !r.Overlaps(cell) })
 		wrong[i], counts[i] = differences(psd.Matted(ours), psd.Matted(stored), cell, near)
 		return nil
 	})
-	total := 0
-	for _, count := range counts {
-		total += count
+	for _, c := range counts {
+		count = tally{count.slight + c.slight, count.glaring + c.glaring}
 	}
-	if err != nil || float64(total) <= toleratedShare*float64(s.Size.X)*float64(s.Size.Y) {
-		return nil, err
-	}
-	return slices.DeleteFunc(wrong, image.Rectangle.Empty), nil
+	return slices.DeleteFunc(wrong, image.Rectangle.Empty), count, err
 }
 
-func differences(a, b pixel.Source, cell image.Rectangle, excused []image.Rectangle) (box image.Rectangle, count int) {
+func differences(a, b pixel.Source, cell image.Rectangle, excused []image.Rectangle) (box image.Rectangle, count tally) {
 	first, second := pixel.NewBlock(cell, a.Layout()), pixel.NewBlock(cell, b.Layout())
 	defer first.Release()
 	defer second.Release()
 	a.Read(first)
 	b.Read(second)
 	for i := range first.Color[0] {
+		var worst float32
 		for c, plane := range first.Color {
-			if d := plane[i] - second.Color[c][i]; d <= toleratedError && d >= -toleratedError {
-				continue
+			if d := plane[i] - second.Color[c][i]; d > slightError || d < -slightError {
+				worst = max(worst, d, -d)
 			}
-			at := cell.Min.Add(image.Pt(i%cell.Dx(), i/cell.Dx()))
-			if !slices.ContainsFunc(excused, at.In) {
-				box, count = box.Union(image.Rectangle{at, at.Add(image.Pt(1, 1))}), count+1
+		}
+		if worst == 0 {
+			continue
+		}
+		if at := cell.Min.Add(image.Pt(i%cell.Dx(), i/cell.Dx())); !slices.ContainsFunc(excused, at.In) {
+			box = box.Union(image.Rectangle{at, at.Add(image.Pt(1, 1))})
+			if count.slight++; worst > glaringError {
+				count.glaring++
 			}
-			break
 		}
 	}
 	return box, count
@@ -105,8 +143,8 @@ func differences(a, b pixel.Source, cell image.Rectangle, excused []image.Rectan
 
 // blame marks, of the layers that reach the differences, those that do more than lay pixels on others. If there are
 // none, it marks them all.
-func blame(layers []*scene.Layer, wrong []image.Rectangle) {
-	layers = slices.DeleteFunc(layers, func(l *scene.Layer) bool { return !slices.ContainsFunc(wrong, render.Reach(l, true).Overlaps) })
+func blame(layers []render.Part, wrong []image.Rectangle) {
+	layers = slices.DeleteFunc(layers, func(l render.Part) bool { return !slices.ContainsFunc(wrong, render.Reach(l.Layer, true).Overlaps) })
 	blamed := false
 	for _, l := range layers {
 		var marks scene.Gaps

@@ -17,6 +17,8 @@ type stage struct {
 	clipped bool
 	// shallow and deep are what knockouts uncover. Nil is nothing.
 	shallow, deep *pixel.Block
+	// under is the backdrop of a pass-through group that has to be drawn apart. Blend modes see it, adjustments do not.
+	under *pixel.Block
 }
 
 // full reports whether nothing fades or hides the node's content.
@@ -29,7 +31,7 @@ func (n *node) itself() bool { return n.full() && n.mode != blend.Dissolve && !n
 
 // through reports whether the node is a group whose contents are drawn straight onto what lies below it.
 func (n *node) through() bool {
-	return n.mode == blend.PassThrough && n.clipped == nil && n.fill == 1 && n.style == nil && n.Conditions == nil && n.Knockout == 0
+	return n.mode == blend.PassThrough && !n.base && n.fill == 1 && n.style == nil && n.Conditions == nil && n.Knockout == 0
 }
 
 func knocksOut(n *node) bool {
@@ -92,15 +94,39 @@ func (n *node) content(dst *pixel.Block) {
 	} else {
 		drawIsolated(dst, n.children)
 	}
+	n.addClipped(dst)
+}
+
+func (n *node) addClipped(content *pixel.Block) {
 	if !n.ClippedApart {
-		stage{clipped: true}.draw(dst, n.clipped)
+		stage{clipped: true}.draw(content, n.clipped)
 	}
+}
+
+// backdrop returns all that a blend mode would meet if it were drawn on dst.
+func (s stage) backdrop(dst *pixel.Block) *pixel.Block {
+	top := clone(dst)
+	if s.under == nil {
+		return top
+	}
+	defer top.Release()
+	all := clone(s.under)
+	blend.Over(all, top, blend.Normal)
+	return all
 }
 
 func (s stage) drawContent(dst *pixel.Block, n *node) {
 	src := like(dst, true)
 	defer src.Release()
-	n.content(src)
+	if n.mode == blend.PassThrough {
+		under := s.backdrop(dst)
+		src.Clear()
+		stage{under: under}.draw(src, n.children)
+		under.Release()
+		n.addClipped(src)
+	} else {
+		n.content(src)
+	}
 	multiply(src.Alpha, n.masks, dst.Rect)
 	n.applyConditions(src, dst)
 	apart := n.ClippedApart && n.clipped != nil
@@ -140,13 +166,35 @@ func (s stage) combine(dst, src *pixel.Block, n *node) {
 			defer amount.Release()
 			how.Amount = amount.Color[0]
 		}
+		if n.text {
+			how.Edge = func(inner, outer *pixel.Block) { mixAsText(inner, outer, 1, s.clipped) }
+		}
 		n.style.Draw(dst, src, how)
 		return
 	}
-	if n.fade(src.Alpha, dst.Rect); s.clipped {
-		blend.AtopFilled(dst, src, n.contentMode(), n.fill)
+	n.fade(src.Alpha, dst.Rect)
+	mode := n.contentMode()
+	switch {
+	case mode == blend.Normal && n.text:
+		mixAsText(src, dst, n.fill, s.clipped)
+	case mode != blend.Normal && mode != blend.Dissolve && s.under != nil:
+		s.mixWithBackdrop(src, dst, mode)
+		mode = blend.Normal
+	}
+	if s.clipped {
+		blend.AtopFilled(dst, src, mode, n.fill)
 	} else {
-		blend.OverFilled(dst, src, n.contentMode(), n.fill)
+		blend.OverFilled(dst, src, mode, n.fill)
+	}
+}
+
+// mixWithBackdrop gives src the colours that its mode makes.
+func (s stage) mixWithBackdrop(src, dst *pixel.Block, mode blend.Mode) {
+	mixed := s.backdrop(dst)
+	defer mixed.Release()
+	blend.Over(mixed, &pixel.Block{Rect: src.Rect, Planes: src.Color, Color: src.Color}, mode)
+	for c, plane := range src.Color {
+		copy(plane, mixed.Color[c])
 	}
 }
 

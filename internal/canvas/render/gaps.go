@@ -8,10 +8,12 @@ import (
 	"github.com/easel/easel/internal/canvas/scene"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/pixel/effect"
 )
 
-// Gaps names what a layer has that cannot be drawn as Photoshop draws it.
-func Gaps(l *scene.Layer) []string {
+// Gaps names what one of some siblings has that cannot be drawn as Photoshop draws it.
+func Gaps(siblings []*scene.Layer, index int) []string {
+	l := siblings[index]
 	gaps := slices.Concat(l.Gaps.Content, l.Gaps.Mode, l.Gaps.Style, l.Gaps.Other)
 	if l.Style != nil {
 		gaps = append(gaps, l.Style.Unsupported()...)
@@ -22,25 +24,49 @@ func Gaps(l *scene.Layer) []string {
 	case l.Blending.Knockout != 0 && (l.Style != nil || l.Clipped || adjusts):
 		gaps = append(gaps, "knockout on a layer that is styled, clipped or an adjustment")
 	}
+	// Photoshop draws a shape's outline last, and stores it only as one with the fill.
+	if l.Outlined && (l.Style != nil && slices.ContainsFunc(l.Style.Effects, isOverlay) || isBase(siblings, index)) {
+		gaps = append(gaps, "an outline that lies above its overlays or the layers clipped to it")
+	}
 	return gaps
 }
 
-// Shown returns the layers, at any depth, that take part in the composite of a stack.
-func (f Frame) Shown(layers []*scene.Layer) []*scene.Layer {
-	layers, _ = f.exposed(layers)
-	return appendShown(nil, layers)
+func isOverlay(e effect.Effect) bool {
+	return e.Kind == effect.ColorOverlay || e.Kind == effect.GradientOverlay || e.Kind == effect.PatternOverlay
 }
 
-func appendShown(all, layers []*scene.Layer) []*scene.Layer {
-	for layer := range shown(layers) {
-		all = append(appendShown(all, layer.Children), layer)
+func isBase(siblings []*scene.Layer, index int) bool {
+	for above := index - 1; above >= 0 && siblings[above].Clipped && !siblings[index].Clipped; above-- {
+		if siblings[above].Visible {
+			return true
+		}
 	}
-	return all
+	return false
 }
 
-// Unrendered returns those of the Shown layers that have Gaps.
-func (f Frame) Unrendered(layers []*scene.Layer) []*scene.Layer {
-	return slices.DeleteFunc(f.Shown(layers), func(l *scene.Layer) bool { return len(Gaps(l)) == 0 })
+// Part is a layer that takes part in a composite.
+type Part struct {
+	*scene.Layer
+	// Unrendered is what Gaps says of it.
+	Unrendered []string
+}
+
+// Parts returns the layers, at any depth and bottom first, that make the composite of a stack.
+func (f Frame) Parts(layers []*scene.Layer) []Part {
+	layers, _ = f.exposed(layers)
+	return appendParts(nil, layers)
+}
+
+func appendParts(parts []Part, layers []*scene.Layer) []Part {
+	for i := range shown(layers) {
+		parts = append(appendParts(parts, layers[i].Children), Part{layers[i], Gaps(layers, i)})
+	}
+	return parts
+}
+
+// Unrendered returns those of the Parts that have Gaps.
+func (f Frame) Unrendered(layers []*scene.Layer) []Part {
+	return slices.DeleteFunc(f.Parts(layers), func(p Part) bool { return len(p.Unrendered) == 0 })
 }
 
 func (f Frame) check(layers []*scene.Layer) error {
@@ -49,7 +75,7 @@ func (f Frame) check(layers []*scene.Layer) error {
 	}
 	var causes, names []string
 	for _, l := range slices.Backward(f.Unrendered(layers)) {
-		causes, names = append(causes, fmt.Sprintf("%.100q has %s", l.Name, strings.Join(Gaps(l), ", "))), append(names, l.Name)
+		causes, names = append(causes, fmt.Sprintf("%.100q has %s", l.Name, strings.Join(l.Unrendered, ", "))), append(names, l.Name)
 	}
 	const most = 10
 	if len(causes) == 0 {

@@ -14,6 +14,7 @@ import (
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/blend"
 	"github.com/easel/easel/internal/pixel/effect"
+	"github.com/easel/easel/internal/pixel/formula"
 	"github.com/easel/easel/internal/pixel/icc"
 	"github.com/easel/easel/internal/pixel/kernel"
 	"github.com/easel/easel/internal/pixel/tone"
@@ -51,6 +52,10 @@ type node struct {
 	adjust tone.Func
 	// children and clipped are bottom first.
 	children, clipped []*node
+	// base is true if layers are clipped to the node, even ones with nothing to draw here.
+	base bool
+	// text is true if the node mixes with the backdrop as Photoshop's text does.
+	text bool
 	// background is true of the layer that a deep knockout stops at.
 	background bool
 }
@@ -129,16 +134,16 @@ func (f Frame) Mask(ctx context.Context, mask scene.Mask) (pixel.Source, error) 
 	}), nil
 }
 
-// shown yields the layers that can be seen, bottom first, each with whether it is clipped to the last that was not.
-func shown(layers []*scene.Layer) iter.Seq2[*scene.Layer, bool] {
-	return func(yield func(*scene.Layer, bool) bool) {
+// shown yields the indexes of the layers that can be seen, bottom first, each with whether it is clipped to the last that was not.
+func shown(layers []*scene.Layer) iter.Seq2[int, bool] {
+	return func(yield func(int, bool) bool) {
 		baseShown := false
 		for i, layer := range slices.Backward(layers) {
 			clipped, visible := layer.Clipped && i < len(layers)-1, layer.Visible && layer.Opacity > 0
 			if !clipped {
 				baseShown = visible
 			}
-			if visible && baseShown && !yield(layer, clipped) {
+			if visible && baseShown && !yield(i, clipped) {
 				return
 			}
 		}
@@ -148,11 +153,11 @@ func shown(layers []*scene.Layer) iter.Seq2[*scene.Layer, bool] {
 func (f Frame) plan(ctx context.Context, layers []*scene.Layer) ([]*node, error) {
 	var nodes []*node
 	var base *node
-	for layer, clipped := range shown(layers) {
+	for i, clipped := range shown(layers) {
 		if clipped && base == nil {
 			continue
 		}
-		n, err := f.node(ctx, layer)
+		n, err := f.node(ctx, layers[i])
 		switch {
 		case err != nil:
 			return nil, err
@@ -161,7 +166,9 @@ func (f Frame) plan(ctx context.Context, layers []*scene.Layer) ([]*node, error)
 				nodes = append(nodes, n)
 			}
 		case n != nil:
-			base.clipped = append(base.clipped, n)
+			base.base, base.clipped = true, append(base.clipped, n)
+		default:
+			base.base = true
 		}
 	}
 	return nodes, nil
@@ -182,6 +189,8 @@ func (f Frame) node(ctx context.Context, layer *scene.Layer) (*node, error) {
 	}
 	n.bounds, n.mode, n.Blending = scene.Shrink(reach, f.Level), layer.Blend, layer.Blending
 	n.opacity, n.fill = float32(layer.Opacity/100), float32(layer.FillOpacity()/100)
+	// A reduced pixel is mostly of whole ones, which no gamma changes.
+	n.text = layer.TextGamma && f.Level == 0
 	if style := drawable(layer); style != nil {
 		n.style, err = f.prepare(ctx, layer, style)
 	}
@@ -193,15 +202,15 @@ func (f Frame) bareNode(ctx context.Context, layer *scene.Layer) (n *node, err e
 	n = &node{}
 	switch {
 	case layer.Kind == host.GroupLayer:
-		n.children, err = f.plan(ctx, withArtboard(layer))
+		n.children, err = f.plan(ctx, f.withArtboard(layer))
 	case layer.Adjustment != nil:
-		n.adjust, err = layer.Adjustment.Compile(tone.Encoding{Depth: f.Scene.Depth, Profile: f.Profile})
+		n.adjust, err = f.compile(*layer.Adjustment)
 	case layer.Kind == host.AdjustmentLayer:
 		n.adjust = func([][]float32) {}
 	default:
 		n.pixels, err = layer.Pixels.Reduced(ctx, f.Level, f.Scene.Bounds())
 	}
-	for _, m := range masksOf(layer) {
+	for _, m := range f.masksOf(layer) {
 		if err != nil {
 			break
 		}
@@ -215,6 +224,20 @@ func (f Frame) bareNode(ctx context.Context, layer *scene.Layer) (n *node, err e
 	return n, err
 }
 
+// compile gives an adjustment whole tones in an 8-bit picture, as Photoshop does. A steep one would magnify the rest.
+func (f Frame) compile(adjustment tone.Adjustment) (tone.Func, error) {
+	adjust, err := adjustment.Compile(tone.Encoding{Depth: f.Scene.Depth, Profile: f.Profile})
+	if f.Depth != pixel.Depth8 || f.Scene.Depth != pixel.Depth8 || f.Level > 0 {
+		return adjust, err
+	}
+	return func(color [][]float32) {
+		for _, plane := range color {
+			formula.Staircase(plane, plane, math.MaxUint8, 0.5, 1.0/math.MaxUint8)
+		}
+		adjust(color)
+	}, err
+}
+
 type activeMask struct {
 	scene.Mask
 	veil bool
@@ -225,27 +248,32 @@ func ownMasks(layer *scene.Layer) [2]activeMask {
 }
 
 // masksOf lists the masks that hide something.
-func masksOf(layer *scene.Layer) (masks []activeMask) {
+func (f Frame) masksOf(layer *scene.Layer) (masks []activeMask) {
 	for _, m := range ownMasks(layer) {
 		if m.Enabled && (!m.Inverted || m.Pixels.Raster != nil) {
 			masks = append(masks, m)
 		}
 	}
 	if layer.Artboard != nil {
-		inside := pixel.Solid(layer.Artboard.Rect, pixel.MaskLayout(pixel.Depth8), pixel.Color{R: 1})
+		inside := pixel.Solid(f.board(layer), pixel.MaskLayout(pixel.Depth8), pixel.Color{R: 1})
 		masks = append(masks, activeMask{scene.Mask{Pixels: scene.Place(inside)}, true})
 	}
 	return masks
 }
 
+// board is the part of a group's artboard that will be read. A file may declare any size.
+func (f Frame) board(group *scene.Layer) image.Rectangle {
+	return group.Artboard.Rect.Intersect(f.seen())
+}
+
 // withArtboard returns a group's contents, above the colour of its artboard if it has one.
-func withArtboard(group *scene.Layer) []*scene.Layer {
+func (f Frame) withArtboard(group *scene.Layer) []*scene.Layer {
 	if group.Artboard == nil || group.Artboard.Color == nil {
 		return group.Children
 	}
 	board, c := scene.NewLayer(0, "", host.PixelLayer), group.Artboard.Color
 	layout := pixel.Layout{Depth: pixel.Depth16, Gray: c[0] == c[1] && c[1] == c[2]}
-	board.Pixels = scene.Place(pixel.Solid(group.Artboard.Rect, layout, pixel.Color{R: c[0], G: c[1], B: c[2], A: 1}))
+	board.Pixels = scene.Place(pixel.Solid(f.board(group), layout, pixel.Color{R: c[0], G: c[1], B: c[2], A: 1}))
 	return append(slices.Clip(group.Children), board)
 }
 

@@ -37,7 +37,7 @@ func (f Frame) prepare(ctx context.Context, layer *scene.Layer, style *effect.St
 	}
 	// Effects read the shape far from where they show.
 	whole := f
-	whole.Area = subject.Box
+	whole.Area = subject.Box.Intersect(f.Area.Union(f.Scene.Bounds()).Inset(-effect.MaxDistance))
 	n, err := whole.bareNode(ctx, layer)
 	if err != nil {
 		return nil, err

@@ -71,6 +71,10 @@ type Settings struct {
 	Artboard   *setting.Artboard `json:"artboard,omitempty"`
 	// SeeThrough is true of a shape whose fill may not cover all of its path.
 	SeeThrough bool `json:"see_through,omitempty"`
+	// Outlined is true of a shape with a stroke of its own.
+	Outlined bool `json:"outlined,omitempty"`
+	// TextGamma is true of text that Photoshop mixes with its backdrop in a space of its own.
+	TextGamma bool `json:"text_gamma,omitempty"`
 	// Background is true of a layer that Photoshop had as such.
 	Background bool `json:"background,omitempty"`
 	Gaps       Gaps `json:"gaps,omitzero"`

@@ -40,7 +40,7 @@ const methodVersion = 3
 
 func (r *reading) gradientMap() {
 	g, version := &r.Gradient, r.data.Uint(2)
-	if g.Reverse = r.data.Uint(2)>>8 != 0; version >= methodVersion {
+	if g.Reverse, g.Method = r.data.Uint(2)>>8 != 0, gradient.Classic; version >= methodVersion {
 		g.Method = orRaw(gradientMethods, r.data.Key())
 	}
 	r.data.Unicode()

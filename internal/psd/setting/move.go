@@ -53,8 +53,9 @@ func change(o *descriptor.Object, key string, to func(float64) float64) {
 func (m Move) rect(o *descriptor.Object) {
 	x0, y0 := m.Apply(o.Number("Left", 0), o.Number("Top ", 0))
 	x1, y1 := m.Apply(o.Number("Rght", 0), o.Number("Btom", 0))
-	for key, side := range map[string]float64{"Left": min(x0, x1), "Top ": min(y0, y1), "Rght": max(x0, x1), "Btom": max(y0, y1)} {
-		change(o, key, func(float64) float64 { return side })
+	sides := [...]float64{min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)}
+	for i, key := range [...]string{"Left", "Top ", "Rght", "Btom"} {
+		change(o, key, func(float64) float64 { return sides[i] })
 	}
 }
 

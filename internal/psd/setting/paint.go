@@ -32,11 +32,14 @@ func (r *Reader) Paint(blocks psd.Blocks) (paint Paint, gaps Gaps) {
 	if kind == "vscg" {
 		kind = string(d.head)
 	}
-	if stroke := describe(blocks, "vstk"); stroke.Bool("strokeEnabled", false) || !stroke.Bool("fillEnabled", true) {
+	if Outlined(blocks) || !describe(blocks, "vstk").Bool("fillEnabled", true) {
 		gaps.add("a shape's outline")
 	}
 	return r.paint(kind, d.Object, blocks, &gaps), gaps
 }
+
+// Outlined reports whether a shape has a stroke of its own.
+func Outlined(blocks psd.Blocks) bool { return describe(blocks, "vstk").Bool("strokeEnabled", false) }
 
 // Opaque reports whether a shape with this paint is sure to cover all of its path.
 func Opaque(blocks psd.Blocks, paint Paint) bool {
