@@ -115,12 +115,12 @@ func (e *editor) apply(ctx context.Context, op host.Op) error {
 	case host.Crop:
 		return e.crop(ctx, op)
 	case host.Resize:
-		return e.reshape(ctx, scaling(e.next.Size, op.Size), op.Size)
+		return e.reshape(ctx, host.Scaling(e.next.Size, op.Size), op.Size)
 	case host.Rotate:
 		m, size := op.Geometry(e.next.Size)
 		return e.reshape(ctx, m, size)
 	case host.Flip:
-		return e.flip(ctx, op)
+		return e.reshape(ctx, op.Geometry(e.next.Size), e.next.Size)
 	case host.Restore:
 		*e.next = *e.journal.Checkpoints[op.Checkpoint]
 		e.tree = scene.NewDraft(e.next.Layers)

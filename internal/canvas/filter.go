@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/easel/easel/internal/canvas/scene"
+	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/filter"
 )
@@ -13,8 +14,7 @@ func (e *editor) filter(ctx context.Context, layer *scene.Layer, f filter.Filter
 	if bounds.Empty() {
 		return nil
 	}
-	repeat := pixel.SidesReaching(bounds, e.next.Bounds())
-	area := spread(bounds, f.Growth(), repeat)
+	repeat, area := host.Filter{Filter: f}.Spread(bounds, e.next.Bounds())
 	if selection.Raster != nil {
 		area = area.Intersect(selection.Bounds())
 	}
@@ -28,10 +28,13 @@ func (e *editor) filter(ctx context.Context, layer *scene.Layer, f filter.Filter
 	if err != nil {
 		return err
 	}
-	src := scene.Surround(original, repeat, false)
+	src := host.Surround(original, repeat, false)
 	filtered, err := f.Apply(ctx, src, area)
 	if err == nil && selection.Raster != nil {
-		filtered, err = withinSelection(ctx, original, filtered, src.Layout(), selection)
+		var amount *pixel.Image
+		if amount, err = selection.Image(ctx); err == nil {
+			filtered, err = host.WithinSelection(ctx, original, filtered, src.Layout(), amount)
+		}
 	}
 	if err == nil && !filtered.Equal(original) {
 		layer.Pixels, err = e.keepOccupied(ctx, filtered, bounds)

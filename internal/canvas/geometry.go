@@ -3,7 +3,6 @@ package canvas
 import (
 	"context"
 	"image"
-	"math"
 	"slices"
 
 	"github.com/easel/easel/internal/canvas/scene"
@@ -11,18 +10,13 @@ import (
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/job"
 	"github.com/easel/easel/internal/pixel"
-	"github.com/easel/easel/internal/pixel/resample"
 	"github.com/easel/easel/internal/psd/setting"
 )
 
 // mover maps layers and masks through a matrix.
 type mover struct {
 	*editor
-	matrix pixel.Matrix
-	// canvas is the document's bounds after the move.
-	canvas image.Rectangle
-	// whole is true when the canvas moves too, so that what touched its edge must still touch it.
-	whole bool
+	host.Move
 	// moved lets layers that share a raster go on sharing one.
 	moved map[scene.Placed]scene.Placed
 }
@@ -32,7 +26,7 @@ func (e *editor) transform(ctx context.Context, op host.Transform) error {
 	if err != nil {
 		return err
 	}
-	m := mover{editor: e, matrix: op.Matrix, canvas: e.next.Bounds()}
+	m := mover{editor: e, Move: host.Move{Matrix: op.Matrix, Before: e.next.Bounds(), After: e.next.Bounds()}}
 	moved, err := m.layers(ctx, []*scene.Layer{layer})
 	if err == nil {
 		e.tree.Replace(moved[0])
@@ -45,7 +39,7 @@ func (e *editor) reshape(ctx context.Context, matrix pixel.Matrix, size image.Po
 	if err := e.canvas.limits.CheckSize(size); err != nil {
 		return err
 	}
-	m := mover{editor: e, matrix: matrix, canvas: image.Rectangle{Max: size}, whole: true}
+	m := mover{editor: e, Move: host.Move{Matrix: matrix, Before: e.next.Bounds(), After: image.Rectangle{Max: size}, Whole: true}}
 	layers, err := m.layers(ctx, e.tree.Layers())
 	if err != nil {
 		return err
@@ -64,7 +58,7 @@ func (e *editor) reshape(ctx context.Context, matrix pixel.Matrix, size image.Po
 		}
 	}
 	e.next.Size, e.tree, e.next.Selection = size, scene.NewDraft(layers), selection
-	if selection.Raster == nil || matrix.Exact() && selection.Bounds().In(m.canvas) {
+	if selection.Raster == nil || matrix.Exact() && selection.Bounds().In(m.After) {
 		return nil
 	}
 	mask, err := selection.Image(ctx)
@@ -74,19 +68,14 @@ func (e *editor) reshape(ctx context.Context, matrix pixel.Matrix, size image.Po
 	return e.selectPixels(ctx, mask)
 }
 
-func (e *editor) flip(ctx context.Context, op host.Flip) error {
-	size := e.next.Size
-	if op.Vertical {
-		return e.reshape(ctx, pixel.Scaling(1, -1).Then(pixel.Translation(0, float64(size.Y))), size)
-	}
-	return e.reshape(ctx, pixel.Scaling(-1, 1).Then(pixel.Translation(float64(size.X), 0)), size)
-}
-
 func (e *editor) crop(ctx context.Context, op host.Crop) error {
 	if err := e.reshape(ctx, pixel.Translation(float64(-op.Rect.Min.X), float64(-op.Rect.Min.Y)), op.Rect.Size()); err != nil || !op.Trim {
 		return err
 	}
 	trimmed, err := scene.Map(e.tree.Layers(), func(l *scene.Layer) error {
+		if l.Kind.Foreign() && l.Kind != host.FillLayer && !l.Pixels.Bounds().In(e.next.Bounds()) {
+			e.note("Shapes, smart objects and Photoshop's text cannot be trimmed, and still reach past the canvas. Rasterize them first to cut them.")
+		}
 		if l.Kind != host.PixelLayer || l.Pixels.Bounds().In(e.next.Bounds()) {
 			return nil
 		}
@@ -128,13 +117,13 @@ func (m *mover) layers(ctx context.Context, layers []*scene.Layer) ([]*scene.Lay
 }
 
 func (m *mover) move() setting.Move {
-	return setting.Move{Matrix: m.matrix, From: m.next.Size, To: m.canvas.Size()}
+	return setting.Move{Matrix: m.Matrix, From: m.next.Size, To: m.After.Size()}
 }
 
 func (m *mover) content(ctx context.Context, l *scene.Layer) (err error) {
 	if l.Text != nil {
-		text := l.Text.Transformed(m.matrix)
-		if !m.matrix.Exact() {
+		text := l.Text.Transformed(m.Matrix)
+		if !m.Matrix.Exact() {
 			if err := m.setText(ctx, l, text); fault.CodeOf(err) != fault.FontNotFound && fault.CodeOf(err) != fault.OutOfRange {
 				return err
 			}
@@ -150,14 +139,14 @@ func (m *mover) pixels(ctx context.Context, p scene.Placed, mask bool) (scene.Pl
 	if p.Raster == nil {
 		return p, nil
 	}
-	if m.matrix.Exact() && m.matrix.A == 1 && m.matrix.D == 1 {
-		return scene.Placed{Raster: p.Raster, At: p.At.Add(image.Pt(int(m.matrix.X), int(m.matrix.Y)))}, nil
+	if m.Matrix.Exact() && m.Matrix.A == 1 && m.Matrix.D == 1 {
+		return scene.Placed{Raster: p.Raster, At: p.At.Add(image.Pt(int(m.Matrix.X), int(m.Matrix.Y)))}, nil
 	}
 	if moved, ok := m.moved[p]; ok {
 		return moved, nil
 	}
-	repeat, area := m.edges(p)
-	area = m.affordable(p.Bounds(), area)
+	repeat, area := m.Edges(p.Bounds(), p.Raster.Layout.Alpha)
+	area = m.Affordable(p.Bounds(), area, m.note)
 	if err := m.room(area.Size(), m.next.Layout()); err != nil {
 		return p, err
 	}
@@ -165,47 +154,10 @@ func (m *mover) pixels(ctx context.Context, p scene.Placed, mask bool) (scene.Pl
 	if err != nil {
 		return p, err
 	}
-	transform := resample.Transform
-	if mask || original.Layout().Alpha || !m.matrix.Upright() {
-		transform = resample.TransformCutOut
-	}
-	result, err := transform(ctx, scene.Surround(original, repeat, mask), m.matrix, area)
+	result, err := m.Resample(ctx, host.Surround(original, repeat, mask), mask || original.Layout().Alpha, area)
 	if err != nil {
 		return p, err
 	}
 	m.moved[p] = m.keep(result)
 	return m.moved[p], nil
-}
-
-// edges decides which of a raster's edges stay crisp, and the area that it comes to cover. Without this, scaling
-// would give every photo a half-transparent border.
-func (m *mover) edges(p scene.Placed) (pixel.Sides, image.Rectangle) {
-	covered := m.matrix.Cover(p.Bounds())
-	var repeat pixel.Sides
-	switch {
-	case !m.matrix.Upright():
-		return repeat, covered
-	case !p.Raster.Layout.Alpha || m.matrix.Exact():
-		repeat = pixel.AllSides
-	case m.whole:
-		// Only a resize gets here, and it leaves each side where it was.
-		repeat = pixel.SidesReaching(p.Bounds(), m.next.Bounds())
-	}
-	left, top, right, bottom := m.matrix.Extent(p.Bounds())
-	rounded := image.Rect(int(math.Round(left)), int(math.Round(top)), int(math.Round(right)), int(math.Round(bottom)))
-	if area := pickSides(repeat, rounded, covered); !area.Empty() {
-		return repeat, area
-	}
-	return pixel.Sides{}, covered
-}
-
-// affordable cuts an area down to the canvas when enlarging a small crop would blow up all that was cropped away.
-func (m *mover) affordable(before, area image.Rectangle) image.Rectangle {
-	const tolerated = 64e6
-	size := func(r image.Rectangle) float64 { return float64(r.Dx()) * float64(r.Dy()) }
-	if !m.whole || size(area) <= max(tolerated, 4*size(m.canvas), 2*size(before)) {
-		return area
-	}
-	m.note("Pixels outside the canvas were dropped rather than enlarged. Undo brings them back.")
-	return area.Intersect(m.canvas)
 }

@@ -40,7 +40,7 @@ func (e *editor) adopt(ctx context.Context, m *pixel.Image, from *icc.Profile) (
 	layout.Depth = e.next.Depth
 	src := conversion.Source(m.As(layout))
 	if e.next.Gray && !src.Layout().Gray {
-		src = firstColor(src)
+		src = host.FirstColor(src)
 	}
 	if err := e.room(m.Bounds().Size(), src.Layout()); err != nil {
 		return scene.Placed{}, err
@@ -50,19 +50,6 @@ func (e *editor) adopt(ctx context.Context, m *pixel.Image, from *icc.Profile) (
 		return scene.Placed{}, err
 	}
 	return e.keep(converted), nil
-}
-
-// firstColor views a neutral RGB source as grey.
-func firstColor(src pixel.Source) pixel.Source {
-	layout := src.Layout()
-	layout.Gray = true
-	return pixel.Func(layout, func(dst *pixel.Block) {
-		rgb := pixel.NewBlock(dst.Rect, src.Layout())
-		defer rgb.Release()
-		src.Read(rgb)
-		copy(dst.Color[0], rgb.Color[0])
-		copy(dst.Alpha, rgb.Alpha)
-	})
 }
 
 func (e *editor) addPixels(ctx context.Context, op host.AddPixels) error {
@@ -180,49 +167,6 @@ func (e *editor) merge(ctx context.Context, op host.Merge) error {
 		e.tree.Remove(layer.Number)
 	}
 	return err
-}
-
-// spread grows a rectangle on the sides that do not repeat.
-func spread(r image.Rectangle, by int, repeat pixel.Sides) image.Rectangle {
-	return pickSides(repeat, r, r.Inset(-by))
-}
-
-// pickSides takes the chosen sides from one rectangle, and the others from another.
-func pickSides(sides pixel.Sides, chosen, other image.Rectangle) image.Rectangle {
-	if sides.Left {
-		other.Min.X = chosen.Min.X
-	}
-	if sides.Top {
-		other.Min.Y = chosen.Min.Y
-	}
-	if sides.Right {
-		other.Max.X = chosen.Max.X
-	}
-	if sides.Bottom {
-		other.Max.Y = chosen.Max.Y
-	}
-	return other
-}
-
-// withinSelection fades from original to changed as far as the selection says. It shares the untouched tiles if it can.
-func withinSelection(ctx context.Context, original, changed *pixel.Image, layout pixel.Layout, selection scene.Placed) (*pixel.Image, error) {
-	mask, err := selection.Image(ctx)
-	if err != nil {
-		return nil, err
-	}
-	faded := pixel.Func(layout, func(dst *pixel.Block) {
-		to, amount := pixel.NewBlock(dst.Rect, layout), pixel.NewBlock(dst.Rect, mask.Layout())
-		defer to.Release()
-		defer amount.Release()
-		original.Read(dst)
-		changed.Read(to)
-		mask.Read(amount)
-		blend.Fade(dst, to, amount.Color[0])
-	})
-	if layout == original.Layout() && changed.Bounds().In(original.Bounds()) {
-		return original.Patched(ctx, faded, changed.Bounds())
-	}
-	return pixel.Render(ctx, faded, original.Bounds().Union(changed.Bounds()))
 }
 
 // selectPixels stores only the part of the mask that is on the canvas and selects something.

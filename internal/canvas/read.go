@@ -42,12 +42,8 @@ func (s *session) Read(ctx context.Context, view host.View) (*pixel.Image, error
 		return m.Moved(region.Min.Mul(-1)), nil
 	}
 	cell := float64(int(1) << frame.Level)
-	toView := pixel.Scaling(cell, cell).Then(pixel.Translation(float64(-region.Min.X), float64(-region.Min.Y))).Then(scaling(region.Size(), size))
+	toView := pixel.Scaling(cell, cell).Then(pixel.Translation(float64(-region.Min.X), float64(-region.Min.Y))).Then(host.Scaling(region.Size(), size))
 	return resample.Transform(ctx, pixel.Extend(src, scene.Shrink(region, frame.Level), pixel.AllSides), toView, image.Rectangle{Max: size})
-}
-
-func scaling(from, to image.Point) pixel.Matrix {
-	return pixel.Scaling(float64(to.X)/float64(from.X), float64(to.Y)/float64(from.Y))
 }
 
 // levelFor is the smallest level that is still at least as large as a view that shrinks by the factor.
@@ -89,7 +85,7 @@ func (s *session) subject(ctx context.Context, frame render.Frame, view host.Vie
 		if err != nil {
 			return nil, err
 		}
-		return render.AlphaOf(content), nil
+		return host.AlphaOf(content), nil
 	}
 	top := index
 	for top > 0 && !layer.Clipped && siblings[top-1].Clipped {

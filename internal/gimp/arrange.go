@@ -34,6 +34,10 @@ func (r *remote) arrange(ctx context.Context, layers []*node, selected []int) er
 		if was == nil || was.Name != n.Name {
 			names[n.item] = n.Name
 		}
+		if was == nil && n.Masked && !n.MaskOn {
+			// GIMP 3.0 shows a copy with its mask applied, until that is switched off again.
+			q.Call("gimp-layer-set-apply-mask", n.item, true)
+		}
 		for _, p := range layerProperties {
 			if p.ofMask && !n.Masked || was != nil && p.same(was, n) {
 				continue

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"math"
 	"slices"
 
 	"github.com/easel/easel/internal/pixel"
@@ -70,16 +71,12 @@ func (e *editor) bakeAdjustment(ctx context.Context, n *node) error {
 	if err != nil {
 		return err
 	}
-	// It is opaque, since the layer is drawn only where there is something below it.
-	layout := e.live.layout()
-	layout.Alpha = false
-	adjusted, err := pixel.Render(ctx, pixel.Func(layout, func(dst *pixel.Block) {
-		whole := pixel.NewBlock(dst.Rect, e.live.layout())
-		defer whole.Release()
-		below.Read(whole)
-		adjust(whole.Color)
-		for c, plane := range dst.Color {
-			copy(plane, whole.Color[c])
+	adjusted, err := pixel.Render(ctx, pixel.Func(e.live.layout(), func(dst *pixel.Block) {
+		below.Read(dst)
+		adjust(dst.Color)
+		// The layer takes its transparency from what is below it, but GIMP draws the lowest layer of a group whole.
+		for i, alpha := range dst.Alpha {
+			dst.Alpha[i] = float32(math.Ceil(float64(alpha)))
 		}
 	}), e.live.bounds())
 	if err != nil {

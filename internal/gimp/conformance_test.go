@@ -1,6 +1,8 @@
 package gimp_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/easel/easel/internal/app/apptest"
@@ -21,14 +23,23 @@ func underTest(name string) hosttest.Host {
 	return h
 }
 
+// A headless GIMP is reached through the plug-in too, and differs only in how documents and their history are kept.
 func TestConformanceHeadless(t *testing.T) {
-	conform.Run(t, apptest.New(t, gimptest.Headless(t)), underTest("gimp_headless"))
+	t.Parallel()
+	client := conform.Client{Easel: apptest.New(t, gimptest.Headless(t))}
+	for _, c := range underTest("gimp_headless").Cases() {
+		if topic, _, _ := strings.Cut(c.Name, "/"); slices.Contains([]string{"open", "document", "history", "batch"}, topic) {
+			t.Run(c.Name, func(t *testing.T) { c.Run(client, t) })
+		}
+	}
 }
 
 func TestConformanceThroughThePlugin(t *testing.T) {
+	t.Parallel()
 	conform.Run(t, apptest.New(t, gimptest.Plugin(t).Configure), underTest("gimp"))
 }
 
 func TestConformanceThroughScriptFu(t *testing.T) {
+	t.Parallel()
 	conform.Run(t, apptest.New(t, gimptest.ScriptFu(t).Configure), underTest("gimp"))
 }

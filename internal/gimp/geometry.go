@@ -10,7 +10,6 @@ import (
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/job"
 	"github.com/easel/easel/internal/pixel"
-	"github.com/easel/easel/internal/pixel/resample"
 )
 
 // GIMP resamples in linear light and with other filters, so pixels are resampled in Easel wherever they can make the
@@ -69,7 +68,7 @@ func (e *editor) moveExtras(ctx context.Context, to *extras, move host.Move) err
 		if move.Matrix.Upright() && !move.Matrix.Exact() {
 			repeat = pixel.SidesReaching(m.Bounds(), move.Before)
 		}
-		return resample.Transform(ctx, host.Surround(m, repeat, true), move.Matrix, area)
+		return move.Resample(ctx, host.Surround(m, repeat, true), true, area)
 	}
 	if old := to.Selection; !old.Bounds.Empty() {
 		m, err := moved(old.Blob, old.Bounds.Min, move.Matrix.Cover(old.Bounds).Intersect(move.After))
@@ -216,7 +215,7 @@ func (e *editor) movePixels(ctx context.Context, n *node, move host.Move) (err e
 	if err := e.room(area.Size(), e.live.layout()); err != nil {
 		return err
 	}
-	moved, err := resample.Transform(ctx, host.Surround(original, repeat, false), m, area)
+	moved, err := move.Resample(ctx, host.Surround(original, repeat, false), original.Layout().Alpha, area)
 	if err != nil {
 		return err
 	}

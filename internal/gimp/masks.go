@@ -8,7 +8,6 @@ import (
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/kernel"
-	"github.com/easel/easel/internal/pixel/resample"
 )
 
 // GimpAddMaskType.
@@ -103,7 +102,7 @@ func (m *mask) fitted(ctx context.Context, n *node, move *host.Move) (*pixel.Ima
 		// Here the mask's edge is that of the layer or the canvas, and must not fade either.
 		src = pixel.Extend(m.pixels, m.pixels.Bounds(), pixel.AllSides)
 	}
-	return resample.Transform(ctx, src, move.Matrix, n.Bounds)
+	return move.Resample(ctx, src, true, n.Bounds)
 }
 
 // setMask gives a layer a new mask, which covers it exactly.

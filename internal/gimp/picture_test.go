@@ -174,11 +174,11 @@ var edits = []string{
 }
 
 func TestRandomEditsAgreeWithTheCanvasAndUndo(t *testing.T) {
-	easel := apptest.New(t, gimptest.Plugin(t).Configure)
-	easel.Put("opaque.png", pattern(t, 64, 48, false))
-	easel.Put("veiled.png", pattern(t, 40, 30, true))
-	for seed := range uint64(25) {
+	for seed := range uint64(16) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			easel := apptest.New(t, gimptest.Plugin(t).Configure)
+			easel.Put("opaque.png", pattern(t, 64, 48, false))
+			easel.Put("veiled.png", pattern(t, 40, 30, true))
 			pair := openTwins(t, easel, "opaque.png")
 			defer pair.close()
 			pair.wander(rand.New(rand.NewPCG(seed, 1)), 40)

@@ -154,8 +154,10 @@ func (r *remote) composite(ctx context.Context, choose func([]*node) []*node, ar
 func (r *remote) flatten(ctx context.Context, choose func([]*node) []*node, area image.Rectangle) (pdb.Ref, error) {
 	var b pdb.Batch
 	source := r.id
-	// GIMP draws visible channels over the picture.
-	if choose != nil || slices.ContainsFunc(r.live.Channels, func(channel extra) bool { return channel.Visible }) {
+	// GIMP draws visible channels over the picture. And 3.0 applies a disabled mask if the layer was copied or
+	// loaded that way.
+	disabled := func(n *node) bool { return n.Masked && !n.MaskOn }
+	if choose != nil || slices.ContainsFunc(slices.Collect(walk(r.live.Layers)), disabled) || slices.ContainsFunc(r.live.Channels, func(channel extra) bool { return channel.Visible }) {
 		duplicate := scratch(&b, b.Call("gimp-image-duplicate", r.id))
 		defer r.discard(ctx, duplicate)
 		if err := r.gimp.Run(ctx, &b); err != nil {
@@ -179,6 +181,11 @@ func (r *remote) flatten(ctx context.Context, choose func([]*node) []*node, area
 			}
 		}
 		b, source = pdb.Batch{}, bench.id
+		for n := range walk(bench.live.Layers) {
+			if disabled(n) {
+				b.Call("gimp-layer-remove-mask", n.item, discardMask)
+			}
+		}
 		for _, channel := range bench.live.Channels {
 			b.Call("gimp-image-remove-channel", source, b.Call("gimp-image-get-channel-by-tattoo", source, channel.Tattoo))
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/blend"
 	"github.com/easel/easel/internal/pixel/kernel"
+	"github.com/easel/easel/internal/pixel/resample"
 )
 
 // What the operations mean at the edges of a layer, for the hosts that compute pixels in Easel.
@@ -63,6 +64,15 @@ func (m Move) Edges(bounds image.Rectangle, alpha bool) (pixel.Sides, image.Rect
 		return repeat, area
 	}
 	return pixel.Sides{}, covered
+}
+
+// Resample returns an area of the moved pixels. Only an opaque picture that stays upright gets the sharper filter,
+// whose ringing would leave a faint halo around a shape.
+func (m Move) Resample(ctx context.Context, src pixel.Source, cutOut bool, area image.Rectangle) (*pixel.Image, error) {
+	if cutOut || !m.Matrix.Upright() {
+		return resample.TransformCutOut(ctx, src, m.Matrix, area)
+	}
+	return resample.Transform(ctx, src, m.Matrix, area)
 }
 
 // Affordable cuts an area down to the canvas, with a note for the user, when enlarging a small crop would blow up

@@ -234,7 +234,7 @@ func (out *exporter) masks(ctx context.Context, l *scene.Layer, record *psd.Laye
 	// Programs that do not draw paths use this product of the path and the painted mask.
 	path := bare(l.Vector)
 	if !l.Vector.Present && record.Pixels != nil {
-		if path.Pixels, err = out.place(ctx, render.AlphaOf(record.Pixels), record.Pixels.Bounds()); err != nil {
+		if path.Pixels, err = out.place(ctx, host.AlphaOf(record.Pixels), record.Pixels.Bounds()); err != nil {
 			return err
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"image"
 	"slices"
 
-	"github.com/easel/easel/internal/canvas/render"
 	"github.com/easel/easel/internal/canvas/scene"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
@@ -248,7 +247,7 @@ func (in *importer) fill(ctx context.Context, l *scene.Layer, record *psd.Layer,
 		if record.Pixels == nil || path.Unbounded() {
 			err = in.drawVector(ctx, l, path.Path)
 		} else {
-			l.Vector.Pixels, err = in.place(ctx, render.AlphaOf(record.Pixels), record.Pixels.Bounds())
+			l.Vector.Pixels, err = in.place(ctx, host.AlphaOf(record.Pixels), record.Pixels.Bounds())
 		}
 		return cmp.Or(err, in.drawFill(ctx, l, paint, nil))
 	case record.Pixels == nil:

@@ -9,7 +9,6 @@ import (
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/effect"
-	"github.com/easel/easel/internal/pixel/kernel"
 )
 
 // drawable returns the part of a layer's style that can be drawn, or nil.
@@ -65,21 +64,7 @@ func (f Frame) prepare(ctx context.Context, layer *scene.Layer, style *effect.St
 
 // alpha is where the node's content is.
 func (n *node) alpha(gray bool) pixel.Source {
-	return AlphaOf(pixel.Func(pixel.Layout{Depth: pixel.Depth16, Gray: gray, Alpha: true}, n.content))
-}
-
-// AlphaOf views a picture's alpha as a mask.
-func AlphaOf(src pixel.Source) pixel.Source {
-	layout := pixel.MaskLayout(src.Layout().Depth)
-	if !src.Layout().Alpha {
-		return pixel.Func(layout, func(dst *pixel.Block) { kernel.Fill(dst.Color[0], 1) })
-	}
-	return pixel.Func(layout, func(dst *pixel.Block) {
-		whole := pixel.NewBlock(dst.Rect, src.Layout())
-		defer whole.Release()
-		src.Read(whole)
-		copy(dst.Color[0], whole.Alpha)
-	})
+	return host.AlphaOf(pixel.Func(pixel.Layout{Depth: pixel.Depth16, Gray: gray, Alpha: true}, n.content))
 }
 
 // Cache keeps the styles that were last prepared for one document, so that a preview after an edit prepares only

@@ -91,16 +91,6 @@ func (p Placed) Image(ctx context.Context) (*pixel.Image, error) {
 	return p.Raster.image.Moved(p.At), nil
 }
 
-// Surround says what a filter finds past an image's edges: more of the same on the sides to repeat, and elsewhere
-// nothing, which is transparent for a layer and zero for a mask.
-func Surround(m *pixel.Image, repeat pixel.Sides, mask bool) pixel.Source {
-	var src pixel.Source = m
-	if !mask && repeat != pixel.AllSides {
-		src = m.Transparent()
-	}
-	return pixel.Extend(src, m.Bounds(), repeat)
-}
-
 // Reduced returns the pixels of a layer as they lie on the canvas when it is halved level times.
 func (p Placed) Reduced(ctx context.Context, level int, canvas image.Rectangle) (*pixel.Image, error) {
 	return p.reduced(ctx, grid{level: level}, canvas)
