@@ -62,7 +62,7 @@ func (e *Editor) adjust() *command.Tool {
 		Name: "adjust", Title: "Adjust tone or colour",
 		Description: "Add a live adjustment layer, or change one by passing it as layer. No pixels are altered. If there is " +
 			"a selection, it becomes the new layer's mask. With layer left out, it adjusts the whole picture, unless the selected " +
-			"layer covers the canvas and lies over others, as a duplicate does: then only that. Curves are flat beyond their " +
+			"layer is opaque, covers the canvas and lies over others, as a duplicate does: then only that. Curves are flat beyond their " +
 			"first and last points. Levels stretch input_black and input_white to output_black and output_white. vibrance " +
 			"favours dull colours and spares skin. Negative color_balance values go towards cyan, magenta and yellow.",
 	}, func(t *target, a adjustArgs) ([]host.LayerID, error) {
@@ -116,6 +116,10 @@ func (t *target) toAdjust(ref string) (*host.Layer, error) {
 	layer := selected[0]
 	if layer.Kind != host.PixelLayer || !layer.Visible || layer.Bounds == nil || !t.doc.Bounds().In(layer.Bounds.Rectangle()) {
 		return nil, nil
+	}
+	// A see-through layer, such as a gradient that darkens the sky, is no copy of the picture.
+	if alpha, err := t.meanAlpha(layer, t.doc.Bounds()); err != nil || alpha < 254 {
+		return nil, err
 	}
 	t.note("It adjusts only %s; pass layer: root for the whole picture.", describe(layer))
 	return layer, nil
@@ -200,15 +204,11 @@ func evenGradient(colors []host.Color, profile *icc.Profile) (g gradient.Gradien
 		return g, fault.New(fault.InvalidArgument, "a gradient map takes 2 to %d colors, not %d", most, len(colors)).
 			WithHint(`Give them from shadows to highlights, such as ["navy", "orange", "white"].`)
 	}
-	if profile, err = cmp.Or(profile, icc.SRGB()).AsRGB(); err != nil {
-		return g, err
-	}
-	conversion, err := icc.NewTransform(nil, profile)
-	if err != nil {
-		return g, err
-	}
 	for i, color := range colors {
-		c := conversion.Color(color.Pixel())
+		c, err := inProfile(color, profile)
+		if err != nil {
+			return g, err
+		}
 		if c.A < 1 {
 			return g, fault.New(fault.InvalidArgument, "colors[%d] is not opaque", i).WithHint("Use opaque colours, and lower the layer's opacity.")
 		}

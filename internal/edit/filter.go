@@ -37,6 +37,10 @@ func (e *Editor) filter() *command.Tool {
 		if err != nil {
 			return nil, err
 		}
+		if a.Layer == "" && (isOwn(layer, "heal") || isOwn(layer, "dodge")) {
+			return nil, fault.New(fault.Ambiguous, "the selected layer, %s, holds only retouching", describe(layer)).
+				WithHint("Pass layer. To filter the retouched picture, first call layer_add with kind stamp.")
+		}
 		if t.doc.Selection != nil {
 			t.note("Only the selection was filtered.")
 		}

@@ -62,6 +62,13 @@ type ground struct {
 	layer *host.Layer
 	gap   int
 	named bool
+	// clipped confines it to the layer below the gap.
+	clipped bool
+}
+
+// isOwn reports whether a layer has the name that a kind of paint gives its own.
+func isOwn(l *host.Layer, kind string) bool {
+	return strings.TrimRight(l.Name, " 0123456789") == ownLayers[kind].stem
 }
 
 func (e *Editor) paint() *command.Tool {
@@ -94,7 +101,10 @@ func (t *target) ground(a paintArgs) (ground, error) {
 	}
 	own, on := ownLayers[a.Kind], ground{}
 	if a.Kind == "heal" {
-		on.gap = healingGap(t.doc.Layers)
+		var err error
+		if on, err = t.healingGround(a); err != nil {
+			return on, err
+		}
 	}
 	if on.gap == len(t.doc.Layers) {
 		return on, nil
@@ -102,16 +112,16 @@ func (t *target) ground(a paintArgs) (ground, error) {
 	below := t.doc.Layers[on.gap]
 	same := sameName(below.Name, a.Name)
 	if a.Name == "" {
-		same = own.shared && strings.TrimRight(below.Name, " 0123456789") == own.stem
+		same = own.shared && isOwn(below, a.Kind)
 	}
-	if same && below.Kind == host.PixelLayer && below.Blend == own.blend && plainlyShown(below) {
+	if same && below.Kind == host.PixelLayer && below.Blend == own.blend && below.Clipped == on.clipped && plainlyShown(below) {
 		on.layer = below
 	}
 	return on, nil
 }
 
 func plainlyShown(l *host.Layer) bool {
-	return l.Visible && l.Opacity == 100 && l.Fill == nil && l.Mask == nil && l.VectorMask == nil && l.Style == nil && !l.Clipped
+	return l.Visible && l.Opacity == 100 && l.Fill == nil && l.Mask == nil && l.VectorMask == nil && l.Style == nil
 }
 
 func (t *target) namedGround(a paintArgs) (ground, error) {
@@ -194,7 +204,7 @@ func (t *target) lay(a paintArgs, on ground, strokes []host.Paint) ([]host.Layer
 		return nil, nil
 	case on.layer == nil:
 		place := spot{siblings: t.doc.Layers, index: on.gap}.exactPlace()
-		ops = append(ops, host.AddPixels{Added: host.Added{As: fresh, Name: t.name(a.Name, own.stem), Place: place}}, host.Update{Layer: fresh, Blend: &own.blend})
+		ops = append(ops, host.AddPixels{Added: host.Added{As: fresh, Name: t.name(a.Name, own.stem), Place: place}}, host.Update{Layer: fresh, Blend: &own.blend, Clipped: &on.clipped})
 	case shades(a.Kind) && on.layer.Bounds == nil && on.layer.Blend == blend.Normal:
 		t.note("The empty layer was set to overlay, so that it lightens and darkens what is below it.")
 		ops = append(ops, host.Update{Layer: on.layer.ID, Blend: &own.blend})

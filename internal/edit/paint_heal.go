@@ -21,11 +21,40 @@ type blemish struct {
 	Radius float64 `json:"radius" range:"0.5,400"`
 }
 
-// healingGap is directly above the picture, and below the adjustments, shading and text that finish it. Healing that
-// had those baked in would show as soon as one of them was changed.
-func healingGap(layers []*host.Layer) int {
-	i := slices.IndexFunc(layers, func(l *host.Layer) bool { return !l.Clipped && holdsPicture(l) })
-	return aboveClipped(layers, max(i, 0))
+// healingGround is directly above the picture at the spots, and below the adjustments, shading and text that finish
+// it. Healing that had those baked in would show as soon as one of them was changed. If one layer holds that picture,
+// the healing is clipped to it, and so follows its opacity, its mask and the adjustments made for it alone.
+func (t *target) healingGround(a paintArgs) (ground, error) {
+	spots, err := t.spots(a)
+	if err != nil {
+		return ground{}, err
+	}
+	var pictures []int
+	for i, l := range t.doc.Layers {
+		under := slices.ContainsFunc(spots, func(s heal.Spot) bool { return s.Bounds().Overlaps(l.Bounds.Rectangle()) })
+		if !l.Clipped && holdsPicture(l) && (under || isOwn(l, "heal")) {
+			pictures = append(pictures, i)
+		}
+	}
+	if len(pictures) == 0 {
+		return ground{}, nil
+	}
+	top := t.doc.Layers[pictures[0]]
+	if len(pictures) == 1 && top.Kind == host.PixelLayer && !isOwn(top, "heal") {
+		gap := pictures[0]
+		for gap > 0 && t.doc.Layers[gap-1].Clipped && t.doc.Layers[gap-1].Kind == host.PixelLayer {
+			gap--
+		}
+		return ground{gap: gap, clipped: true}, nil
+	}
+	gap := aboveClipped(t.doc.Layers, pictures[0])
+	for l := range host.Walk(t.doc.Layers[gap:]) {
+		if l.Visible && l.Kind == host.AdjustmentLayer {
+			t.note("The healing has %s baked in, so changing that later would make it show.", describe(l))
+			break
+		}
+	}
+	return ground{gap: gap}, nil
 }
 
 func holdsPicture(l *host.Layer) bool {
@@ -35,7 +64,7 @@ func holdsPicture(l *host.Layer) bool {
 	case l.Kind == host.GroupLayer:
 		return slices.ContainsFunc(l.Layers, holdsPicture)
 	}
-	return l.Kind != host.AdjustmentLayer && l.Kind != host.TextLayer
+	return l.Kind != host.AdjustmentLayer && l.Kind != host.TextLayer && l.Kind != host.PhotoshopTextLayer
 }
 
 func (t *target) spots(a paintArgs) ([]heal.Spot, error) {
@@ -67,9 +96,16 @@ func (t *target) heal(a paintArgs, on ground) (strokes []host.Paint, err error) 
 			return nil, err
 		}
 	}
-	view, covering := host.View{}, t.covering(on)
-	if alone {
-		view, covering = host.View{Subject: host.LayerContent, Layer: on.layer.ID}, nil
+	var own, covering []*host.Layer
+	switch {
+	case alone:
+		own = []*host.Layer{on.layer}
+	case on.clipped:
+		own = clippedPixels(t.doc.Layers, on.gap)
+	case on.named && on.layer.Clipped && t.baseOf(on.layer).Kind == host.PixelLayer:
+		own = clippedPixels(t.spotOf(on.layer).siblings, t.spotOf(on.layer).index)
+	default:
+		covering = t.covering(on)
 	}
 	if err := t.setVisible(covering, false); err != nil {
 		return nil, err
@@ -78,8 +114,7 @@ func (t *target) heal(a paintArgs, on ground) (strokes []host.Paint, err error) 
 		if err := host.CheckMemory(heal.Memory(region.Size()), t.Limits.MemoryMB<<20); err != nil {
 			return nil, err
 		}
-		view.Region = region
-		return t.read(view)
+		return t.underHealing(own, region)
 	})
 	if err = cmp.Or(err, t.setVisible(covering, true)); err != nil {
 		return nil, err
@@ -93,20 +128,60 @@ func (t *target) heal(a paintArgs, on ground) (strokes []host.Paint, err error) 
 	return strokes, nil
 }
 
+// clippedPixels returns the base below a gap, and then the visible pixel layers between the two, upwards.
+func clippedPixels(siblings []*host.Layer, gap int) []*host.Layer {
+	base := gap + slices.IndexFunc(siblings[gap:], func(l *host.Layer) bool { return !l.Clipped })
+	layers := slices.DeleteFunc(slices.Clone(siblings[gap:base]), func(l *host.Layer) bool { return !l.Visible || l.Kind != host.PixelLayer })
+	layers = append(layers, siblings[base])
+	slices.Reverse(layers)
+	return layers
+}
+
+// underHealing returns a layer's own pixels with those of the layers after it laid on, or with none the composite.
+func (t *target) underHealing(layers []*host.Layer, region image.Rectangle) (*pixel.Image, error) {
+	if layers == nil {
+		return t.read(host.View{Region: region})
+	}
+	contents := make([]*pixel.Image, len(layers))
+	for i, layer := range layers {
+		var err error
+		if contents[i], err = t.read(host.View{Subject: host.LayerContent, Layer: layer.ID, Region: region}); err != nil {
+			return nil, err
+		}
+	}
+	layout := pixel.Layout{Depth: t.doc.Depth, Gray: t.doc.Gray, Alpha: true}
+	return pixel.Render(t.call, pixel.Func(layout, func(dst *pixel.Block) {
+		contents[0].Read(dst)
+		upper := pixel.NewBlock(dst.Rect, layout)
+		defer upper.Release()
+		for _, content := range contents[1:] {
+			content.Read(upper)
+			blend.Atop(dst, upper, blend.Normal)
+		}
+	}), region)
+}
+
 // surrounds tells a layer with a picture around a spot from one that is empty there, or has only earlier patches.
 func (t *target) surrounds(layer *host.Layer, spot heal.Spot) (bool, error) {
 	const enough = 255.0 / 3
 	region := spot.Bounds().Inset(-2*int(spot.Radius) - 32).Intersect(t.doc.Bounds())
-	alpha, err := t.read(host.View{Subject: host.LayerAlpha, Layer: layer.ID, Region: region})
+	mean, err := t.meanAlpha(layer, region)
+	return mean > enough, err
+}
+
+// meanAlpha runs from 0 to 255.
+func (t *target) meanAlpha(layer *host.Layer, region image.Rectangle) (float64, error) {
+	view := host.View{Subject: host.LayerAlpha, Layer: layer.ID, Region: region, Size: shrunk(region.Size(), previewSize), Draft: true}
+	alpha, err := t.session.Read(t.call, view)
 	if err != nil {
-		return false, err
+		return 0, err
 	}
 	channels, err := measure.Statistics(t.call, alpha, nil)
 	if err != nil {
-		return false, err
+		return 0, err
 	}
 	mean, _ := channels[0].Spread()
-	return mean > enough, nil
+	return mean, nil
 }
 
 // covering returns the visible layers that will lie over the paint.

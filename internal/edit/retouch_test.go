@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -88,7 +89,7 @@ func TestHealingGoesUnderWhatFinishesThePicture(t *testing.T) {
 	s.do("paint", `{"kind":"burn","x":30,"y":30,"radius":30}`)
 	s.do("text", `{"text":"WWW","name":"words","size":30,"x":5,"y":10}`)
 	s.do("paint", `{"kind":"heal","x":30,"y":30,"radius":4}`)
-	equal(t, "the layers", s.stack(), "words Dodge_and_burn Healing Background")
+	equal(t, "the layers", s.stack(), "words Dodge_and_burn ^Healing Background")
 	s.do("layer_add", `{"name":"mine","above":"Healing"}`)
 	s.do("paint", `{"kind":"heal","x":30,"y":30,"radius":9,"layer":"mine"}`)
 	s.do("paint", `{"kind":"heal","x":33,"y":30,"radius":12,"layer":"mine"}`)
@@ -243,4 +244,31 @@ func TestTheHistogramIsAlsoAPicture(t *testing.T) {
 	m := s.decode(answer.Images[0].Data)
 	hasColor(t, "the bar of 100", m, 8+2*100, 20, color.NRGBA{255, 89, 77, 255})
 	hasColor(t, "the bar of 101", m, 8+2*101, 90, color.NRGBA{0, 0, 0, 255})
+}
+
+func TestHealingLeavesNoDiscWhenThePictureChanges(t *testing.T) {
+	for name, c := range map[string]struct{ before, after []string }{
+		"adjusted later": {nil, []string{"adjust", `{"kind":"invert","layer":"Background"}`}},
+		"faded":          {[]string{"layer_update", `{"layer":"Background","opacity":50}`}, nil},
+		"painted elsewhere, over an adjustment": {
+			[]string{"adjust", `{"kind":"invert","name":"I"}`, "paint", `{"kind":"dab","color":"red","x":2,"y":2,"radius":2}`},
+			[]string{"layer_update", `{"layer":"I","visible":false}`},
+		},
+	} {
+		s := blank(t)
+		s.do("paint", `{"kind":"dab","color":"black","x":30,"y":30,"radius":4,"layer":"Background"}`)
+		for call := range slices.Chunk(slices.Concat(c.before, []string{"paint", `{"kind":"heal","x":30,"y":30,"radius":5}`}, c.after), 2) {
+			s.do(call[0], "%s", call[1])
+		}
+		picture := s.exported(`{"format":"png"}`)
+		equal(t, name, picture.At(30, 30), picture.At(55, 30))
+	}
+}
+
+func TestToolsDoNotTakeRetouchingForThePicture(t *testing.T) {
+	s := blank(t)
+	s.do("paint", `{"kind":"gradient","colors":["transparent","#0008"]}`)
+	equal(t, "the adjustment is clipped", s.do("adjust", `{"kind":"desaturate"}`).Clipped, false)
+	s.do("paint", `{"kind":"burn","x":30,"y":30,"radius":9}`)
+	s.refuse(fault.Ambiguous, "filter", `{"kind":"gaussian_blur","radius":2}`)
 }

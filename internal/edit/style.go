@@ -15,12 +15,14 @@ import (
 )
 
 type styleArgs struct {
-	Kind effect.Kind `json:"kind" selects:"true" required:"true" enum:"drop_shadow,stroke,color_overlay" doc:"As in Photoshop. A layer can have each."`
+	Kind effect.Kind `json:"kind" selects:"true" required:"true" enum:"drop_shadow,stroke,color_overlay,all" doc:"As in Photoshop. A layer can have each. all is for remove, and includes effects from a PSD."`
 	effectSettings
 	Remove bool `json:"remove" doc:"Take the effect off."`
 	oneLayer
 	editing
 }
+
+const allEffects effect.Kind = "all"
 
 // effectSettings is comparable, so that "nothing given" is its zero value.
 type effectSettings struct {
@@ -43,6 +45,9 @@ func (e *Editor) layerStyle() *command.Tool {
 		if a.Remove && a.effectSettings != (effectSettings{}) {
 			return nil, fault.New(fault.InvalidArgument, "remove takes no settings").WithHint("Leave out remove to change the %s.", a.Kind)
 		}
+		if a.Kind == allEffects && !a.Remove {
+			return nil, fault.New(fault.InvalidArgument, "kind all is only for removing effects").WithHint("Give remove: true, or name one effect.")
+		}
 		layer, err := t.drawnLayer(a.Layer)
 		if err != nil {
 			return nil, err
@@ -50,7 +55,7 @@ func (e *Editor) layerStyle() *command.Tool {
 		// The document's history shares the layer's own.
 		style := *cmp.Or(layer.Style, &effect.Style{})
 		style.Effects = slices.Clone(style.Effects)
-		ofKind := func(e effect.Effect) bool { return e.Kind == a.Kind }
+		ofKind := func(e effect.Effect) bool { return e.Kind == a.Kind || a.Kind == allEffects }
 		if a.Remove {
 			style.Effects = slices.DeleteFunc(style.Effects, ofKind)
 			if len(style.Effects) == 0 {

@@ -17,6 +17,10 @@ var (
 		"coverage", "place", "locality", "address", "geo", "lat", "lon", "long", "lng", "lrftargetlat", "lrftargetlon",
 	}
 	thumbnailWords = []string{"thumbnail", "thumb::", "previewimage", "pageinfo"}
+	// layerNames repeat what the source's layers held, which may since have been deleted.
+	layerNames = []string{"textlayers"}
+	// lineageNames tell of the files that the source was made from, with their paths and their own metadata.
+	lineageNames = []string{"ingredients", "pantry", "manifest", "filepath", "lasturl"}
 	// storageNames describe how the source was stored, which says nothing true about the export.
 	storageNames = []string{
 		"bitspersample", "compression", "photometricinterpretation", "samplesperpixel", "planarconfiguration",
@@ -34,6 +38,11 @@ func (s *sieve) admits(name string) bool {
 		return false
 	case containsAny(name, locationWords), slices.Contains(locationNames, localName(name)):
 		return s.allow(PartLocation)
+	case slices.Contains(layerNames, localName(name)):
+		s.drop(PartPrivate)
+		return false
+	case slices.Contains(lineageNames, localName(name)):
+		return s.allow(PartPrivate)
 	case strings.Contains(name, "makernote"):
 		return s.allow(PartMakerNotes)
 	}

@@ -121,10 +121,27 @@ func seed(distances []int32, mask pixel.Source, area image.Rectangle) {
 	for i, covered := range block.Color[0] {
 		distances[i] = nowhere
 		// Less than half a 16-bit level is only rounding.
-		if covered > 0.5/straight {
+		if covered > 0.5/straight && !isSpeck(block.Color[0], i, area.Dx()) {
 			distances[i] = int32((1 - covered) * straight)
 		}
 	}
+}
+
+// isSpeck reports a faint pixel with nothing stronger beside it. Resampling leaves those near an edge, and each would
+// put a knob on a stroke.
+func isSpeck(samples []float32, i, width int) bool {
+	const faint = 2.5 / 255
+	if samples[i] > faint {
+		return false
+	}
+	for _, row := range [...]int{i - width, i, i + width} {
+		for at := max(row-1, 0); at <= min(row+1, len(samples)-1); at++ {
+			if samples[at] > faint {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // sweep shortens each distance by way of the pixels that come before it.

@@ -11,7 +11,10 @@ import (
 
 func TestGrownMatchesEveryPairOfPixels(t *testing.T) {
 	specks := pixeltest.Draw(t, image.Rect(230, 230, 290, 280), pixel.MaskLayout(pixel.Depth16), func(_, x, y int) float64 {
-		return max(100*pixeltest.Random(0, x, y)-99, 0)
+		if pixeltest.Random(0, x, y) < 0.99 {
+			return 0
+		}
+		return max(pixeltest.Random(1, x, y), 3.0/255)
 	})
 	source, rect := pixeltest.Read(specks, specks.Bounds()), image.Rect(0, 0, 320, 300)
 	for _, by := range []float64{0.25, 1, 2.5, 17} {
