@@ -103,7 +103,7 @@ func BenchmarkLargePSD(b *testing.B) {
 					easel.Call("layer_transform", `{"layer":"L10","move":[1,0]}`)
 				}
 			}
-			added = heap() - before
+			added = max(added, heap()-before)
 		}
 		b.ReportMetric(added/(6000*4000*4), "layers-of-memory")
 	})

@@ -107,6 +107,9 @@ type Layer struct {
 	Flags   uint8
 	// Background is true of a layer that has no transparency channel.
 	Background bool
+	// Surplus is true of a layer that had more channels than the file has colours, as the frames of an imported GIF
+	// do. Those are not read.
+	Surplus bool
 	// Pixels is nil if there are none.
 	Pixels *pixel.Image
 	// Mask is the painted mask. Rendered is Photoshop's drawing of the vector mask, multiplied by Mask.

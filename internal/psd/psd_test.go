@@ -224,6 +224,18 @@ func TestSizesThatTheDataCannotFillAreRefusedBeforeMemoryIsReserved(t *testing.T
 	}
 }
 
+func TestAChannelPastTheColorsIsPassedOver(t *testing.T) {
+	d := randomDocument(t, 1, 4)
+	pixels := pixeltest.Patchwork(t, image.Rect(0, 0, 3, 3), d.Layout(), 1)
+	d.Layers = []*Layer{{Blend: "norm", Pixels: pixels, Mask: &Mask{}}}
+	file := write(t, d)
+	// The mask's channel is the last before the blend mode.
+	binary.BigEndian.PutUint16(file[bytes.Index(file, []byte("8BIMnorm"))-6:], 3)
+	if got, err := read(t, file); err != nil || !got.Layers[0].Surplus || !got.Layers[0].Pixels.Equal(pixels) {
+		t.Errorf("it reads as %+v (%v)", got, err)
+	}
+}
+
 func TestTreesPastTheLimitsAreRefused(t *testing.T) {
 	d := randomDocument(t, 0, 2)
 	d.Layers = slices.Repeat([]*Layer{{Blend: "norm"}}, limits.Layers+1)

@@ -123,8 +123,10 @@ func (f *File) locateChannels(l *Layer, s *section, limits config.Limits) (err e
 			bounds = mask.bounds
 		case c.id == maskChannel:
 			bounds = image.Rectangle{}
-		case c.id < paintedChannel, c.id >= f.Mode.Colors(), l.channel(c.id) != c:
-			return fmt.Errorf("it has a surplus channel %d", c.id)
+		case c.id < paintedChannel, l.channel(c.id) != c:
+			return fmt.Errorf("it has a second or unknown channel %d", c.id)
+		case c.id >= f.Mode.Colors():
+			l.Surplus, bounds = true, image.Rectangle{}
 		}
 		if bounds.Empty() {
 			continue
@@ -162,7 +164,7 @@ func (l *Layer) decode(ctx context.Context, layout pixel.Layout) error {
 			mask.Pixels, err = tiled(ctx, mask.bounds, pixel.MaskLayout(layout.Depth), samples[i:i+1])
 		case c.id == alphaChannel:
 			planes[layout.Colors()] = samples[i]
-		case c.id >= 0:
+		case c.id >= 0 && c.id < layout.Colors():
 			planes[c.id] = samples[i]
 		}
 	}

@@ -146,7 +146,9 @@ func kindOf(record *psd.Layer, path *setting.VectorMask) host.LayerKind {
 }
 
 func (in *importer) layer(ctx context.Context, record *psd.Layer) (l *scene.Layer, err error) {
-	in.last++
+	if in.last++; record.Surplus {
+		in.Note("Some layers have a spare channel that is no part of the picture. A save leaves it out.")
+	}
 	blocks, path := record.Blocks, setting.VectorMaskOf(record.Blocks, in.scene.Size)
 	l = scene.NewLayer(in.last, record.Name, kindOf(record, path))
 	l.Record, l.Background = scene.NewBlob(record.Pack()), record.Background && l.Kind == host.PixelLayer
