@@ -12,6 +12,7 @@ import (
 
 	"github.com/easel/easel/internal/app/apptest"
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/host/hosttest"
 	"github.com/easel/easel/internal/testenv"
 )
 
@@ -45,6 +46,21 @@ func TestTheToolReferenceIsCurrent(t *testing.T) {
 		fmt.Fprintf(&page, "| `%s` | %s | %s |\n", entry.Code, entry.Meaning, entry.Hint)
 	}
 	checkGenerated(t, "tools.md", page.String())
+}
+
+const hostsIntro = `# What each host supports
+
+<!-- Generated from the conformance suite: go test ./internal/app -update -->
+
+The same arguments give the same picture on every host. One suite checks that, on the canvas and on a real GIMP through both of its
+channels, by comparing exported pixels with arithmetic of its own. *Refused* is checked too: the call answers ` + "`UNSUPPORTED`" + `.
+*Approximate* is exact only over an opaque layer or at full opacity, and says so; [gimp.md](gimp.md#differences-from-the-canvas) has
+the details.
+
+`
+
+func TestTheTableOfHostsIsCurrent(t *testing.T) {
+	checkGenerated(t, "hosts.md", hostsIntro+hosttest.Table(hosttest.Host{Name: "canvas"}, hosttest.GIMP("gimp")))
 }
 
 func checkGenerated(t *testing.T, name, want string) {

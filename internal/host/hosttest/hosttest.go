@@ -4,6 +4,8 @@ package hosttest
 
 import (
 	"slices"
+
+	"github.com/easel/easel/internal/fault"
 )
 
 // Client reaches a running Easel that allows read, edit and external.
@@ -22,8 +24,10 @@ type Reporter interface {
 // Host names the host under test, and says how it honestly differs.
 type Host struct {
 	Name string
-	// Lacks leaves out the cases that need these.
-	Lacks []Capability
+	// Refuses makes the cases that need these pass only if the host answers UNSUPPORTED.
+	Refuses []Capability
+	// Approximates leaves out the cases that need these.
+	Approximates []Capability
 	// Resampling, Blur and Text are added to those cases' own tolerances: in tones of 255, but for text in pixels.
 	Resampling, Blur, Text float64
 }
@@ -65,19 +69,28 @@ func (h Host) Cases() []Case {
 		blurCases(), filterCases(), toneCases(), selectionCases(), textCases(), historyCases(),
 		paintCases(), maskEditCases(), pickingCases(), lookingCases(), styleCases(),
 	) {
-		if c.host = h; !slices.ContainsFunc(c.needs, func(need Capability) bool { return slices.Contains(h.Lacks, need) }) {
+		if c.host = h; !c.needsAny(h.Approximates) {
 			cases = append(cases, c)
 		}
 	}
 	return cases
 }
 
+func (c Case) needsAny(capabilities []Capability) bool {
+	return slices.ContainsFunc(c.needs, func(need Capability) bool { return slices.Contains(capabilities, need) })
+}
+
 // Run reports the first thing that is wrong, if any. It closes the documents that it opened, and touches no other.
 func (c Case) Run(client Client, report Reporter) {
 	t := &trial{client: client, host: c.host}
-	for _, stage := range []func(*trial){func(t *trial) { t.start(); c.run(t) }, (*trial).finish} {
-		if failure := t.guard(stage); failure != "" {
-			report.Errorf("%s", failure)
-		}
+	failure := t.guard(func(t *trial) { t.start(); c.run(t) })
+	switch refuses := c.needsAny(c.host.Refuses); {
+	case refuses && t.stoppedBy != fault.Unsupported:
+		report.Errorf("the host should have answered UNSUPPORTED. %s", failure)
+	case !refuses && failure != "":
+		report.Errorf("%s", failure)
+	}
+	if failure := t.guard((*trial).finish); failure != "" {
+		report.Errorf("%s", failure)
 	}
 }

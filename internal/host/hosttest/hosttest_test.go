@@ -62,7 +62,7 @@ func TestAToolThatChangesNothingFails(t *testing.T) {
 }
 
 func TestLackingACapabilityLeavesOutOnlyItsCases(t *testing.T) {
-	lacking := hosttest.Host{Lacks: []hosttest.Capability{hosttest.Clipping, hosttest.Blend("divide")}}.Cases()
+	lacking := hosttest.Host{Approximates: []hosttest.Capability{hosttest.Clipping, hosttest.Blend("divide")}}.Cases()
 	var missing []string
 	for _, c := range (hosttest.Host{}).Cases() {
 		if !slices.ContainsFunc(lacking, func(kept hosttest.Case) bool { return kept.Name == c.Name }) {

@@ -63,6 +63,8 @@ type trial struct {
 	opened   []string
 	// last is the latest call that was not made only to look, for messages.
 	last string
+	// stoppedBy is the code of a call that had to succeed and did not.
+	stoppedBy fault.Code
 }
 
 type failure string
@@ -131,6 +133,7 @@ func (t *trial) try(tool string, given args) (reply, error) {
 
 func (t *trial) call(tool string, given args) reply {
 	r, err := t.try(tool, given)
+	t.stoppedBy = fault.CodeOf(err)
 	t.require(err == nil, "%s failed with %s: %v", tool, fault.CodeOf(err), err)
 	if tool == "document_open" || tool == "document_create" {
 		t.document, t.opened = r.Document, append(t.opened, r.Document)
