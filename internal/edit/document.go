@@ -32,7 +32,7 @@ func (e *Editor) documentList() *command.Tool {
 		all, notes, err := e.documents(call)
 		result.Documents, result.Paging = command.Paginate(all, page)
 		if result.Notes = notes; frontUnknown(all) {
-			result.Notes = append(notes, frontUnknownNote)
+			result.Notes = append(result.Notes, frontUnknownNote)
 		}
 		return result, err
 	})

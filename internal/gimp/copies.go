@@ -7,7 +7,6 @@ import (
 	"image"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/easel/easel/internal/gimp/pdb"
 )
@@ -265,22 +264,16 @@ func (s *session) become(ctx context.Context, target *state) error {
 	if err := s.reframe(ctx, target.frame); err != nil {
 		return err
 	}
-	live, q := byTattoo(s.live.Layers), newRounds()
+	live := byTattoo(s.live.Layers)
 	var copied []*node
 	for n := range walk(target.Layers) {
 		if was := live[n.Tattoo]; was != nil && was.Content == n.Content {
 			n.item = was.item
-			continue
+		} else {
+			copied = append(copied, n)
 		}
-		if err := s.load(ctx, n.Content); err != nil {
-			return err
-		}
-		item := s.track(q.Call("gimp-layer-new-from-drawable", s.rec.Copies[n.Content].Item, s.id))
-		q.then(func() { n.item = item.ID() })
-		copied = append(copied, n)
 	}
-	filtered := slices.ContainsFunc(copied, func(n *node) bool { return s.rec.Copies[n.Content].Filtered })
-	if err := s.unselected(ctx, filtered, func() error { return q.finish(ctx, s.gimp.Run) }); err != nil {
+	if err := s.instantiate(ctx, copied, s.id); err != nil {
 		return err
 	}
 	if err := s.rearrange(ctx, target.Layers, target.Selected); err != nil {
@@ -293,4 +286,19 @@ func (s *session) become(ctx context.Context, target *state) error {
 		}
 	}
 	return s.setExtras(ctx, target.extras)
+}
+
+// instantiate gives each node a new item for an image, made from the node's copy.
+func (s *session) instantiate(ctx context.Context, nodes []*node, image pdb.ID) error {
+	q, filtered := newRounds(), false
+	for _, n := range nodes {
+		if err := s.load(ctx, n.Content); err != nil {
+			return err
+		}
+		kept := s.rec.Copies[n.Content]
+		item := s.track(q.Call("gimp-layer-new-from-drawable", kept.Item, image))
+		q.then(func() { n.item = item.ID() })
+		filtered = filtered || kept.Filtered
+	}
+	return s.unselected(ctx, filtered, func() error { return q.finish(ctx, s.gimp.Run) })
 }

@@ -213,3 +213,34 @@ func TestASilentGIMPFailsNoListing(t *testing.T) {
 	}
 	easel.Another().Call("layer_add", "{}")
 }
+
+func TestAnEditThatADeadProcessLeftHalfDoneIsTakenBack(t *testing.T) {
+	easel := apptest.New(t, gimptest.Headless(t))
+	d := layered(t, easel, "gimp_headless")
+	defer d.call("document_close", `"discard":true`)
+	look, stack := d.picture(), withoutHandles(d)
+	dead := user{t, headlessGIMPs(t, easel)[0]}
+	id := dead.call("gimp-get-images").IDs()[0]
+	dead.call("gimp-image-attach-parasite", id, pdb.Parasite{Name: "easel-state", Data: "torn"})
+	dead.dot(dead.layer(id, "Background"), 1, 1)
+	dead.call("gimp-image-remove-layer", id, dead.layer(id, "Hello"))
+	if d.shows(look, 0, "afterwards"); withoutHandles(d) != stack {
+		t.Errorf("the layers are %s, want %s", withoutHandles(d), stack)
+	}
+}
+
+func TestGIMPOpensAPSDOnlyWhenAsked(t *testing.T) {
+	easel := apptest.New(t, gimptest.Plugin(t).Configure)
+	easel.Put("back.png", pattern(t, 60, 40, false))
+	canvas := start(t, easel, "document_open", `"path":"back.png"`)
+	canvas.call("layer_add", `"name":"Wash","color":"#f008"`)
+	canvas.call("document_save", `"path":"made.psd"`)
+	if got := start(t, easel, "document_open", `"path":"made.psd"`).info().Host; got != "canvas" {
+		t.Errorf("it opens in %s", got)
+	}
+	d := start(t, easel, "document_open", `"path":"made.psd","host":"gimp"`)
+	defer d.call("document_close", "")
+	if got := d.info(); !slices.Equal(d.names(), canvas.names()) || got.Path != easel.Path("made.psd") {
+		t.Errorf("it opens as %s", command.JSON(got))
+	}
+}

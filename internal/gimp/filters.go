@@ -156,8 +156,8 @@ func (e *editor) adjuster(ctx context.Context, a tone.Adjustment, name blend.Mod
 	if mode.overshoots {
 		e.noteOvershoot(name)
 	}
-	// A blend mode belongs to one filter, so it cannot serve several together.
-	live := filters != nil && (name == "" || len(filters) == 1 && name != blend.Dissolve)
+	// A filter can have a blend mode, but it acts too weakly where the picture is not opaque.
+	live := filters != nil && name == ""
 	n := newNode("", live)
 	if n.Bounds = e.live.bounds(); !live {
 		e.note("GIMP has no live filter for this adjustment, so its layer holds an adjusted copy of the picture below. " +
@@ -166,9 +166,6 @@ func (e *editor) adjuster(ctx context.Context, a tone.Adjustment, name blend.Mod
 		var b pdb.Batch
 		item := e.blank(&b, n)
 		return n, item, e.gimp.Run(ctx, &b)
-	}
-	if name != "" {
-		filters[0].Mode = mode.number
 	}
 	// The filters are read once the group is in the image.
 	n.extent, n.Filters = newExtent(n.Bounds), []host.LiveFilter{}
@@ -239,7 +236,7 @@ func (e *editor) filter(ctx context.Context, n *node, op host.Filter) error {
 	}
 	radii := []float64{op.Radius}
 	if n.blurred() {
-		radii = append(n.tag().Blurs, op.Radius)
+		radii = slices.Concat(n.tag().Blurs, radii)
 	}
 	stored, err := e.readLayer(ctx, n, n.Bounds)
 	if err != nil {

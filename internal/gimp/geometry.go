@@ -120,8 +120,13 @@ func (e *editor) movePaths(ctx context.Context, matrix pixel.Matrix) error {
 
 // transformItem has GIMP do the work. A layer needs there to be no selection.
 func transformItem(b *pdb.Batch, item any, m pixel.Matrix) {
-	const cubic, forward, grow = 2, 0, 0
-	b.Call("gimp-context-set-interpolation", cubic)
+	const nearest, cubic, forward, grow = 0, 2, 0, 0
+	// GIMP's cubic softens even a picture whose pixels only change places.
+	interpolation := cubic
+	if m.Exact() {
+		interpolation = nearest
+	}
+	b.Call("gimp-context-set-interpolation", interpolation)
 	b.Call("gimp-context-set-transform-direction", forward)
 	b.Call("gimp-context-set-transform-resize", grow)
 	b.Call("gimp-item-transform-matrix", item, m.A, m.B, m.X, m.C, m.D, m.Y, 0, 0, 1)

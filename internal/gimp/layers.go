@@ -6,6 +6,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/pdb"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
@@ -288,6 +289,14 @@ func (e *editor) selectLayers(ids []host.LayerID) error {
 
 // supplant puts another item behind a layer's handle. The item has the bounds given, and no mask.
 func (e *editor) supplant(ctx context.Context, n *node, item pdb.Ref, bounds image.Rectangle) error {
+	var b pdb.Batch
+	locked := b.Call("gimp-item-get-lock-content", n.item)
+	if err := e.gimp.Run(ctx, &b); err != nil {
+		return err
+	}
+	if locked.Bool() {
+		return fault.New(fault.HostRefused, "the user has locked %q in GIMP", n.Name).WithHint("Ask them to unlock it.")
+	}
 	n.item, n.Bounds, n.Masked = item.ID(), bounds, false
 	return e.flush(ctx)
 }

@@ -51,8 +51,12 @@ func nameOf(path string) string {
 	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 }
 
-// summarize describes an image in the user's GIMP. Its file there counts for more than the one that Easel opened.
+// summarize describes an image in the user's GIMP. Its file there counts for more than the one that Easel opened,
+// unless it is only the name that Easel suggested for saving.
 func summarize(handle string, r *record, file string) host.Summary {
+	if file == r.Suggested {
+		file = ""
+	}
 	summary := host.Summary{ID: handle, Host: sharedHost, Name: nameOf(file), Path: cmp.Or(file, r.Path), OpenedByUser: r.Opened.IsZero()}
 	if file == "" && r.Name != "" {
 		summary.Name = r.Name

@@ -109,7 +109,7 @@ func (m *mask) fitted(ctx context.Context, n *node, move *host.Move) (*pixel.Ima
 func (e *editor) setMask(ctx context.Context, n *node, pixels *pixel.Image, on bool) error {
 	var b pdb.Batch
 	if n.Masked {
-		b.Call("gimp-layer-remove-mask", n.item, discardMask)
+		dropMask(&b, n)
 	}
 	added := b.Call("gimp-layer-create-mask", n.item, blackMask)
 	b.Call("gimp-layer-add-mask", n.item, added)
@@ -122,4 +122,10 @@ func (e *editor) setMask(ctx context.Context, n *node, pixels *pixel.Image, on b
 	}
 	b.Call("gimp-layer-set-apply-mask", n.item, on)
 	return e.rework(ctx, n.Tattoo, &b)
+}
+
+// dropMask enables the mask first: GIMP 3.0 may be applying a disabled one, and would then go on doing so.
+func dropMask(b *pdb.Batch, n *node) {
+	b.Call("gimp-layer-set-apply-mask", n.item, true)
+	b.Call("gimp-layer-remove-mask", n.item, discardMask)
 }

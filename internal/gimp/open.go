@@ -154,7 +154,7 @@ func (a *Adapter) openLayered(ctx context.Context, gimp reach, path workspace.Pa
 		if err != nil {
 			return nil, nil, err
 		}
-		own = unused.String()
+		own, about.Suggested = unused.String(), unused.String()
 	}
 	b.Call("gimp-image-set-file", image, own)
 	s, err := a.start(ctx, gimp, about, &b, image)
@@ -221,7 +221,7 @@ func (a *Adapter) start(ctx context.Context, gimp reach, about record, b *pdb.Ba
 	}
 	s := a.newSession(handle)
 	s.tx, s.gimp, s.info, s.draft, s.rec = tx, tx, channel.Info(), true, newRecord(channel.Info().Run, image.ID())
-	s.rec.Opened, s.rec.Name, s.rec.Path, s.rec.Home = time.Now(), about.Name, about.Path, about.Home
+	s.rec.Opened, s.rec.Name, s.rec.Path, s.rec.Suggested, s.rec.Home = time.Now(), about.Name, about.Path, about.Suggested, about.Home
 	if image.OK() {
 		s.id = image.ID()
 	}

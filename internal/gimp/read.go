@@ -18,12 +18,23 @@ func (s *session) Read(ctx context.Context, view host.View) (*pixel.Image, error
 	if err := s.connect(ctx); err != nil {
 		return nil, err
 	}
-	region, size := view.Region, cmp.Or(view.Size, view.Region.Size())
-	if err := cmp.Or(s.room(region.Size(), s.live.layout()), s.room(size, s.live.layout())); err != nil {
+	if view.StepsBack != 0 {
+		return s.readPast(ctx, view)
+	}
+	if err := s.room(view.Region.Size(), s.live.layout()); err != nil {
 		return nil, err
 	}
 	src, err := s.subject(ctx, view)
 	if err != nil {
+		return nil, err
+	}
+	return s.present(ctx, src, view)
+}
+
+// present gives a view its place, depth and size.
+func (a *Adapter) present(ctx context.Context, src pixel.Source, view host.View) (*pixel.Image, error) {
+	region, size := view.Region, cmp.Or(view.Size, view.Region.Size())
+	if err := a.room(size, src.Layout()); err != nil {
 		return nil, err
 	}
 	m, err := pixel.Render(ctx, src, region)
@@ -39,16 +50,59 @@ func (s *session) Read(ctx context.Context, view host.View) (*pixel.Image, error
 	return resample.Transform(ctx, pixel.Extend(m.As(layout), m.Bounds(), pixel.AllSides), host.Scaling(region.Size(), size), image.Rectangle{Max: size})
 }
 
+// readPast builds an earlier state from its copies, in a scratch image.
+func (s *session) readPast(ctx context.Context, view host.View) (*pixel.Image, error) {
+	past, back := s.before, view.StepsBack
+	if past != nil && s.destination == 0 {
+		back--
+	}
+	if back > s.rec.Applied {
+		return nil, fault.New(fault.InvalidState, "cannot look %d steps back: the history has %d", view.StepsBack, s.rec.Applied+view.StepsBack-back).
+			WithHint("Call history to see the steps.")
+	}
+	if back > 0 {
+		var err error
+		if past, err = s.state(s.rec.Steps[s.rec.Applied-back].From); err != nil {
+			return nil, err
+		}
+	}
+	if past = past.clone(); past.Size != s.live.Size {
+		if view.Region = past.bounds(); view.Size != (image.Point{}) {
+			view.Size = host.Fit(past.Size, view.Size)
+		}
+	}
+	var b pdb.Batch
+	blank := s.newImage(&b, past.Size.X, past.Size.Y, past.format)
+	defer s.discard(ctx, blank)
+	if err := s.gimp.Run(ctx, &b); err != nil {
+		return nil, err
+	}
+	bench := s.bench(blank.ID(), &state{frame: past.frame})
+	if err := s.instantiate(ctx, slices.Collect(walk(past.Layers)), bench.id); err != nil {
+		return nil, err
+	}
+	if err := bench.arrange(ctx, past.Layers, nil); err != nil {
+		return nil, err
+	}
+	m, err := bench.composite(ctx, nil, view.Region)
+	if err != nil {
+		return nil, err
+	}
+	return s.present(ctx, m, view)
+}
+
+// bench is a remote for a scratch image.
+func (r *remote) bench(id pdb.ID, known *state) *remote {
+	return &remote{Adapter: r.Adapter, gimp: r.gimp, info: r.info, id: id, live: known, placed: r.placed, profiled: known.format}
+}
+
 func (s *session) subject(ctx context.Context, view host.View) (pixel.Source, error) {
-	switch {
-	case view.StepsBack != 0:
-		return nil, fault.New(fault.Unsupported, "GIMP cannot show an earlier step without going back to it").
-			WithHint("Undo, preview and redo, or use the host canvas.")
-	case view.Subject == host.Composite:
+	switch view.Subject {
+	case host.Composite:
 		return s.composite(ctx, nil, view.Region)
-	case view.Subject == host.Selection:
+	case host.Selection:
 		return s.readChannel(ctx, 0, view.Region.Intersect(s.live.Selection.Bounds))
-	case view.Subject == host.Channel:
+	case host.Channel:
 		i, err := s.findChannel(view.Channel)
 		if err != nil {
 			return nil, err
@@ -163,7 +217,7 @@ func (r *remote) flatten(ctx context.Context, choose func([]*node) []*node, area
 		if err := r.gimp.Run(ctx, &b); err != nil {
 			return pdb.Ref{}, err
 		}
-		bench := remote{Adapter: r.Adapter, gimp: r.gimp, info: r.info, id: duplicate.ID(), live: &state{}, placed: r.placed, profiled: r.live.format}
+		bench := r.bench(duplicate.ID(), &state{frame: r.live.frame})
 		if err := bench.survey(ctx, everything); err != nil {
 			return pdb.Ref{}, err
 		}
@@ -183,7 +237,7 @@ func (r *remote) flatten(ctx context.Context, choose func([]*node) []*node, area
 		b, source = pdb.Batch{}, bench.id
 		for n := range walk(bench.live.Layers) {
 			if disabled(n) {
-				b.Call("gimp-layer-remove-mask", n.item, discardMask)
+				dropMask(&b, n)
 			}
 		}
 		for _, channel := range bench.live.Channels {

@@ -42,6 +42,8 @@ type record struct {
 	Opened time.Time
 	Name   string
 	Path   string
+	// Suggested is the file that GIMP was told for an image that is in none.
+	Suggested string `json:",omitempty"`
 	// Home is a path that a process must be allowed to reach if it is to see a headless document.
 	Home     string
 	Size     image.Point

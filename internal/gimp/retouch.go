@@ -111,7 +111,7 @@ func (e *editor) removeMask(ctx context.Context, n *node, apply bool) (err error
 		b.Call("gimp-layer-add-alpha", n.item)
 		b.Call("gimp-layer-remove-mask", n.item, applyMask)
 	} else {
-		b.Call("gimp-layer-remove-mask", n.item, discardMask)
+		dropMask(&b, n)
 	}
 	return e.rework(ctx, n.Tattoo, &b)
 }

@@ -1,6 +1,7 @@
 package gimp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/easel/easel/internal/codec"
+	"github.com/easel/easel/internal/codec/meta"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/pdb"
 	"github.com/easel/easel/internal/gimp/xcf"
@@ -17,9 +19,34 @@ import (
 
 func (s *session) SaveExtensions() []string { return []string{xcfExtension} }
 
-// Save has nothing to note, since XCF holds all that GIMP does.
-func (s *session) Save(ctx context.Context, w io.Writer, _ host.SaveOptions) ([]string, error) {
-	return nil, s.copyXCF(ctx, s.id, w)
+// Save cleans Easel's copy of the metadata for as long as GIMP is writing. The rest of an XCF is GIMP's own.
+func (s *session) Save(ctx context.Context, w io.Writer, options host.SaveOptions) (report codec.Report, err error) {
+	if !slices.Contains(s.parasites, metadataParasite) {
+		if options.Metadata != "" && options.Metadata != meta.All {
+			report.Notes = []string{"Any metadata that GIMP read itself stays in the XCF, the location too. Use document_export to leave it out."}
+		}
+		return report, s.copyXCF(ctx, s.id, w)
+	}
+	whole, err := s.Metadata(ctx)
+	if err != nil {
+		return report, err
+	}
+	clean, report := host.CleanMetadata(whole, meta.Target{Policy: cmp.Or(options.Metadata, meta.Safe), Size: s.live.Size, Texts: true})
+	defer func() { err = cmp.Or(err, s.attachMetadata(context.WithoutCancel(ctx), whole)) }()
+	if err := s.attachMetadata(ctx, clean); err != nil {
+		return report, err
+	}
+	return report, s.copyXCF(ctx, s.id, w)
+}
+
+func (s *session) attachMetadata(ctx context.Context, metadata codec.Metadata) error {
+	data, err := json.Marshal(metadata)
+	if err != nil {
+		return err
+	}
+	var b pdb.Batch
+	b.Call("gimp-image-attach-parasite", s.id, pdb.Parasite{Name: metadataParasite, Flags: persistent, Data: string(data)})
+	return s.gimp.Run(ctx, &b)
 }
 
 func (r *remote) copyXCF(ctx context.Context, image any, w io.Writer) error {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -251,9 +252,7 @@ func (s *session) write() (err error) {
 	if err := s.dir.write(s.rec); err != nil {
 		return err
 	}
-	for number, st := range s.unwritten {
-		s.memory.states[number] = st
-	}
+	maps.Copy(s.memory.states, s.unwritten)
 	return nil
 }
 

@@ -144,7 +144,7 @@ func wrap(existing *node, above []*node, base *node) *node {
 		wrapper.Blend = onTones(normalMode)
 	}
 	wrapper.Visible, wrapper.Opacity, base.Visible, base.Opacity = base.Visible, base.Opacity, true, 100
-	wrapper.Layers = append(above, base)
+	wrapper.Layers = slices.Concat(above, []*node{base})
 	return wrapper
 }
 

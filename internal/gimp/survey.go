@@ -225,7 +225,7 @@ var layerProperties = []property{
 		same:  func(a, b *node) bool { return a.Tag == b.Tag },
 		write: func(b *pdb.Batch, n *node) { writeParasite(b, n.item, tagParasite, n.Tag) },
 		read: func(q *rounds, n *node) {
-			n.Tag = ""
+			q.then(func() { n.Tag = "" })
 			readParasite(q, n.item, tagParasite, func(data string) { n.Tag = data })
 		},
 	},

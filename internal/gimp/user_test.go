@@ -326,3 +326,42 @@ func TestABakedAdjustmentFollowsUntilItIsPaintedOn(t *testing.T) {
 		t.Errorf("the user's dot is gone, or nothing says why the layer no longer follows: %v", notes)
 	}
 }
+
+func TestImagesThatEaselWouldNotMake(t *testing.T) {
+	overBothChannels(t, func(t *testing.T, g *gimptest.GIMP) {
+		easel, u := together(t, g)
+		d, id := u.open(easel, 40, 30)
+		u.dot(u.layer(id, "Paper"), 3, 4)
+		look := d.picture()
+
+		u.call("gimp-item-set-lock-content", u.layer(id, "Paper"), true)
+		d.refuse(fault.HostRefused, "filter", `"kind":"gaussian_blur","radius":2`)
+		d.refuse(fault.HostRefused, "document_rotate", `"degrees":90`)
+		d.shows(look, 0, "after edits of a locked layer")
+		u.call("gimp-item-set-lock-content", u.layer(id, "Paper"), false)
+
+		const floatLinear, eightBits = 600, 150
+		u.call("gimp-image-convert-precision", id, floatLinear)
+		d.shows(look, 1, "in floating point")
+		d.call("document_rotate", `"flip":"horizontal"`)
+		if got := d.picture(); got.NRGBAAt(36, 4).R > 2 {
+			t.Error("the dot was not mirrored")
+		}
+		d.call("filter", `"kind":"gaussian_blur","radius":2`)
+		d.call("history", `"action":"undo","steps":2`)
+		d.shows(look, 1, "after undoing in floating point")
+
+		u.call("gimp-image-convert-precision", id, eightBits)
+		u.call("gimp-image-convert-grayscale", id)
+		grey := d.picture()
+		d.call("layer_add", `"color":"#f008"`)
+		d.call("history", `"action":"undo"`)
+		if d.shows(grey, 0, "grey again"); d.call("document_info", "")["mode"] != "gray" {
+			t.Error("the undo left the image RGB")
+		}
+
+		u.call("gimp-image-convert-indexed", id, 0, 0, 4, false, false, "")
+		d.shows(grey, 0, "with indexed colours")
+		d.refuse(fault.Unsupported, "layer_add", "")
+	})
+}

@@ -30,9 +30,7 @@ const (
 // Filter is a live filter.
 type Filter struct {
 	Name, Operation string
-	// Mode is the layer mode in which the result is laid on the original. Zero replaces the original.
-	Mode      int
-	arguments []byte
+	arguments       []byte
 }
 
 // NewFilter returns a filter whose other arguments have their defaults.
@@ -110,15 +108,11 @@ func Carrier(group bool, filters []Filter) []byte {
 }
 
 func (f Filter) encode() []byte {
-	const replace, nonLinear = 62, 2
-	mode, space := replace, 0
-	if f.Mode != 0 {
-		mode, space = f.Mode, nonLinear
-	}
+	const replace, automatic = 62, 0
 	return slices.Concat(
 		text(f.Name), text("gimp-gegl"), text(f.Operation), text("0:0"),
-		property(propVisible, words(1)), property(propOpacity, float(1)), property(propMode, words(mode)),
-		property(propBlendSpace, words(space)), property(propCompositeSpace, words(space)), property(propCompositeMode, words(0)),
+		property(propVisible, words(1)), property(propOpacity, float(1)), property(propMode, words(replace)),
+		property(propBlendSpace, words(automatic)), property(propCompositeSpace, words(automatic)), property(propCompositeMode, words(automatic)),
 		property(propFilterClip, words(0)), property(propFilterRegion, words(0)), f.arguments, property(0))
 }
 
