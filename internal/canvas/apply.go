@@ -3,10 +3,13 @@ package canvas
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"image"
 	"slices"
+	"strings"
 
 	"github.com/easel/easel/internal/canvas/layered"
+	"github.com/easel/easel/internal/canvas/render"
 	"github.com/easel/easel/internal/canvas/scene"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
@@ -43,6 +46,7 @@ func (s *session) Apply(ctx context.Context, ops ...host.Op) (host.Outcome, erro
 		e.next.Selected = []int{e.next.Layers[0].Number}
 	}
 	if e.outcome.Changed = !e.next.Same(s.scene); e.outcome.Changed {
+		e.noteNewGaps()
 		s.scene = e.next
 	}
 	return e.outcome, nil
@@ -54,6 +58,37 @@ func (e *editor) settle() {
 	if opened := e.journal.Checkpoints[host.Opened]; opened.Stored.Raster != nil && e.next.SameLook(opened) {
 		e.next.Stored = opened.Stored
 	}
+}
+
+// noteNewGaps warns when the edit itself is why an export will be refused.
+func (e *editor) noteNewGaps() {
+	now := render.Frame{Scene: e.next}.Unrendered(e.next.Layers)
+	if len(now) == 0 || e.next.Stored.Raster != nil {
+		return
+	}
+	known := map[int][]string{}
+	for _, l := range (render.Frame{Scene: e.scene}).Unrendered(e.scene.Layers) {
+		known[l.Number] = l.Unrendered
+	}
+	var causes []string
+	for _, l := range slices.Backward(now) {
+		if i := slices.IndexFunc(l.Unrendered, func(gap string) bool { return !slices.Contains(known[l.Number], gap) }); i >= 0 {
+			causes = append(causes, fmt.Sprintf("%.100q has %s", l.Name, l.Unrendered[i]))
+		}
+	}
+	if causes != nil {
+		e.note("The canvas cannot draw all of this, so an export will be refused: %s. Undo (document_export takes a width of "+
+			"its own), hide those layers, or remove their effects with layer_style kind: all, remove: true.", listed(causes))
+	}
+}
+
+// listed joins the first few of some phrases.
+func listed(phrases []string) string {
+	const most = 10
+	if len(phrases) > most {
+		phrases = append(phrases[:most:most], fmt.Sprintf("and %d more", len(phrases)-most))
+	}
+	return strings.Join(phrases, ", ")
 }
 
 func (e *editor) apply(ctx context.Context, op host.Op) error {
@@ -85,7 +120,7 @@ func (e *editor) apply(ctx context.Context, op host.Op) error {
 	case host.SetText:
 		return e.change(op.Layer, func(l *scene.Layer) error { return e.setText(ctx, l, op.Text) })
 	case host.Rasterize:
-		return e.change(op.Layer, layered.Rasterize)
+		return e.rasterize(ctx, op.Layer)
 	case host.SetFill:
 		return e.change(op.Layer, func(l *scene.Layer) error { l.SetFillOpacity(op.Fill); return nil })
 	case host.SetStyle:

@@ -1,10 +1,14 @@
 package canvas
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"image"
 	"slices"
+	"sync"
 
+	"github.com/easel/easel/internal/canvas/layered"
 	"github.com/easel/easel/internal/canvas/scene"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
@@ -72,27 +76,51 @@ func (e *editor) crop(ctx context.Context, op host.Crop) error {
 	if err := e.reshape(ctx, pixel.Translation(float64(-op.Rect.Min.X), float64(-op.Rect.Min.Y)), op.Rect.Size()); err != nil || !op.Trim {
 		return err
 	}
+	var uncut []string
 	trimmed, err := scene.Map(e.tree.Layers(), func(l *scene.Layer) error {
-		if l.Kind.Foreign() && l.Kind != host.FillLayer && !l.Pixels.Bounds().In(e.next.Bounds()) {
-			e.note("Shapes, smart objects and Photoshop's text cannot be trimmed, and still reach past the canvas. Rasterize them first to cut them.")
-		}
-		if l.Kind != host.PixelLayer || l.Pixels.Bounds().In(e.next.Bounds()) {
-			return nil
-		}
-		kept := l.Pixels.Bounds().Intersect(e.next.Bounds())
-		if err := e.room(kept.Size(), l.Pixels.Raster.Layout); err != nil {
+		mask := l.Mask.Pixels
+		if err := e.trim(ctx, &l.Mask.Pixels); err != nil {
 			return err
 		}
-		m, err := l.Pixels.Image(ctx)
-		if err == nil {
-			m, err = pixel.Render(ctx, m, kept)
+		if l.Kind == host.FillLayer && l.Mask.Pixels != mask {
+			e.remasked = append(e.remasked, l.Number)
 		}
-		if err == nil {
-			l.Pixels = e.keep(m)
+		if l.Kind == host.PixelLayer {
+			if err := e.trim(ctx, &l.Pixels); err != nil {
+				return err
+			}
 		}
-		return err
+		if !l.Vector.Pixels.Bounds().In(e.next.Bounds()) || l.Kind != host.FillLayer && !l.Pixels.Bounds().In(e.next.Bounds()) {
+			uncut = append(uncut, fmt.Sprintf("%.100q", l.Name))
+		}
+		return nil
 	})
-	e.tree = scene.NewDraft(trimmed)
+	for i := range e.next.Channels {
+		err = cmp.Or(err, e.trim(ctx, &e.next.Channels[i].Pixels))
+	}
+	if e.tree = scene.NewDraft(trimmed); uncut != nil {
+		e.note("Text, shapes, smart objects and vector masks cannot be trimmed, so these layers still reach past the canvas: %s. "+
+			"To cut them, merge or rasterize them and trim again.", listed(uncut))
+	}
+	return err
+}
+
+// trim cuts off the pixels that lie past the canvas.
+func (e *editor) trim(ctx context.Context, p *scene.Placed) error {
+	if p.Bounds().In(e.next.Bounds()) {
+		return nil
+	}
+	kept := p.Bounds().Intersect(e.next.Bounds())
+	if err := e.room(kept.Size(), p.Raster.Layout); err != nil {
+		return err
+	}
+	m, err := p.Image(ctx)
+	if err == nil {
+		m, err = pixel.Render(ctx, m, kept)
+	}
+	if err == nil {
+		*p = e.keep(m)
+	}
 	return err
 }
 
@@ -100,20 +128,38 @@ func (m *mover) layers(ctx context.Context, layers []*scene.Layer) ([]*scene.Lay
 	m.moved = map[scene.Placed]scene.Placed{}
 	count, _ := measure(layers)
 	done := 0
-	return scene.Map(layers, func(l *scene.Layer) (err error) {
+	present := sync.OnceValues(m.present)
+	return scene.Map(layers, func(l *scene.Layer) error {
 		ctx := job.Part(ctx, done, count, "Transforming layers")
 		done++
-		if l.Mask.Pixels, err = m.pixels(ctx, l.Mask.Pixels, true); err != nil {
+		before := *l
+		if err := m.layer(ctx, l); err != nil || l.Kind == before.Kind {
 			return err
 		}
-		if l.Vector.Pixels, err = m.pixels(ctx, l.Vector.Pixels, true); err != nil {
+		frame, err := present()
+		if err != nil || !layered.NeedsPath(frame, &before) {
 			return err
 		}
-		if err := m.content(ctx, l); err != nil {
+		// The move has cost the shape its path, so its look has to be settled where it was.
+		*l = before
+		if err := m.work().Rasterize(ctx, frame, l); err != nil {
 			return err
 		}
-		return m.work().Moved(ctx, l, m.move(), m.next.Layout())
+		return m.layer(ctx, l)
 	})
+}
+
+func (m *mover) layer(ctx context.Context, l *scene.Layer) (err error) {
+	if l.Mask.Pixels, err = m.pixels(ctx, l.Mask.Pixels, true); err != nil {
+		return err
+	}
+	if l.Vector.Pixels, err = m.pixels(ctx, l.Vector.Pixels, true); err != nil {
+		return err
+	}
+	if err := m.content(ctx, l); err != nil {
+		return err
+	}
+	return m.work().Moved(ctx, l, m.move(), m.next.Layout())
 }
 
 func (m *mover) move() setting.Move {

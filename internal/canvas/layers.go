@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/easel/easel/internal/canvas/layered"
+	"github.com/easel/easel/internal/canvas/render"
 	"github.com/easel/easel/internal/canvas/scene"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
@@ -60,6 +61,21 @@ func (e *editor) refit(ctx context.Context) error {
 	}
 	e.remasked = nil
 	return nil
+}
+
+// present is a frame of the scene as the operations so far have left it.
+func (e *editor) present() (render.Frame, error) {
+	s := *e.next
+	s.Layers = e.tree.Layers()
+	return e.frame(&s, s.Bounds())
+}
+
+func (e *editor) rasterize(ctx context.Context, id host.LayerID) error {
+	frame, err := e.present()
+	if err != nil {
+		return err
+	}
+	return e.change(id, func(l *scene.Layer) error { return e.work().Rasterize(ctx, frame, l) })
 }
 
 func (e *editor) setStyle(op host.SetStyle) error {

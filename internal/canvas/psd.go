@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/easel/easel/internal/canvas/journal"
 	"github.com/easel/easel/internal/canvas/layered"
@@ -125,38 +124,38 @@ func (s *session) SaveExtensions() []string {
 }
 
 // Save implements host.Saver.
-func (s *session) Save(ctx context.Context, w io.Writer, options host.SaveOptions) ([]string, error) {
+func (s *session) Save(ctx context.Context, w io.Writer, options host.SaveOptions) (report codec.Report, err error) {
 	frame, err := s.frame(s.scene, s.scene.Bounds())
 	if err != nil {
-		return nil, err
+		return report, err
 	}
 	// Compressed, the layers may take as much memory again, and the picture is there twice more.
 	if err := s.makeRoom(s.weigh()+s.scene.Layout().Bytes(s.scene.Size), s.scene.Size, s.scene.Layout()); err != nil {
-		return nil, err
+		return report, err
 	}
 	var said notes
-	var resources psd.Resources
-	if s.scene.Kept.Resources == nil {
-		var dropped []string
-		if resources, dropped = codec.PSDResources(s.journal.Embedded.Metadata, s.scene.Size, frame.Profile == nil); dropped != nil {
-			said.add("Left out of the metadata: %s.", strings.Join(dropped, ", "))
-		}
-	}
 	frame.Approximate = options.Approximate
-	d, err := s.canvas.work(&s.claim, &said).Export(job.Part(ctx, 0, 2, "Compositing"), frame, resources)
+	d, err := s.canvas.work(&s.claim, &said).Export(job.Part(ctx, 0, 2, "Compositing"), frame)
 	if err != nil {
-		return nil, err
+		return report, err
 	}
+	opened := s.journal.Checkpoints[host.Opened]
+	if s.journal.Header.Content == codec.PSD && opened.Stored.Raster == nil && opened.Layers[0].Record == nil {
+		said.add("The PSD that was opened is indexed or a bitmap, and this one is %d-bit %v.", d.Depth, d.Mode)
+	}
+	report = s.saveMetadata(d, options.Metadata)
+	report.Notes = slices.Concat([]string(said), report.Notes)
+	layered.Forget(d, opened, s.scene)
 	encoded, err := psd.Encode(job.Part(ctx, 1, 2, "Compressing layers"), d)
 	if err != nil {
-		return nil, err
+		return report, err
 	}
 	large := options.Extension == psbExtension
 	if !large && encoded.NeedsLarge() {
-		return nil, fault.New(fault.Unsupported, "a PSD holds at most %d pixels a side and 2 GB, which is too little for this document", psd.MaxSide).
+		return report, fault.New(fault.Unsupported, "a PSD holds at most %d pixels a side and 2 GB, which is too little for this document", psd.MaxSide).
 			WithHint("End the path in %s.", psbExtension)
 	}
-	return said, encoded.Write(w, large)
+	return report, encoded.Write(w, large)
 }
 
 // CheckSaved implements host.Saver.

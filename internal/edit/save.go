@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/easel/easel/internal/codec"
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/fault"
@@ -17,21 +18,24 @@ type saveArgs struct {
 	Path        command.Path `json:"path" doc:"Ends in .psd or .psb on the canvas, and in .xcf in GIMP. Left out, a new name in easel-out/, or with overwrite the document's own file."`
 	Overwrite   bool         `json:"overwrite" doc:"Replace an existing file. One that Easel did not write needs the destructive level."`
 	Approximate bool         `json:"approximate" doc:"Save even if a visible layer is unrendered. The layers are complete; the flat picture in the file is not."`
+	Metadata    codec.Policy `json:"metadata" enum:"safe,all,none" doc:"safe keeps all but the location; all keeps that too. Left out, all for a PSD that was opened, else safe."`
 	onDocument
 }
 
 type saveResult struct {
 	Document string `json:"document"`
 	workspace.File
-	Format string   `json:"format"`
-	Notes  []string `json:"notes,omitempty"`
+	Format  string   `json:"format"`
+	Kept    []string `json:"kept,omitempty"`
+	Dropped []string `json:"dropped,omitempty"`
+	Notes   []string `json:"notes,omitempty"`
 }
 
 func (e *Editor) documentSave() *command.Tool {
 	return command.Define(command.Info{
 		Name: "document_save", Title: "Save with layers", Level: config.External, Worst: config.Destructive,
 		Description: "Write a document with its layers, masks, text and live filters, and make that file its own. Answers " +
-			"with the file's size and SHA-256. For a flat picture, use document_export.",
+			"with the file's size and SHA-256, and what metadata was dropped. For a flat picture, use document_export.",
 	}, func(call *command.Call, a saveArgs) (any, error) {
 		t, err := e.target(call, a.Document)
 		if err != nil {
@@ -46,12 +50,13 @@ func (e *Editor) documentSave() *command.Tool {
 		if err != nil {
 			return nil, err
 		}
-		options := host.SaveOptions{Extension: extensionOf(path.String()), Approximate: a.Approximate}
+		options := host.SaveOptions{Extension: extensionOf(path.String()), Approximate: a.Approximate, Metadata: a.Metadata}
 		result := saveResult{Document: t.doc.ID, Format: strings.TrimPrefix(options.Extension, ".")}
 		result.File, err = call.WriteFile(command.Output{
 			Path: path, Overwrite: a.Overwrite, Validate: saver.CheckSaved,
-			Write: func(w io.Writer) (err error) {
-				result.Notes, err = saver.Save(call, w, options)
+			Write: func(w io.Writer) error {
+				report, err := saver.Save(call, w, options)
+				result.Kept, result.Dropped, result.Notes = report.Kept, report.Dropped, report.Notes
 				return err
 			},
 		})

@@ -63,6 +63,10 @@ func (t *target) setText(a textArgs) ([]host.LayerID, error) {
 	if err != nil {
 		return nil, err
 	}
+	if layer.Kind == host.PhotoshopTextLayer {
+		return nil, fault.New(fault.Unsupported, "%s is Photoshop's text, which only Photoshop can set again", describe(layer)).
+			WithHint("Hide it with layer_update, and add new text in its place by leaving layer out.")
+	}
 	if layer.Text == nil {
 		return nil, fault.New(fault.InvalidArgument, "%s is not a text layer", describe(layer)).WithHint("Leave layer out to add new text.")
 	}

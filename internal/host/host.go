@@ -62,8 +62,8 @@ type Claimer interface {
 type Saver interface {
 	// SaveExtensions are those of the host's layered formats, with their dots. The first is the usual one.
 	SaveExtensions() []string
-	// Save also returns notes on what was approximated.
-	Save(ctx context.Context, w io.Writer, options SaveOptions) ([]string, error)
+	// Save reports what became of the metadata, and notes what was approximated.
+	Save(ctx context.Context, w io.Writer, options SaveOptions) (codec.Report, error)
 	// CheckSaved reads back what Save wrote.
 	CheckSaved(r io.ReaderAt, size int64) error
 	// Saved makes the file the document's own, and its present state the unmodified one, if the session commits.
@@ -76,6 +76,8 @@ type SaveOptions struct {
 	Extension string
 	// Approximate accepts a file whose layers are complete, but whose flat picture lacks what is Unrendered.
 	Approximate bool
+	// Metadata may be empty, which is safe for all but what an opened PSD had.
+	Metadata codec.Policy
 }
 
 // Status is whether a host can be used, and if not, how to change that.

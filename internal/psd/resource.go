@@ -35,7 +35,9 @@ const (
 	TransparentIndex = 1047
 	GlobalAltitude   = 1049
 	EXIF             = 1058
+	MoreEXIF         = 1059
 	XMP              = 1060
+	IPTCDigest       = 1061
 	SelectedIDs      = 1069
 	FirstPath        = 2000
 	LastPath         = 2997

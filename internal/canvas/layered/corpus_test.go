@@ -115,7 +115,7 @@ func checkSaves(t *testing.T, names []string, originals []facts) {
 		// These speak of the layers and channels, and are written anew.
 		rewritten := []int{1006, 1024, 1026, 1045, 1053, 1069, 1072, 1077, 1007, 1044}
 		if edited := i%2 == 1; edited {
-			rewritten, after.Layers = append(rewritten, 1036, 1057, 4700), after.Layers[:len(after.Layers)-1]
+			rewritten, after.Layers = append(rewritten, 1028, 1036, 1057, 1058, 1060, 1061, 4700), after.Layers[:len(after.Layers)-1]
 			if len(before.Layers) == 0 {
 				after.Layers = before.Layers
 			}
@@ -157,6 +157,9 @@ func TestOtherColorModesAreRefusedOrConvertedExactly(t *testing.T) {
 		s.open(name)
 		if off := s.export("").off(s.psdTools(name)[0].merged(), 0); off > 0 {
 			t.Errorf("%s: %.0f%% of it is not what psd-tools reads", name, 100*off)
+		}
+		if saved := s.do("document_save", `{}`); !saved.says("indexed or a bitmap") {
+			t.Errorf("%s is converted with the notes %q", name, saved.Notes)
 		}
 		s.do("document_close", `{}`)
 	}

@@ -49,37 +49,16 @@ func SetStyle(l *scene.Layer, style *effect.Style) error {
 	})
 }
 
-// Rasterize makes a layer its pixels and no more.
-func Rasterize(l *scene.Layer) error {
-	err := rewrite(l, func(record *psd.Layer) error {
-		rasterize(l, record)
-		return nil
-	})
-	l.Kind, l.Text = host.PixelLayer, nil
-	return err
-}
-
-func rasterize(l *scene.Layer, record *psd.Layer) {
-	record.Blocks, record.Flags = setting.Rasterized(record.Blocks), record.Flags&^psd.Derived
-	if l.Kind == host.ShapeLayer && !l.Vector.Present {
-		record.Blocks, record.Rendered, record.VectorEdges = setting.WithoutPath(record.Blocks), nil, psd.Edges{}
-	}
-	l.Kind, l.SeeThrough, l.Outlined, l.TextGamma = host.PixelLayer, false, false, false
-}
-
-func (w Work) noteRasterized(kind host.LayerKind) {
-	what := map[host.LayerKind]string{
-		host.FillLayer: "Gradient and pattern fills", host.ShapeLayer: "Shapes with an outline, a gradient or a pattern",
-		host.SmartObjectLayer: "Smart objects with filters or frames", host.PhotoshopTextLayer: "Text layers of an old Photoshop",
-	}[kind]
-	w.Note("%s became pixel layers, since Photoshop would have drawn them differently after this. Undo brings them back.", what)
-}
-
 // Moved follows a move whose effect on the layer's pixels and masks is done already. It brings along the paths,
 // corners and effects that Photoshop draws the layer from, or else rasterizes the layer and says so.
 func (w Work) Moved(ctx context.Context, l *scene.Layer, move setting.Move, layout pixel.Layout) error {
 	if l.Style != nil {
 		l.Style = new(l.Style.Mapped(move.Matrix))
+		turned := move.A <= 0 || move.D <= 0 || move.B != 0 || move.C != 0
+		if turned && slices.ContainsFunc(l.Style.Effects, hasDirection) {
+			w.Note("Gradients, patterns, shadows and bevels in layer effects keep their direction: they were not turned or mirrored. " +
+				"To turn them too, undo, and merge or stamp those layers first.")
+		}
 	}
 	l.Mask.Feather, l.Vector.Feather = move.Feather(l.Mask.Feather), move.Feather(l.Vector.Feather)
 	p := w.painter(move.To, layout)
@@ -102,15 +81,19 @@ func (w Work) Moved(ctx context.Context, l *scene.Layer, move setting.Move, layo
 	})
 }
 
+func hasDirection(e effect.Effect) bool {
+	return e.Gradient != nil && e.Kind != effect.OuterGlow && e.Kind != effect.InnerGlow || e.Pattern != nil || e.Distance > 0 || e.Relief != nil
+}
+
 func (w Work) painter(size image.Point, layout pixel.Layout) painter {
 	return painter{w, setting.NewReader(layout.Gray, nil, nil), image.Rectangle{Max: size}, layout}
 }
 
 func (p painter) follow(ctx context.Context, l *scene.Layer, record *psd.Layer, move setting.Move) error {
 	path := setting.VectorMaskOf(record.Blocks, move.To)
-	// What slid is still right, if it was drawn in full. A drawing may stop short of a path's faint edge.
+	// What moved by whole pixels is still right, if it was drawn in full. A drawing may stop short of a path's faint edge.
 	intact := func(drawn scene.Placed) bool {
-		return move.Slides() && path != nil && p.drawn(path.Path).Inset(2).In(drawn.Bounds())
+		return move.Exact() && path != nil && p.drawn(path.Path).Inset(2).In(drawn.Bounds())
 	}
 	if l.Vector.Present && path != nil && !intact(l.Vector.Pixels) {
 		if err := p.drawVector(ctx, l, path.Path); err != nil {
@@ -127,21 +110,24 @@ func (p painter) follow(ctx context.Context, l *scene.Layer, record *psd.Layer, 
 		}
 	case host.ShapeLayer, host.FillLayer:
 		paint, gaps := p.Paint(blocks)
+		solid := paint.Solid() && gaps == nil
 		switch {
 		case l.Vector.Present:
 			return p.drawFill(ctx, l, paint, nil)
-		case intact(l.Pixels) && !path.Disabled && !path.Unbounded() && !paint.Unaligned:
-		case paint.Solid() && gaps == nil:
+		case intact(l.Pixels) && !path.Disabled && !path.Unbounded() && (move.Slides() && !paint.Unaligned || solid):
+		case solid:
 			return p.drawFill(ctx, l, paint, path)
 		default:
 			kept = move.Matrix == pixel.Identity && move.From == move.To
 		}
 	}
-	if kept {
-		record.Blocks = blocks
-	} else {
+	if !kept {
 		p.noteRasterized(l.Kind)
 		rasterize(l, record)
+		return nil
+	}
+	if record.Blocks = blocks; !move.Exact() && (l.Kind == host.PhotoshopTextLayer || l.Kind == host.SmartObjectLayer) {
+		p.Note("Photoshop's text and smart objects were resampled from their stored pixels, so they may look soft. They stay editable in Photoshop.")
 	}
 	return nil
 }

@@ -30,11 +30,10 @@ type exporter struct {
 	copiedText bool
 }
 
-// Export makes a file of a frame's scene. The resources are for a scene that kept none of its own. It refuses a scene
-// that cannot be drawn, unless the frame is Approximate.
-func (w Work) Export(ctx context.Context, frame render.Frame, resources psd.Resources) (*psd.Document, error) {
+// Export makes a file of a frame's scene. It refuses a scene that cannot be drawn, unless the frame is Approximate.
+func (w Work) Export(ctx context.Context, frame render.Frame) (*psd.Document, error) {
 	s := frame.Scene
-	d := &psd.Document{Header: psd.Header{Size: s.Size, Depth: int(s.Depth), Mode: psd.RGB}, Resources: resources}
+	d := &psd.Document{Header: psd.Header{Size: s.Size, Depth: int(s.Depth), Mode: psd.RGB}}
 	if s.Gray {
 		d.Mode = psd.Gray
 	}
@@ -178,7 +177,7 @@ func (out *exporter) settings(l *scene.Layer, record *psd.Layer) {
 }
 
 func (out *exporter) remember(l *scene.Layer, record *psd.Layer) {
-	own := ownLayer{Unverified: withMismatches(scene.Gaps{}, l.Gaps)}
+	own := ownLayer{Gaps: l.Gaps}
 	if l.Text != nil {
 		own.Text = &ownText{*l.Text, l.Pixels.At, sumOf(record.Pixels)}
 		out.Note("Text is stored as pixels with its settings beside them: Easel reopens it as text, and other programs see a pixel layer.")
@@ -308,8 +307,7 @@ func (out *exporter) describe(_ context.Context, d *psd.Document) (err error) {
 		d.Resources = d.Resources.With(psd.Profile, out.frame.Profile.Bytes()).Without(psd.Untagged)
 	}
 	if out.copiedText {
-		// This holds the text of all layers by their numbers. Without it, Photoshop reads each layer's own.
-		d.Blocks = d.Blocks.Without("Txt2")
+		d.Blocks = d.Blocks.Without(allTextKey)
 	}
 	d.Resources, err = withOwn(d.Resources, out.own)
 	return err

@@ -37,8 +37,8 @@ func newStudio(t *testing.T, change ...func(*config.Settings)) studio {
 // answer has the fields of several tools' results.
 type answer struct {
 	host.Summary
-	Layers []*host.Layer
-	Notes  []string
+	Layers               []*host.Layer
+	Notes, Kept, Dropped []string
 }
 
 func (s studio) do(tool, format string, args ...any) (result answer) {

@@ -34,8 +34,8 @@ type ownLayer struct {
 	Text *ownText `json:"text,omitempty"`
 	// Adjustment is there when Photoshop's form of it is only close.
 	Adjustment *tone.Adjustment `json:"adjustment,omitempty"`
-	// Unverified repeats the gaps that only a comparison with Photoshop's picture showed.
-	Unverified scene.Gaps `json:"unverified,omitzero"`
+	// Gaps are repeated because some show only in the file as Photoshop wrote it.
+	Gaps scene.Gaps `json:"gaps,omitzero"`
 }
 
 type ownText struct {
@@ -71,7 +71,8 @@ func withOwn(resources psd.Resources, layers map[int]ownLayer) (psd.Resources, e
 
 // restore trusts only what the layer still bears out, since another program may have changed it.
 func (own ownLayer) restore(l *scene.Layer, record *psd.Layer, in *importer) {
-	l.Gaps = withMismatches(l.Gaps, own.Unverified)
+	// Another program may have mended what a gap names, and what is left of that has just been found again.
+	l.Gaps = withGaps(l.Gaps, own.Gaps, func(gap string) bool { return !in.foreign || gap == mismatch })
 	if a := own.Adjustment; a != nil && a.Validate() == nil {
 		if stored, _ := in.Adjustment(setting.WithAdjustment(nil, *a, in.scene.Gray)); stored != nil && reflect.DeepEqual(stored, l.Adjustment) {
 			l.Adjustment = a

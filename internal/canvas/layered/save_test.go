@@ -209,7 +209,23 @@ func TestMetadataAndProfileSurviveASave(t *testing.T) {
 	exiftool("-overwrite_original", "-EXIF:Artist=Ana", "-XMP:Title=Fjörd", "-IPTC:City=Oslo", "-GPSLatitude=59",
 		"-XResolution=300", "-YResolution=300", "-ResolutionUnit=inches", "-ICC_Profile<="+profile, s.Path("photo.jpg"))
 	s.open("photo.jpg")
-	s.saveAndReopen("first.psd")
+	location := func(args string) string {
+		result := s.do("document_save", `{"path":"try.psd","overwrite":true%s}`, args)
+		found := exiftool("-s3", "-n", "-GPSLatitude", "-City", s.Path("try.psd"))
+		if slices.Contains(result.Kept, "location") != (found != "") || slices.Contains(result.Dropped, "location") != (found == "") {
+			t.Errorf("the file has %q, and the result keeps %q and drops %q", found, result.Kept, result.Dropped)
+		}
+		return found
+	}
+	if found := location("") + location(""); found != "" {
+		t.Errorf("a JPEG is saved with %q", found)
+	}
+	s.do("document_save", `{"path":"first.psd","metadata":"all"}`)
+	s.do("document_close", `{}`)
+	s.open("first.psd")
+	if location("") == "" || location(`,"metadata":"safe"`) != "" {
+		t.Error("a PSD does not keep its location until it is told otherwise")
+	}
 	s.recomposite()
 	s.saveAndReopen("second.psd")
 	s.do("document_export", `{"path":"last.jpg","metadata":"all"}`)

@@ -157,7 +157,7 @@ func blame(layers []render.Part, wrong []image.Rectangle) {
 		mark(&marks.Content, l.Kind == host.AdjustmentLayer || l.Kind == host.PhotoshopTextLayer)
 		mark(&marks.Mode, l.Blend != blend.Normal && l.Blend != blend.PassThrough)
 		mark(&marks.Other, l.Mask.Feather > 0 || l.Vector.Present || !reflect.ValueOf(l.Blending).IsZero())
-		l.Gaps = withMismatches(l.Gaps, marks)
+		l.Gaps = withGaps(l.Gaps, marks, func(string) bool { return true })
 	}
 	for _, l := range layers {
 		if !blamed && l.Kind != host.GroupLayer {
@@ -166,11 +166,13 @@ func blame(layers []render.Part, wrong []image.Rectangle) {
 	}
 }
 
-// withMismatches adds those gaps of another set that are mismatches.
-func withMismatches(gaps, from scene.Gaps) scene.Gaps {
+// withGaps adds the wanted gaps of another set, each once.
+func withGaps(gaps, from scene.Gaps, wanted func(string) bool) scene.Gaps {
 	add := func(to, from []string) []string {
-		if slices.Contains(from, mismatch) {
-			return append(to, mismatch)
+		for _, gap := range from {
+			if wanted(gap) && !slices.Contains(to, gap) {
+				to = append(to, gap)
+			}
 		}
 		return to
 	}

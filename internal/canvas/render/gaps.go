@@ -25,14 +25,25 @@ func Gaps(siblings []*scene.Layer, index int) []string {
 		gaps = append(gaps, "knockout on a layer that is styled, clipped or an adjustment")
 	}
 	// Photoshop draws a shape's outline last, and stores it only as one with the fill.
-	if l.Outlined && (l.Style != nil && slices.ContainsFunc(l.Style.Effects, isOverlay) || isBase(siblings, index)) {
+	if l.Outlined && (l.Style != nil && slices.ContainsFunc(l.Style.Effects, IsOverlay) || isBase(siblings, index)) {
 		gaps = append(gaps, "an outline that lies above its overlays or the layers clipped to it")
 	}
 	return gaps
 }
 
-func isOverlay(e effect.Effect) bool {
+// IsOverlay reports whether an effect covers all of a layer.
+func IsOverlay(e effect.Effect) bool {
 	return e.Kind == effect.ColorOverlay || e.Kind == effect.GradientOverlay || e.Kind == effect.PatternOverlay
+}
+
+// IsBase reports whether visible layers are clipped to the numbered layer of a tree.
+func IsBase(layers []*scene.Layer, number int) bool {
+	for i, l := range layers {
+		if l.Number == number && isBase(layers, i) || IsBase(l.Children, number) {
+			return true
+		}
+	}
+	return false
 }
 
 func isBase(siblings []*scene.Layer, index int) bool {
@@ -84,7 +95,8 @@ func (f Frame) check(layers []*scene.Layer) error {
 		causes = append(causes[:most], fmt.Sprintf("and %d more layers, which document_info marks", len(causes)-most))
 	}
 	return fault.New(fault.Unsupported, "the canvas cannot draw this as Photoshop does: %s", strings.Join(causes, "; ")).WithCandidates(names).
-		WithHint("Hide or delete those layers, or remove their effects. Or restore the checkpoint opened, stamp the file's own " +
+		WithHint("Hide or delete those layers, or remove their effects with layer_style kind: all, remove: true. If a resize caused " +
+			"this, undo it and give width to document_export. Or restore the checkpoint opened, stamp the file's own " +
 			"picture with layer_add, and edit above that. Or pass approximate: true to document_export, or to document_save " +
 			"to finish the work in Photoshop.")
 }
