@@ -18,7 +18,10 @@ func (s *session) saveMetadata(d *psd.Document, policy codec.Policy) codec.Repor
 		usual = meta.All
 	}
 	if kept {
-		m.Omitted = nil
+		// Of what an export omits, a save loses only the thumbnail, along with the stored picture.
+		m.Omitted = slices.DeleteFunc(slices.Clone(m.Omitted), func(part meta.Part) bool {
+			return part != meta.PartThumbnail || s.scene.Stored.Raster != nil
+		})
 	}
 	target := meta.Target{Policy: cmp.Or(policy, usual), Size: d.Size, SRGB: d.Resources.Data(psd.Profile) == nil}
 	clean, report := host.CleanMetadata(m, target)

@@ -65,6 +65,23 @@ func TestRasterizedShapesKeepTheirEffects(t *testing.T) {
 	}
 }
 
+func TestEffectsThatLoseTheirPathAndCannotBeBakedAreRefused(t *testing.T) {
+	t.Parallel()
+	s := newStudio(t)
+	for layer := range host.Walk(s.open(s.fetch("effects/stroke-effects.psd")).Layers) {
+		if layer.Kind == host.ShapeLayer {
+			s.do("layer_update", `{"layer":%q,"blend":"multiply"}`, layer.ID)
+		}
+	}
+	if turned := s.do("document_rotate", `{"degrees":180}`); !turned.says("export will be refused") {
+		t.Errorf("the notes are %q", turned.Notes)
+	}
+	s.do("document_save", `{"path":"turned.psd","approximate":true}`)
+	s.do("document_close", `{}`)
+	s.open("turned.psd")
+	s.Refuse(fault.Unsupported, "document_export", `{}`)
+}
+
 func TestARefusalSurvivesASave(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t)

@@ -29,17 +29,9 @@ func mixAsText(src, dst *pixel.Block, fill float32, clipped bool) {
 }
 
 func toTextSpace(srgb float32) float64 {
-	light := max(float64(srgb), 0) / 12.92
-	if srgb > 0.04045 {
-		light = math.Pow((float64(srgb)+0.055)/1.055, 2.4)
-	}
-	return math.Pow(light, 1/textGamma)
+	return math.Pow(pixel.DecodeSRGB(max(float64(srgb), 0)), 1/textGamma)
 }
 
 func fromTextSpace(value float64) float32 {
-	light := math.Pow(value, textGamma)
-	if light > 0.0031308 {
-		return float32(1.055*math.Pow(light, 1/2.4) - 0.055)
-	}
-	return float32(12.92 * light)
+	return float32(pixel.EncodeSRGB(math.Pow(value, textGamma)))
 }

@@ -1,6 +1,10 @@
 package gradient
 
-import "math"
+import (
+	"math"
+
+	"github.com/easel/easel/internal/pixel"
+)
 
 // Method is the space in which colours are mixed. The zero value acts as Classic.
 type Method string
@@ -25,9 +29,9 @@ func (m Method) enter(color [3]float32) [3]float64 {
 	v := [3]float64{float64(color[0]), float64(color[1]), float64(color[2])}
 	switch m {
 	case LinearLight:
-		return each(v, decode)
+		return each(v, pixel.DecodeSRGB)
 	case Perceptual:
-		return each(times(toCones, each(v, decode)), math.Cbrt)
+		return each(times(toCones, each(v, pixel.DecodeSRGB)), math.Cbrt)
 	default:
 		return v
 	}
@@ -36,9 +40,9 @@ func (m Method) enter(color [3]float32) [3]float64 {
 func (m Method) leave(v [3]float64) [3]float64 {
 	switch m {
 	case LinearLight:
-		return each(v, encode)
+		return each(v, pixel.EncodeSRGB)
 	case Perceptual:
-		return each(times(fromCones, each(v, func(root float64) float64 { return root * root * root })), encode)
+		return each(times(fromCones, each(v, func(root float64) float64 { return root * root * root })), pixel.EncodeSRGB)
 	default:
 		return v
 	}
@@ -53,18 +57,4 @@ func times(m [3][3]float64, v [3]float64) (product [3]float64) {
 		product[i] = row[0]*v[0] + row[1]*v[1] + row[2]*v[2]
 	}
 	return product
-}
-
-func decode(v float64) float64 {
-	if v <= 0.04045 {
-		return v / 12.92
-	}
-	return math.Pow((v+0.055)/1.055, 2.4)
-}
-
-func encode(light float64) float64 {
-	if light <= 0.0031308 {
-		return light * 12.92
-	}
-	return 1.055*math.Pow(light, 1/2.4) - 0.055
 }
