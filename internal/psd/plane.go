@@ -161,6 +161,9 @@ func pack(dst, row []byte) []byte {
 			}
 			dst = append(dst, byte(1-n), row[0])
 		} else {
+			for n+6 <= most && n+8 <= len(row) && !holdsRun(binary.LittleEndian.Uint64(row[n:])) {
+				n += 6
+			}
 			for n < most && !startsRun(n) {
 				n++
 			}
@@ -169,6 +172,13 @@ func pack(dst, row []byte) []byte {
 		row = row[n:]
 	}
 	return dst
+}
+
+// holdsRun reports whether any of a word's six low bytes starts a run of three.
+func holdsRun(word uint64) bool {
+	const lows, highs = 0x010101010101, 0x808080808080
+	changes := (word ^ word>>8) | (word ^ word>>16)
+	return (changes-lows)&^changes&highs != 0
 }
 
 func swapBytes(row []byte, depth int) {
