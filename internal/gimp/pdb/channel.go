@@ -79,6 +79,9 @@ type channel struct {
 	transactions atomic.Int64
 	// open counts the transactions under way. The turn guards it.
 	open int
+	// stalled is true once the link has been closed because GIMP did not answer. Whoever was queued for it has then met
+	// a busy GIMP, and not a lost one.
+	stalled atomic.Bool
 }
 
 func (c *channel) busy(ctx context.Context) error {
@@ -106,7 +109,7 @@ func (c *channel) Begin(ctx context.Context) (Transaction, error) {
 	case err == nil:
 		c.open++
 		return t, nil
-	case wait.Err() != nil:
+	case wait.Err() != nil, c.stalled.Load():
 		return nil, c.busy(ctx)
 	}
 	return nil, err
@@ -137,7 +140,7 @@ func (c *channel) Run(ctx context.Context, batch *Batch) error {
 	wait, cancel := context.WithTimeout(ctx, c.patience)
 	defer cancel()
 	err := c.run(wait, 0, batch)
-	if err != nil && wait.Err() != nil {
+	if err != nil && (wait.Err() != nil || c.stalled.Load()) {
 		return c.busy(ctx)
 	}
 	return err
@@ -192,6 +195,7 @@ func (c *channel) watch(ctx context.Context) (finished func() (inTime bool)) {
 	stop := context.AfterFunc(ctx, func() {
 		time.AfterFunc(grace, func() {
 			if !settled.Swap(true) {
+				c.stalled.Store(true)
 				c.Close()
 			}
 		})

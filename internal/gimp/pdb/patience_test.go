@@ -97,3 +97,19 @@ func TestBadValuesAreRefusedBeforeAnythingIsSent(t *testing.T) {
 		}
 	}
 }
+
+func TestCallsBehindAStalledReadAreBusyAndNotLost(t *testing.T) {
+	for name, call := range map[string]func(context.Context, pdb.Channel) error{
+		"edit": func(ctx context.Context, c pdb.Channel) error { _, err := c.Begin(ctx); return err },
+		"read": func(ctx context.Context, c pdb.Channel) error { return c.Run(ctx, oneCall()) },
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			_, channel := newSluggish(time.Hour, time.Hour)
+			go func() { _ = channel.Run(t.Context(), oneCall()) }()
+			time.Sleep(5 * time.Second)
+			if err := call(t.Context(), channel); fault.CodeOf(err) != fault.Busy {
+				t.Errorf("%s: got %v", name, err)
+			}
+		})
+	}
+}
