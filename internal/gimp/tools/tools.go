@@ -153,6 +153,7 @@ func lookUp(ctx context.Context, run func(context.Context, *pdb.Batch) error, na
 	if d == nil {
 		return nil, fault.New(fault.Unsupported, "this GIMP has no %s", name).WithHint("Call gimp_search to see what it has.")
 	}
+	amend(d)
 	return d, policy.Check(d)
 }
 

@@ -68,6 +68,7 @@ func TestInvokeIsOneUndoStep(t *testing.T) {
 		{`"name": "gegl:color-overlay", "args": {"value": "Teal"}, "merge": true, "preview": true`, `"preview":{`, "#008080"},
 		{`"name": "gimp-pencil", "args": {"strokes": [0, 10, 20, "10"]}, "context": {"foreground": "#808000", "brush_size": 6}`, layer, "#808000"},
 		{`"name": "plug-in-checkerboard", "args": {"check-size": 40}, "context": {"foreground": "red", "background": "red"}`, layer, "#ff0000"},
+		{`"name": "plug-in-grid", "args": {"hoffset": 10}`, `"changed":true`, "#000000"},
 	} {
 		contains(t, easel.Call("gimp_invoke", "{"+c.call+"}").JSON, c.answer)
 		shows(c.color)
@@ -98,6 +99,7 @@ func TestInvokeRefuses(t *testing.T) {
 			`"name": "gimp-layer-set-opacity", "args": {"opacity": 100.5}`, `"name": "gimp-layer-set-opacity", "args": {"opacity": "NaN"}`,
 			`"name": "gegl:gaussian-blur", "args": {"std-dev-x": -1}`, `"name": "gimp-pencil", "args": {"strokes": [0, 0, 1e300, 0]}`,
 			`"name": "gimp-drawable-curves-spline", "args": {"points": [0, 0]}`, `"name": "gimp-pencil", "args": {"strokes": []}`, `"name": "gimp-pencil", "args": {"strokes": [1]}`,
+			`"name": "gimp-drawable-curves-spline", "args": {"points": [0, 0, 128, 180, 255, 255]}`,
 			`"name": "gimp-pencil", "args": {"strokes": [1, 1]}, "context": {"opacity": 101}`,
 		},
 		fault.InvalidArgument: {

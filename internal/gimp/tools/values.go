@@ -24,6 +24,23 @@ const (
 	mostNumbers = 2048
 )
 
+// amend corrects the descriptions by which a call would succeed and do nothing.
+func amend(d *pdb.Description) {
+	for i, p := range d.Arguments {
+		switch {
+		case p.Type == "numbers" && strings.HasPrefix(d.Name, "gimp-drawable-curves-"):
+			d.Arguments[i].Minimum, d.Arguments[i].Maximum = new(0.0), new(1.0)
+		case isGridColor(d, p):
+			d.Arguments[i].Default = "black"
+		}
+	}
+}
+
+// isGridColor is true of the colours that GIMP leaves transparent unless it is given them.
+func isGridColor(d *pdb.Description, p pdb.Parameter) bool {
+	return d.Name == "plug-in-grid" && p.Type == "color"
+}
+
 // forCallers is a parameter in Easel's terms: handles for objects, and names for an enum's values.
 func forCallers(p pdb.Parameter) pdb.Parameter {
 	switch p.Type {
@@ -74,6 +91,9 @@ func (v *invocation) arguments(d *pdb.Description, given command.Arguments) (pdb
 	checked := pdb.Named{}
 	for _, p := range d.Arguments {
 		value, shown := values[p.Name], forCallers(p)
+		if value == nil && isGridColor(d, p) {
+			value = p.Default
+		}
 		if value == nil && isRequired(d, p) {
 			return nil, fault.New(fault.InvalidArgument, "%s needs %s: %s", d.Name, p.Name, p.Summary).WithHint("Call gimp_describe to see its arguments.")
 		}
