@@ -3,6 +3,7 @@ package edit
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/fault"
@@ -54,6 +55,11 @@ func (t *target) unseen(layer *host.Layer) bool {
 	return !layer.Visible || !t.baseOf(layer).Visible
 }
 
+// keptSource reports whether a layer is the hidden copy that a host leaves below one whose filter it had to bake.
+func keptSource(layer *host.Layer) bool {
+	return !layer.Visible && strings.HasSuffix(layer.Name, " (unfiltered)")
+}
+
 // mergeable returns the siblings that the merge consumes, top first.
 func (t *target) mergeable(a layerMergeArgs) ([]*host.Layer, error) {
 	switch a.Kind {
@@ -72,11 +78,13 @@ func (t *target) mergeable(a layerMergeArgs) ([]*host.Layer, error) {
 	layers := t.wholes(named)
 	s := t.spotOf(layers[len(layers)-1])
 	if a.Kind == "down" || len(layers) == 1 && layers[0].Kind != host.GroupLayer {
-		if s.index == len(s.siblings)-1 {
+		lower := s.siblings[s.index+1:]
+		next := slices.IndexFunc(lower, func(l *host.Layer) bool { return !keptSource(l) })
+		if next < 0 {
 			return nil, fault.New(fault.InvalidState, "%s has no layer below it to merge with", describe(s.siblings[s.index])).
 				WithHint("Name several layers, or use kind visible or flatten.")
 		}
-		below := s.siblings[s.index+1 : s.index+2]
+		below := lower[next : next+1]
 		if !layers[len(layers)-1].Clipped {
 			below = t.wholes([]*host.Layer{t.baseOf(below[0])})
 		}
