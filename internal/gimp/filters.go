@@ -81,12 +81,12 @@ func conversionCurves(name string, from, to *icc.Profile) (xcf.Filter, error) {
 	}), nil
 }
 
-func (e *editor) compile(a tone.Adjustment) (tone.Func, error) {
-	profile, err := e.profile(e.live.format)
+func (r *remote) compile(a tone.Adjustment) (tone.Func, error) {
+	profile, err := r.profile(r.live.format)
 	if err != nil {
 		return nil, err
 	}
-	return a.Compile(tone.Encoding{Depth: e.live.layout().Depth, Profile: profile})
+	return a.Compile(tone.Encoding{Depth: r.live.layout().Depth, Profile: profile})
 }
 
 // adjustmentFilters returns nil if GIMP has none that make the adjustment.
@@ -141,8 +141,8 @@ func hueSaturationFilters(a tone.Adjustment, lightness xcf.Filter) (filters []xc
 	return filters
 }
 
-// adjuster makes the item for an adjustment, and returns it with a node that describes it.
-func (e *editor) adjuster(ctx context.Context, a tone.Adjustment, name blend.Mode) (*node, pdb.Ref, error) {
+// adjuster makes the item for an adjustment that covers an area, and returns it with a node that describes it.
+func (e *editor) adjuster(ctx context.Context, a tone.Adjustment, name blend.Mode, area image.Rectangle) (*node, pdb.Ref, error) {
 	if a.AddsColor() {
 		if err := e.allowColor(ctx); err != nil {
 			return nil, pdb.Ref{}, err
@@ -159,9 +159,9 @@ func (e *editor) adjuster(ctx context.Context, a tone.Adjustment, name blend.Mod
 	// A filter can have a blend mode, but it acts too weakly where the picture is not opaque.
 	live := filters != nil && name == ""
 	n := newNode("", live)
-	if n.Bounds = e.live.bounds(); !live {
+	if n.Bounds = area; !live {
 		e.note("GIMP has no live filter for this adjustment, so its layer holds an adjusted copy of the picture below. " +
-			"Easel keeps that up to date with its own edits, but not with those made by hand.")
+			"After edits made by hand, GIMP shows the old copy until Easel next changes something below it.")
 		n.Blend = confined(onTones(mode.number))
 		var b pdb.Batch
 		item := e.blank(&b, n)
@@ -179,7 +179,7 @@ func (e *editor) adjuster(ctx context.Context, a tone.Adjustment, name blend.Mod
 }
 
 func (e *editor) addAdjustment(ctx context.Context, op host.AddAdjustment) error {
-	n, item, err := e.adjuster(ctx, op.Adjustment, "")
+	n, item, err := e.adjuster(ctx, op.Adjustment, "", e.live.bounds())
 	if err != nil {
 		return err
 	}
@@ -195,7 +195,7 @@ func (e *editor) setAdjustment(ctx context.Context, n *node, a tone.Adjustment, 
 	if t := n.tag(); reflect.DeepEqual(*t.Adjustment, a) && t.Blend == mode {
 		return nil
 	}
-	made, item, err := e.adjuster(ctx, a, mode)
+	made, item, err := e.adjuster(ctx, a, mode, n.Bounds.Union(e.live.bounds()))
 	if err != nil {
 		return err
 	}

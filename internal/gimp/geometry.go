@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/pdb"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/job"
@@ -160,28 +161,36 @@ func (e *editor) moveLayers(ctx context.Context, layers []*node, move host.Move)
 	return nil
 }
 
-func (e *editor) moveLayer(ctx context.Context, n *node, move host.Move) error {
+func (e *editor) moveLayer(ctx context.Context, n *node, move host.Move) (err error) {
 	m := move.Matrix
+	if n.bakedAdjustment() {
+		if n, err = e.unbake(ctx, n); err != nil {
+			return err
+		}
+	}
+	shifts := m.Exact() && m.A == 1 && m.D == 1
+	if n.Filters != nil && !shifts {
+		if n, err = e.readyFilters(ctx, n, m); err != nil {
+			return err
+		}
+	}
 	switch {
-	case n.Group:
+	case n.Group, n.bakedAdjustment():
 		return e.keepingMask(ctx, n, &move, func(old *mask) error {
-			area := move.After
-			if old != nil && !old.reveals {
-				shown := old.pixels.Occupied()
-				area = area.Union(move.Affordable(shown, m.Cover(shown), e.note))
+			painted, err := old.painted(ctx)
+			if err != nil {
+				return err
 			}
-			if n.extent != nil && n.extent.Bounds != area {
-				n.extent = newExtent(area)
+			area := move.After
+			if !painted.Empty() {
+				area = area.Union(move.Affordable(painted, m.Cover(painted), e.note))
+			}
+			if err := e.cover(ctx, n, area); err != nil {
+				return err
 			}
 			return e.moveLayers(ctx, n.Layers, move)
 		})
-	case n.bakedAdjustment():
-		return e.keepingMask(ctx, n, &move, func(*mask) error {
-			var b pdb.Batch
-			resizeLayer(&b, n, move.After)
-			return e.rework(ctx, n.Tattoo, &b)
-		})
-	case m.Exact() && m.A == 1 && m.D == 1:
+	case shifts:
 		n.Bounds = n.Bounds.Add(image.Pt(int(m.X), int(m.Y)))
 		return nil
 	case n.kind() == host.TextLayer:
@@ -193,17 +202,47 @@ func (e *editor) moveLayer(ctx context.Context, n *node, move host.Move) error {
 	return e.keepingMask(ctx, n, &move, func(*mask) error { return e.movePixels(ctx, n, move) })
 }
 
-func (e *editor) movePixels(ctx context.Context, n *node, move host.Move) (err error) {
-	m := move.Matrix
-	across, down := math.Hypot(m.A, m.C), math.Hypot(m.B, m.D)
+// cover makes a group or an unbaked adjustment, and so its mask, reach over an area.
+func (e *editor) cover(ctx context.Context, n *node, area image.Rectangle) error {
+	if n.Group {
+		if n.extent != nil && n.extent.Bounds != area {
+			n.extent = newExtent(area)
+		}
+		return nil
+	}
+	if err := e.room(area.Size(), e.live.layout()); err != nil {
+		return err
+	}
+	var b pdb.Batch
+	resizeLayer(&b, n, area)
+	return e.rework(ctx, n.Tattoo, &b)
+}
+
+// readyFilters bakes the filters that a transform would leave behind. Any but Easel's own may have a direction, a size
+// or a region, and the PDB does not tell the region.
+func (e *editor) readyFilters(ctx context.Context, n *node, m pixel.Matrix) (*node, error) {
 	// A resize rounds each side on its own.
 	const uneven = 0.02
-	reblur := n.blurred() && !m.Exact() && math.Abs(across/down-1) < uneven
-	if n.Filters != nil && !reblur && !m.Exact() {
-		if n, err = e.mergeFilters(ctx, n, "cannot follow the transform"); err != nil {
-			return err
-		}
+	even := math.Abs(math.Hypot(m.A, m.C)/math.Hypot(m.B, m.D)-1) < uneven
+	switch kind := n.kind(); {
+	case kind == host.AdjustmentLayer, kind == host.PixelLayer && n.blurred() && even && e.live.portable():
+		return n, nil
+	case kind == host.GroupLayer:
+		return nil, fault.New(fault.Unsupported, "the live filters of the group %q cannot follow the transform", n.Name).
+			WithHint("Collapse the group with layer_merge first, or ask the user to remove its filters.")
+	case kind == host.TextLayer:
+		e.note("The text %q is pixels now, so that its filters keep their look.", n.Name)
+		n.retag(func(t *tag) { t.Text = nil })
 	}
+	err := e.keepingMask(ctx, n, nil, func(*mask) error {
+		_, err := e.mergeFilters(ctx, n, "cannot follow the transform")
+		return err
+	})
+	return e.layer(n.Tattoo), err
+}
+
+func (e *editor) movePixels(ctx context.Context, n *node, move host.Move) error {
+	m := move.Matrix
 	stored, err := e.readLayer(ctx, n, n.Bounds)
 	if err != nil {
 		return err
@@ -224,10 +263,10 @@ func (e *editor) movePixels(ctx context.Context, n *node, move host.Move) (err e
 	if err != nil {
 		return err
 	}
-	if reblur {
+	if n.blurred() && !m.Exact() {
 		radii := n.tag().Blurs
 		for i := range radii {
-			radii[i] *= across
+			radii[i] *= math.Hypot(m.A, m.C)
 		}
 		return e.blurLive(ctx, n, moved, radii)
 	}
@@ -245,21 +284,26 @@ func (e *editor) crop(ctx context.Context, op host.Crop) error {
 		return err
 	}
 	for _, n := range slices.Collect(walk(e.layers)) {
-		kept := n.Bounds.Intersect(e.live.bounds())
-		if n.kind() != host.PixelLayer || kept == n.Bounds {
-			continue
-		}
-		var err error
-		if kept.Empty() {
-			err = e.empty(ctx, n)
-		} else {
-			var b pdb.Batch
-			resizeLayer(&b, n, kept)
-			err = e.rework(ctx, n.Tattoo, &b)
-		}
-		if err != nil {
+		if err := e.trim(ctx, e.layer(n.Tattoo)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// trim cuts off what a layer has past the canvas.
+func (e *editor) trim(ctx context.Context, n *node) error {
+	canvas := e.live.bounds()
+	kept := n.Bounds.Intersect(canvas)
+	switch {
+	case kept == n.Bounds, n.kind() == host.TextLayer:
+		return nil
+	case n.Group, n.bakedAdjustment():
+		return e.keepingMask(ctx, n, nil, func(*mask) error { return e.cover(ctx, n, canvas) })
+	case kept.Empty():
+		return e.empty(ctx, n)
+	}
+	var b pdb.Batch
+	resizeLayer(&b, n, kept)
+	return e.rework(ctx, n.Tattoo, &b)
 }

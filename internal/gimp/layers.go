@@ -119,7 +119,7 @@ func (e *editor) addPixels(ctx context.Context, op host.AddPixels) error {
 }
 
 func (e *editor) stamp(ctx context.Context, op host.Stamp) error {
-	if err := e.flush(ctx); err != nil {
+	if err := e.bakeAll(ctx); err != nil {
 		return err
 	}
 	n := newNode(op.Name, false)
@@ -162,7 +162,7 @@ func (n *node) opaque() bool {
 }
 
 func (e *editor) merge(ctx context.Context, op host.Merge) error {
-	if err := e.flush(ctx); err != nil {
+	if err := e.bakeAll(ctx); err != nil {
 		return err
 	}
 	var tattoos []int

@@ -51,6 +51,28 @@ func (m *mask) source() pixel.Source {
 	})
 }
 
+// painted bounds what differs from the mask's value beyond its edges. That is nothing for a nil mask.
+func (m *mask) painted(ctx context.Context) (image.Rectangle, error) {
+	switch {
+	case m == nil:
+		return image.Rectangle{}, nil
+	case !m.reveals:
+		return m.pixels.Occupied(), nil
+	}
+	hidden, err := m.inverted(ctx)
+	if err != nil {
+		return image.Rectangle{}, err
+	}
+	return hidden.Occupied(), nil
+}
+
+func (m *mask) inverted(ctx context.Context) (*pixel.Image, error) {
+	return pixel.Render(ctx, pixel.Func(m.pixels.Layout(), func(dst *pixel.Block) {
+		m.pixels.Read(dst)
+		kernel.MultiplyAdd(dst.Color[0], -1, 1)
+	}), m.pixels.Bounds())
+}
+
 func (e *editor) addMask(ctx context.Context, n *node, from host.MaskSource) error {
 	n.retag(func(t *tag) { t.Reveals = from == host.FromWhite })
 	if n.Group && n.extent == nil {

@@ -96,10 +96,46 @@ func (r *remote) bench(id pdb.ID, known *state) *remote {
 	return &remote{Adapter: r.Adapter, gimp: r.gimp, info: r.info, id: id, live: known, placed: r.placed, profiled: known.format}
 }
 
+// twin is a bench with a copy of the image, whose layers go by the originals' tattoos.
+func (r *remote) twin(ctx context.Context) (bench *remote, discard func(), err error) {
+	var b pdb.Batch
+	duplicate := scratch(&b, b.Call("gimp-image-duplicate", r.id))
+	discard = func() { r.discard(ctx, duplicate) }
+	defer func() {
+		if err != nil {
+			r.discard(ctx, duplicate)
+		}
+	}()
+	if err := r.gimp.Run(ctx, &b); err != nil {
+		return nil, nil, err
+	}
+	bench = r.bench(duplicate.ID(), &state{frame: r.live.frame})
+	if err := bench.survey(ctx, everything); err != nil {
+		return nil, nil, err
+	}
+	originals, twins := slices.Collect(walk(r.live.Layers)), slices.Collect(walk(bench.live.Layers))
+	if len(originals) != len(twins) {
+		return nil, nil, fault.New(fault.Busy, "the layers were changed in GIMP during the call").WithHint("Call again.")
+	}
+	for i, twin := range twins {
+		twin.Tattoo = originals[i].Tattoo
+	}
+	return bench, discard, nil
+}
+
+// picture is composite, with baked adjustments that are true to the layers below them.
+func (r *remote) picture(ctx context.Context, choose func([]*node) []*node, area image.Rectangle) (m *pixel.Image, err error) {
+	err = r.upToDate(ctx, func(current *remote) (err error) {
+		m, err = current.composite(ctx, choose, area)
+		return err
+	})
+	return m, err
+}
+
 func (s *session) subject(ctx context.Context, view host.View) (pixel.Source, error) {
 	switch view.Subject {
 	case host.Composite:
-		return s.composite(ctx, nil, view.Region)
+		return s.picture(ctx, nil, view.Region)
 	case host.Selection:
 		return s.readChannel(ctx, 0, view.Region.Intersect(s.live.Selection.Bounds))
 	case host.Channel:
@@ -121,7 +157,7 @@ func (s *session) subject(ctx context.Context, view host.View) (pixel.Source, er
 		}
 		return m.source(), nil
 	case host.LayerAlone:
-		return s.composite(ctx, func(layers []*node) []*node { return alone(layers, n.Tattoo) }, view.Region)
+		return s.picture(ctx, func(layers []*node) []*node { return alone(layers, n.Tattoo) }, view.Region)
 	}
 	content, err := s.content(ctx, n, view.Region)
 	if err != nil {
@@ -157,7 +193,11 @@ func (r *remote) content(ctx context.Context, n *node, area image.Rectangle) (*p
 	if !n.Group && n.Filters == nil {
 		return r.readLayer(ctx, n, area)
 	}
-	return r.composite(ctx, func(layers []*node) []*node {
+	draw := r.composite
+	if n.Group {
+		draw = r.picture
+	}
+	return draw(ctx, func(layers []*node) []*node {
 		bare := byTattoo(layers)[n.Tattoo]
 		bare.Visible, bare.Opacity, bare.MaskOn, bare.clipped, bare.Blend = true, 100, false, false, onTones(normalMode)
 		return []*node{bare}
@@ -212,29 +252,17 @@ func (r *remote) flatten(ctx context.Context, choose func([]*node) []*node, area
 	// loaded that way.
 	disabled := func(n *node) bool { return n.Masked && !n.MaskOn }
 	if choose != nil || slices.ContainsFunc(slices.Collect(walk(r.live.Layers)), disabled) || slices.ContainsFunc(r.live.Channels, func(channel extra) bool { return channel.Visible }) {
-		duplicate := scratch(&b, b.Call("gimp-image-duplicate", r.id))
-		defer r.discard(ctx, duplicate)
-		if err := r.gimp.Run(ctx, &b); err != nil {
+		bench, discard, err := r.twin(ctx)
+		if err != nil {
 			return pdb.Ref{}, err
 		}
-		bench := r.bench(duplicate.ID(), &state{frame: r.live.frame})
-		if err := bench.survey(ctx, everything); err != nil {
-			return pdb.Ref{}, err
-		}
-		// A duplicate has tattoos of its own.
-		originals, twins := slices.Collect(walk(r.live.Layers)), slices.Collect(walk(bench.live.Layers))
-		if len(originals) != len(twins) {
-			return pdb.Ref{}, fault.New(fault.Busy, "the layers were changed in GIMP during the call").WithHint("Call again.")
-		}
-		for i, twin := range twins {
-			twin.Tattoo = originals[i].Tattoo
-		}
+		defer discard()
 		if choose != nil {
 			if err := bench.arrange(ctx, unfold(choose(fold(bench.live.Layers))), nil); err != nil {
 				return pdb.Ref{}, err
 			}
 		}
-		b, source = pdb.Batch{}, bench.id
+		source = bench.id
 		for n := range walk(bench.live.Layers) {
 			if disabled(n) {
 				dropMask(&b, n)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/pdb"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
@@ -165,13 +166,14 @@ func (e *editor) setText(ctx context.Context, n *node, text host.Text, move *hos
 	return e.keepingMask(ctx, n, move, func(*mask) error {
 		// The PDB cannot edit text that has been transformed, nor take its box away.
 		if n.Typed == (typed{}) || old.Width != 0 && text.Width == 0 {
+			if n.Filters != nil {
+				return fault.New(fault.Unsupported, "GIMP would have to make the text %q anew, and its live filters would be lost", n.Name).
+					WithHint("Add a new text layer, or ask the user to edit this one in GIMP.")
+			}
 			var b pdb.Batch
 			item := e.newText(&b, text, face)
 			if err := e.gimp.Run(ctx, &b); err != nil {
 				return err
-			}
-			if n.Filters != nil {
-				e.note("The text %q was made anew, without its live filters. Undo brings them back.", n.Name)
 			}
 			if err := e.supplant(ctx, n, item, n.Bounds); err != nil {
 				return err
