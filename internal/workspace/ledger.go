@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/statefile"
 )
 
 // Owner says whose work a file is. Owners are ordered by what it costs to lose their file.
@@ -135,10 +136,7 @@ func (p *page) put(path string, r record) error {
 	}
 	data, err := json.Marshal(p.records)
 	if err == nil {
-		err = os.WriteFile(p.file+".new", data, 0o600)
-	}
-	if err == nil {
-		err = os.Rename(p.file+".new", p.file)
+		err = statefile.Replace(p.file, data)
 	}
 	if err != nil {
 		return stateError(err)

@@ -9,6 +9,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+
+	"github.com/easel/easel/internal/statefile"
 )
 
 // log is how far a file of JSON lines has been read. Its first line is a random generation, by which a process
@@ -83,7 +85,7 @@ func (l *log) restart(dir Store, entries []entry) error {
 	}
 	generation := `{"generation":"` + rand.Text() + `"}` + "\n"
 	*l = log{generation, int64(len(generation) + len(lines)), len(entries)}
-	return replaceFile(dir.path(logFile), append([]byte(generation), lines...))
+	return statefile.ReplaceDurably(dir.path(logFile), append([]byte(generation), lines...))
 }
 
 func marshalLines(entries []entry) ([]byte, error) {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/easel/easel/internal/codec"
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/statefile"
 )
 
 // Format is the version that this code writes. A change needs a tested migration from every earlier version.
@@ -194,20 +195,7 @@ func writeJSON(path string, value any) error {
 	if err != nil {
 		return err
 	}
-	return replaceFile(path, data)
-}
-
-// replaceFile leaves either the old content or the new, even after a power cut.
-func replaceFile(path string, data []byte) error {
-	staged, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, privateFile)
-	if err != nil {
-		return err
-	}
-	_, err = staged.Write(data)
-	if err := errors.Join(err, staged.Sync(), staged.Close()); err != nil {
-		return err
-	}
-	return os.Rename(staged.Name(), path)
+	return statefile.ReplaceDurably(path, data)
 }
 
 func damaged(format string, args ...any) *fault.Error {

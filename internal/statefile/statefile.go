@@ -1,0 +1,37 @@
+// Package statefile replaces files in the state folder in one step, so that no process reads half of one.
+package statefile
+
+import (
+	"crypto/rand"
+	"errors"
+	"os"
+)
+
+// Replace leaves either the old content or the new, even if the process is killed. The caller holds a lock on the file.
+func Replace(path string, data []byte) error { return replace(path, path+".new", data, false) }
+
+// ReplaceDurably is Replace that also outlasts a power cut, and waits for the disk.
+func ReplaceDurably(path string, data []byte) error { return replace(path, path+".new", data, true) }
+
+// ReplaceUnlocked is Replace for a file that several may write at once.
+func ReplaceUnlocked(path string, data []byte) error {
+	return replace(path, path+"."+rand.Text()+".new", data, false)
+}
+
+func replace(path, staged string, data []byte, durable bool) error {
+	const private = 0o600
+	file, err := os.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, private)
+	if err != nil {
+		return err
+	}
+	if _, err = file.Write(data); err == nil && durable {
+		err = file.Sync()
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(staged, path)
+	}
+	if err != nil {
+		_ = os.Remove(staged) // The first failure is the one to tell of.
+	}
+	return err
+}
