@@ -49,7 +49,13 @@ func inEachGIMP(b *testing.B, layers int, run func(*testing.B, document, func(to
 			if layers > 1 {
 				d.call("batch", `"steps":[%s]`, strings.Repeat(`,{"tool":"layer_add"}`, layers-1)[1:])
 			}
-			run(b, d, throughMCP(b, easel))
+			call := throughMCP(b, easel)
+			// GIMP answers before it has finished starting.
+			for range 3 {
+				time.Sleep(time.Second)
+				call("layer_update", d.arguments(`"opacity":5`))
+			}
+			run(b, d, call)
 		})
 	}
 }

@@ -222,7 +222,7 @@ func (a *Adapter) acquireHeadless(ctx context.Context, handle string) (*session,
 	if err == nil {
 		s := a.newSession(handle)
 		s.lock = lock
-		if s.rec, err = s.dir.record(); err == nil || fault.CodeOf(err) == fault.JournalDamaged {
+		if err = s.loadRecord(); err == nil || fault.CodeOf(err) == fault.JournalDamaged {
 			s.damage = err
 			return s, nil
 		}

@@ -3,8 +3,6 @@ package gimp
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -20,10 +18,12 @@ func (s *session) state(number int) (*state, error) {
 	if known := cmp.Or(s.unwritten[number], s.memory.states[number]); known != nil {
 		return known, nil
 	}
-	var stored state
-	if err := readJSON(s.dir.statePath(number), &stored); errors.Is(err, fs.ErrNotExist) {
+	data, err := os.ReadFile(s.dir.statePath(number))
+	if err != nil {
 		return nil, fault.New(fault.JournalDamaged, "the document's history is damaged: %w", err)
-	} else if err != nil {
+	}
+	var stored state
+	if err := decodeJSON("state "+strconv.Itoa(number), data, &stored); err != nil {
 		return nil, err
 	}
 	s.memory.states[number] = &stored

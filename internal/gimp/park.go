@@ -5,7 +5,6 @@ import (
 	"errors"
 	"log/slog"
 	"os"
-	"strconv"
 	"time"
 
 	"github.com/easel/easel/internal/fault"
@@ -43,7 +42,7 @@ func (s *session) connectHeadless(ctx context.Context) error {
 	if err := s.gimp.Run(ctx, &b); err != nil {
 		return err
 	}
-	whole := marker.Parasite().Data == strconv.Itoa(s.rec.Marker)
+	whole := !marker.OK()
 	if whole && s.memory.live != nil && s.memory.revision == s.rec.Revision {
 		s.live, s.parasites, s.profiled = s.memory.live, s.memory.parasites, s.memory.live.format
 		return nil
@@ -105,9 +104,7 @@ func (s *session) revive(ctx context.Context) error {
 		}
 		r.Saved, r.Parked = 0, r.Present
 	}
-	b, r.Marker = pdb.Batch{}, r.Present
-	s.mark(&b, strconv.Itoa(r.Marker))
-	if err := errors.Join(s.gimp.Run(ctx, &b), s.write()); err != nil {
+	if err := s.write(); err != nil {
 		return err
 	}
 	if s.unrecorded = nil; !intact {

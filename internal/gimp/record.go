@@ -1,6 +1,7 @@
 package gimp
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -22,7 +23,10 @@ import (
 
 const (
 	recordFormat = 1
-	recordFile   = "record.json"
+	// recordFile has a record to a line, and the last whole line counts. Appending is many times quicker than replacing,
+	// which some file systems take as a request to write to the disk at once.
+	recordFile        = "record.jsonl"
+	longestRecordFile = 1 << 20
 
 	privateFile = 0o600
 	privateDir  = 0o700
@@ -63,6 +67,10 @@ type record struct {
 	HandEdits int
 	// Dropped counts the steps and states that have gone since their files were last collected.
 	Dropped int
+
+	// length is that of the file, and torn is true if a killed process left part of a line at its end.
+	length int64
+	torn   bool
 }
 
 // step leads from one numbered state to another. From is the last step's To unless the user worked in between.
@@ -94,11 +102,16 @@ func (f folder) recoveryPath() string { return f.path("recovery.xcf") }
 
 // record's error is fs.ErrNotExist if there is none.
 func (f folder) record() (*record, error) {
-	var r record
-	if err := readJSON(f.path(recordFile), &r); err != nil {
+	data, err := os.ReadFile(f.path(recordFile))
+	if err != nil {
 		return nil, err
 	}
-	if r.Format != recordFormat {
+	whole := data[:max(bytes.LastIndexByte(data, '\n'), 0)]
+	r := record{length: int64(len(data))}
+	if err := decodeJSON(recordFile, whole[bytes.LastIndexByte(whole, '\n')+1:], &r); err != nil {
+		return nil, err
+	}
+	if r.torn = len(data) > len(whole)+1; r.Format != recordFormat {
 		return nil, fault.New(fault.Unsupported, "the document is stored in format %d, and this Easel reads format %d", r.Format, recordFormat).
 			WithHint("Use the newer Easel that opened the document.")
 	}
@@ -114,7 +127,22 @@ func newRecord(run string, image pdb.ID) *record {
 
 func (f folder) write(r *record) error {
 	r.Revision++
-	return writeJSON(f.path(recordFile), r)
+	line, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	line = append(line, '\n')
+	if r.length == 0 || r.length > longestRecordFile || r.torn {
+		r.length, r.torn = int64(len(line)), false
+		return replaceFile(f.path(recordFile), line)
+	}
+	file, err := os.OpenFile(f.path(recordFile), os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(line)
+	r.length += int64(len(line))
+	return errors.Join(err, file.Close())
 }
 
 // lock waits for a headless document, which has no GIMP to take turns in while it is on disk.
@@ -130,33 +158,26 @@ func (f folder) lock(ctx context.Context) (*flock.Flock, error) {
 	return lock, err
 }
 
-func readJSON(path string, value any) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
+func decodeJSON(name string, data []byte, value any) error {
 	if err := json.Unmarshal(data, value); err != nil {
-		return fault.New(fault.JournalDamaged, "the document's history is damaged: %s: %w", filepath.Base(path), err)
+		return fault.New(fault.JournalDamaged, "the document's history is damaged: %s: %w", name, err)
 	}
 	return nil
 }
 
-func writeJSON(path string, value any) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
+// writeFile makes the folder if need be.
+func writeFile(path string, data []byte) error {
+	err := os.WriteFile(path, data, privateFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return errors.Join(os.MkdirAll(filepath.Dir(path), privateDir), os.WriteFile(path, data, privateFile))
 	}
-	return replaceFile(path, data)
+	return err
 }
 
 // replaceFile does not sync: the image is in GIMP's memory, which a power cut takes too.
 func replaceFile(path string, data []byte) error {
 	staged := fmt.Sprintf("%s.%s.new", path, token())
-	err := os.WriteFile(staged, data, privateFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = errors.Join(os.MkdirAll(filepath.Dir(path), privateDir), os.WriteFile(staged, data, privateFile))
-	}
-	if err != nil {
+	if err := writeFile(staged, data); err != nil {
 		return err
 	}
 	return os.Rename(staged, path)

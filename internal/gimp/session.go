@@ -1,8 +1,8 @@
 package gimp
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -60,10 +60,13 @@ type memory struct {
 	live      *state
 	parasites []string
 	revision  int
+	// rec is the record that the last session committed, and file what its file was then.
+	rec  *record
+	file fs.FileInfo
 }
 
-// torn is the marker of a headless image in the middle of an edit.
-const torn = "torn"
+// torn marks a headless image whose edit was neither committed nor rolled back.
+var torn = pdb.Parasite{Name: markerParasite, Data: "torn"}
 
 func (a *Adapter) newSession(handle string) *session {
 	known, _ := a.memories.LoadOrStore(handle, &memory{states: map[int]*state{}})
@@ -76,6 +79,18 @@ func (a *Adapter) newSession(handle string) *session {
 		return s.begin(ctx)
 	}
 	return s
+}
+
+func (s *session) loadRecord() (err error) {
+	s.rec, s.memory.rec = s.memory.rec, nil
+	if s.rec != nil {
+		now, err := os.Stat(s.dir.path(recordFile))
+		if was := s.memory.file; err == nil && os.SameFile(now, was) && now.Size() == was.Size() && now.ModTime().Equal(was.ModTime()) {
+			return nil
+		}
+	}
+	s.rec, err = s.dir.record()
+	return err
 }
 
 func (s *session) join(ctx context.Context, channel pdb.Channel) (err error) {
@@ -102,18 +117,20 @@ func (s *session) connect(ctx context.Context) (err error) {
 }
 
 func (s *session) connectShared(ctx context.Context) (err error) {
-	if open, err := isOpen(ctx, s.gimp, s.id); !open {
-		return cmp.Or(err, error(notFound(s.handle)))
-	}
-	if s.rec, err = s.dir.record(); errors.Is(err, fs.ErrNotExist) {
+	if err = s.loadRecord(); errors.Is(err, fs.ErrNotExist) {
 		s.rec = newRecord(s.info.Run, s.id)
 	} else if err != nil {
 		return err
 	}
-	if err := s.surveyAfresh(ctx); err != nil || !slices.Contains(s.parasites, scratchParasite) {
-		return err
+	if err = s.surveyAfresh(ctx); fault.CodeOf(err) == fault.HostRefused {
+		if open, failure := isOpen(ctx, s.gimp, s.id); !open && failure == nil {
+			return notFound(s.handle)
+		}
 	}
-	return notFound(s.handle)
+	if slices.Contains(s.parasites, scratchParasite) {
+		return notFound(s.handle)
+	}
+	return err
 }
 
 func isOpen(ctx context.Context, gimp pdb.Runner, image pdb.ID) (bool, error) {
@@ -148,23 +165,17 @@ func (s *session) begin(ctx context.Context) error {
 		return fault.New(fault.Unsupported, "%s has indexed colours, which Easel can show and export but not edit", s.handle).
 			WithHint("Ask the user to choose Image > Mode > RGB in GIMP.")
 	}
-	var b pdb.Batch
-	if !s.headless {
-		floating := b.Call("gimp-image-get-floating-sel", s.id)
-		if err := s.gimp.Run(ctx, &b); err != nil {
-			return err
-		}
-		if floating.ID() != pdb.None {
-			return fault.New(fault.InvalidState, "%s has a floating selection, so the user is in the middle of a paste", s.handle).
-				WithHint("Ask the user to anchor it, or to make it a new layer.")
-		}
+	if s.floating {
+		return fault.New(fault.InvalidState, "%s has a floating selection, so the user is in the middle of a paste", s.handle).
+			WithHint("Ask the user to anchor it, or to make it a new layer.")
 	}
 	if err := s.catchUp(ctx); err != nil {
 		return err
 	}
-	s.before, s.wasClean, b = s.live.clone(), !s.dirty, pdb.Batch{}
+	s.before, s.wasClean = s.live.clone(), !s.dirty
+	var b pdb.Batch
 	if s.headless {
-		s.mark(&b, torn)
+		b.Defer("gimp-image-attach-parasite", s.id, torn)
 	} else {
 		b.Call("gimp-image-undo-group-start", s.id)
 		b.Defer("gimp-image-undo-group-end", s.id)
@@ -173,17 +184,13 @@ func (s *session) begin(ctx context.Context) error {
 	return s.gimp.Run(context.WithoutCancel(ctx), &b)
 }
 
-func (s *session) mark(b *pdb.Batch, marker string) {
-	b.Call("gimp-image-attach-parasite", s.id, pdb.Parasite{Name: markerParasite, Flags: undoable, Data: marker})
-}
-
-// end closes what begin opened.
+// end closes the step of GIMP's history that begin opened.
 func (s *session) end(b *pdb.Batch) {
 	if s.grouped {
 		b.Call("gimp-image-undo-group-end", s.id)
+		b.Settle()
 		s.grouped = false
 	}
-	b.Settle()
 }
 
 func (s *session) Close(context.Context) error {
@@ -204,10 +211,9 @@ func (s *session) Commit(ctx context.Context, label string) error {
 			return err
 		}
 	}
-	// In the user's GIMP the marker is a change, and a new image has none.
-	if s.before != nil || s.draft && s.headless {
+	if s.grouped {
 		s.rec.Marker = s.rec.Present
-		s.mark(&b, strconv.Itoa(s.rec.Marker))
+		b.Call("gimp-image-attach-parasite", s.id, pdb.Parasite{Name: markerParasite, Flags: undoable, Data: strconv.Itoa(s.rec.Marker)})
 	}
 	if s.savedTo != "" {
 		s.rec.Saved, s.rec.Path, s.rec.Name = s.savedState, s.savedTo, nameOf(s.savedTo)
@@ -241,7 +247,11 @@ func (c *layerCopy) delete(b *pdb.Batch) {
 
 func (s *session) write() (err error) {
 	for number, st := range s.unwritten {
-		if err := writeJSON(s.dir.statePath(number), st); err != nil {
+		data, err := json.Marshal(st)
+		if err == nil {
+			err = writeFile(s.dir.statePath(number), data)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -353,7 +363,9 @@ func (s *session) rollBack(ctx context.Context) error {
 	}
 	var b pdb.Batch
 	if s.end(&b); s.headless && err == nil {
-		s.mark(&b, strconv.Itoa(s.rec.Marker))
+		b.Call("gimp-image-detach-parasite", s.id, markerParasite)
+	} else if s.headless {
+		b.Call("gimp-image-attach-parasite", s.id, torn)
 	}
 	if s.wasClean && err == nil && target.same(s.before) {
 		b.Call("gimp-image-clean-all", s.id)
@@ -385,6 +397,11 @@ func (s *session) spare(target *state) {
 
 func (s *session) Release() {
 	ctx := context.Background()
+	if s.committed && !s.closing {
+		if file, err := os.Stat(s.dir.path(recordFile)); err == nil {
+			s.memory.rec, s.memory.file = s.rec, file
+		}
+	}
 	if s.tx != nil {
 		if !s.committed && s.before != nil && !s.draft {
 			if err := s.rollBack(ctx); err != nil {

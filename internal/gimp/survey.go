@@ -20,9 +20,9 @@ type remote struct {
 	id   pdb.ID
 	live *state
 	// These are read with the state, but no step restores them.
-	dirty        bool
-	file, marker string
-	parasites    []string
+	dirty, floating bool
+	file, marker    string
+	parasites       []string
 	// profiled is the format whose profile has been fetched.
 	profiled format
 	// willChange, if set, runs before each batch that changes the image.
@@ -143,7 +143,9 @@ func (r *remote) readFrame(q *rounds, into *state) {
 	ask := func(what string) pdb.Ref { return q.Call("gimp-image-"+what, r.id) }
 	width, height, base, precision := ask("get-width"), ask("get-height"), ask("get-base-type"), ask("get-precision")
 	resolution, dirty, file, parasites := ask("get-resolution"), ask("is-dirty"), ask("get-file"), ask("get-parasite-list")
+	floating := ask("get-floating-sel")
 	q.then(func() {
+		r.floating = floating.ID() != pdb.None
 		into.Size, into.Base, into.Precision = image.Pt(width.Int(), height.Int()), base.Int(), precision.Int()
 		into.Resolution = [2]float64{tidy(resolution.Float()), tidy(resolution.At(1).Float())}
 		r.dirty, r.file, r.parasites, r.marker = dirty.Bool(), file.Text(), parasites.Texts(), ""
