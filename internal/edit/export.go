@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"image"
 	"io"
+	"slices"
 
 	"github.com/easel/easel/internal/codec"
 	"github.com/easel/easel/internal/command"
@@ -86,7 +87,7 @@ func (t *target) export(a exportArgs) (exportResult, error) {
 		Path: path, Overwrite: a.Overwrite,
 		Write: func(w io.Writer) error {
 			report, err := t.encode(w, view, format, a)
-			result.Kept, result.Dropped, result.Notes = report.Kept, report.Dropped, append(t.notes, report.Notes...)
+			result.Kept, result.Dropped, result.Notes = report.Kept, report.Dropped, slices.Concat(t.notes, report.Notes)
 			return err
 		},
 		Validate: func(r io.ReaderAt, size int64) error {

@@ -91,3 +91,28 @@ func TestAnEditCorrectsAPSDsMetadata(t *testing.T) {
 		t.Errorf("the file has %q, and %q is dropped", got, result.Dropped)
 	}
 }
+
+func TestLinksInUseKeepTheirBytes(t *testing.T) {
+	t.Parallel()
+	s := newStudio(t)
+	for _, name := range s.fetchCorpus(true) {
+		data := must(os.ReadFile(s.Path(name)))
+		if !bytes.Contains(data, []byte("8BIMSoL")) {
+			continue
+		}
+		s.rewrite(name, func(d *psd.Document) {
+			used := map[string]bool{}
+			for _, record := range psd.Records(d.Layers) {
+				for _, id := range setting.Links(record.Blocks) {
+					used[id] = true
+				}
+			}
+			kept := setting.WithOnlyLinks(d.Blocks, used)
+			for _, block := range d.Blocks {
+				if got := kept.Find(block.Key).Data; !bytes.Equal(got, block.Data) {
+					t.Errorf("%s: %s has %d bytes of its %d", name, block.Key, len(got), len(block.Data))
+				}
+			}
+		})
+	}
+}
