@@ -170,12 +170,7 @@ func (e *editor) adjuster(ctx context.Context, a tone.Adjustment, name blend.Mod
 	// The filters are read once the group is in the image.
 	n.extent, n.Filters = newExtent(n.Bounds), []host.LiveFilter{}
 	item, err := e.carrier(ctx, true, filters)
-	if err != nil {
-		return nil, item, err
-	}
-	var b pdb.Batch
-	b.Call("gimp-item-set-expanded", item, false)
-	return n, item, e.gimp.Run(ctx, &b)
+	return n, item, err
 }
 
 func (e *editor) addAdjustment(ctx context.Context, op host.AddAdjustment) error {
