@@ -85,6 +85,18 @@ func TestATextsShadowFollowsAResize(t *testing.T) {
 	d.refuse(fault.Unsupported, "text", `"layer":"HH","width":0`)
 }
 
+func TestAMaskedShadowLooksTheSameAfterATurn(t *testing.T) {
+	pair := smallTwins(t)
+	defer pair.close()
+	d := pair[1]
+	d.call("text", `"text":"HH","size":36,"color":"white","x":10,"y":5`)
+	d.call("gimp_invoke", `"name":"gegl:dropshadow","args":{"x":20,"y":20,"radius":2,"opacity":1}`)
+	d.call("mask", `"action":"gradient","start":[120,0],"end":[0,0]`)
+	flat := start(t, d.easel, "document_open", `"path":%q`, d.call("document_export", `"format":"png"`)["path"])
+	twins{flat, d}.call("document_rotate", `"degrees":90`)
+	d.shows(flat.picture(), 2, "after the turn")
+}
+
 func TestAGroupsFiltersAreNotLeftBehind(t *testing.T) {
 	pair := smallTwins(t)
 	defer pair.close()

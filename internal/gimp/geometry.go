@@ -234,7 +234,11 @@ func (e *editor) readyFilters(ctx context.Context, n *node, m pixel.Matrix) (*no
 		e.note("The text %q is pixels now, so that its filters keep their look.", n.Name)
 		n.retag(func(t *tag) { t.Text = nil })
 	}
-	err := e.keepingMask(ctx, n, nil, func(*mask) error {
+	err := e.keepingMask(ctx, n, nil, func(old *mask) error {
+		// GIMP's mask hides whatever a filter draws past the layer's edges.
+		if old != nil {
+			old.reveals = false
+		}
 		_, err := e.mergeFilters(ctx, n, "cannot follow the transform")
 		return err
 	})
