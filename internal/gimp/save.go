@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -21,6 +22,11 @@ func (s *session) SaveExtensions() []string { return []string{xcfExtension} }
 
 // Save cleans Easel's copy of the metadata for as long as GIMP is writing. The rest of an XCF is GIMP's own.
 func (s *session) Save(ctx context.Context, w io.Writer, options host.SaveOptions) (report codec.Report, err error) {
+	if s.hasUsersFile() {
+		defer func() {
+			report.Notes = append(report.Notes, fmt.Sprintf("The user opened this image, so its file stays %s. A save to any other path is a copy, and leaves its unsaved mark alone.", s.file))
+		}()
+	}
 	if !slices.Contains(s.parasites, metadataParasite) {
 		if options.Metadata != "" && options.Metadata != meta.All {
 			report.Notes = []string{"Any metadata that GIMP read itself stays in the XCF, the location too. Use document_export to leave it out."}
@@ -77,7 +83,19 @@ func (s *session) CheckSaved(r io.ReaderAt, _ int64) error {
 	return nil
 }
 
+// hasUsersFile is true if the user expects File > Save to go on meaning the file that the image has.
+func (s *session) hasUsersFile() bool { return !s.headless && s.rec.Opened.IsZero() && s.file != "" }
+
+func sameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}
+
 func (s *session) Saved(ctx context.Context, file workspace.Path) (err error) {
+	if s.hasUsersFile() && !sameFile(s.file, file.String()) {
+		return nil
+	}
 	if s.before == nil {
 		err = s.catchUp(ctx)
 	} else {
