@@ -82,6 +82,10 @@ func (e *Editor) start(call *command.Call, a starting, begin func(host.Host) (ho
 		session.Release()
 		return nil, err
 	}
+	if t.doc.Host != names[chosen] {
+		status := e.Hosts[chosen].Status(call)
+		t.note("The document is in the host %s: %s. %s", t.doc.Host, status.Detail, status.Hint)
+	}
 	t.session.handle = t.doc.ID
 	call.Adopt(t.doc.ID, t.session)
 	return t.info(command.Page{}, a.Preview)
@@ -154,7 +158,7 @@ func (e *Editor) documentClose() *command.Tool {
 	return command.Define(command.Info{
 		Name: "document_close", Title: "Close a document", Level: config.Read, Worst: config.Destructive, Irreversible: true,
 		Description: "Close a document and free its disk space. An edited one needs discard: true, even after an export, " +
-			"since an export keeps no layers. Closing one that the user opened needs the destructive level. No file is touched.",
+			"since an export keeps no layers. Closing one that the user opened or edited needs the destructive level. No file is touched.",
 	}, func(call *command.Call, a args) (any, error) {
 		session, err := e.hold(call, a.Document, nil)
 		if err != nil {
@@ -170,7 +174,7 @@ func (e *Editor) documentClose() *command.Tool {
 			// Even without edits, the user loses their window and its history.
 			err = call.Require(config.Destructive, "closing a document that the user opened")
 		case a.Discard && (work || err != nil):
-			err = call.Require(config.Edit, "discarding edits")
+			err = permitDiscard(call, session.Session, doc)
 		case work:
 			err = fault.New(fault.UnsavedChanges, "%s has edits or checkpoints that closing would discard", session.handle)
 		}
@@ -180,6 +184,27 @@ func (e *Editor) documentClose() *command.Tool {
 		session.closed = true
 		return result{session.handle, true}, session.Close(call)
 	})
+}
+
+// shared is a session whose document a person can work on too.
+type shared interface {
+	EditedByHand(ctx context.Context) (bool, error)
+}
+
+// permitDiscard lets a caller throw away its own work, but not the user's. Looking for that is slow, so it comes last.
+func permitDiscard(call *command.Call, session host.Session, doc *host.Document) error {
+	if err := call.Require(config.Edit, "discarding edits"); err != nil {
+		return err
+	}
+	refusal := call.Require(config.Destructive, "discarding work that the user did by hand")
+	app, isShared := session.(shared)
+	if refusal == nil || !isShared || doc == nil || !doc.Modified {
+		return nil
+	}
+	if byHand, err := app.EditedByHand(call); err != nil || !byHand {
+		return err
+	}
+	return refusal
 }
 
 // holdsWork reports whether closing would lose something that the caller made.

@@ -231,6 +231,15 @@ func (s *session) verifyAll(ctx context.Context) error {
 	return s.verifyExtras(ctx)
 }
 
+// EditedByHand reports whether the image may hold unsaved work that Easel did not do.
+func (s *session) EditedByHand(ctx context.Context) (bool, error) {
+	if s.headless || s.floating {
+		return s.floating, nil
+	}
+	err := s.verifyAll(ctx)
+	return s.rec.HandEdits != s.rec.SavedHandEdits, err
+}
+
 func (s *session) Checkpoint(ctx context.Context, name string) error {
 	if err := s.verifyAll(ctx); err != nil {
 		return err

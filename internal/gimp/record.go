@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"image"
 	"io/fs"
 	"os"
@@ -19,6 +18,7 @@ import (
 
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/pdb"
+	"github.com/easel/easel/internal/statefile"
 )
 
 const (
@@ -63,8 +63,9 @@ type record struct {
 	Forgotten                      bool
 	Checkpoints                    map[string]checkpoint
 	Copies                         map[int]*layerCopy
-	// HandEdits counts the times that the image was found changed by someone else.
-	HandEdits int
+	// HandEdits counts the times that the image was found changed by someone else, and SavedHandEdits is that count
+	// when it was last found with nothing unsaved.
+	HandEdits, SavedHandEdits int
 	// Dropped counts the steps and states that have gone since their files were last collected.
 	Dropped int
 
@@ -176,11 +177,10 @@ func writeFile(path string, data []byte) error {
 
 // replaceFile does not sync: the image is in GIMP's memory, which a power cut takes too.
 func replaceFile(path string, data []byte) error {
-	staged := fmt.Sprintf("%s.%s.new", path, token())
-	if err := writeFile(staged, data); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), privateDir); err != nil {
 		return err
 	}
-	return os.Rename(staged, path)
+	return statefile.ReplaceUnlocked(path, data)
 }
 
 func digestOf(data []byte) string {

@@ -172,7 +172,9 @@ func (s *session) begin(ctx context.Context) error {
 	if err := s.catchUp(ctx); err != nil {
 		return err
 	}
-	s.before, s.wasClean = s.live.clone(), !s.dirty
+	if s.before, s.wasClean = s.live.clone(), !s.dirty; s.wasClean {
+		s.rec.SavedHandEdits = s.rec.HandEdits
+	}
 	var b pdb.Batch
 	if s.headless {
 		b.Defer("gimp-image-attach-parasite", s.id, torn)
