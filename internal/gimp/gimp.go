@@ -49,9 +49,11 @@ type Adapter struct {
 	// memories are by handle, profiles by digest, and faces by run.
 	memories, profiles, faces sync.Map
 
-	timing   sync.Mutex
-	autosave *time.Timer
-	parking  sync.Mutex
+	// timing guards the timers of autosaves, and lastWrite, which is how long the last recovery file took.
+	timing        sync.Mutex
+	idle, overdue *time.Timer
+	lastWrite     time.Duration
+	parking       sync.Mutex
 }
 
 // New touches nothing on disk, and looks for no GIMP.
@@ -130,7 +132,7 @@ func (h shared) Status(ctx context.Context) host.Status {
 		status := headless(h).Status(ctx)
 		if status.Host = sharedHost; status.Available {
 			status.Detail = "no running GIMP can be reached, so new documents go to a headless one"
-			status.Hint = "To work in GIMP's window, run easel install gimp and start GIMP."
+			status.Hint = "To work in GIMP's window, run easel install gimp and start GIMP, or give the setting gimp_script_fu."
 		}
 		return status
 	}

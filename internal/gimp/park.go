@@ -14,8 +14,23 @@ import (
 // A headless GIMP ends with the process that started it. Its documents are parked on disk first, with their history,
 // and the next process that is asked for one brings it back under the same handle.
 
-// autosaveAfter is how long a headless GIMP lies idle before its documents are written, in case it or Easel is killed.
-const autosaveAfter = 5 * time.Second
+const (
+	// autosaveAfter is how long an edit waits to be written, in case GIMP or Easel is killed. Its history, which costs
+	// a file for each changed layer, waits until there has been no edit for that long.
+	autosaveAfter = 5 * time.Second
+	// workPerWrite lengthens the wait while edits go on, so that writing a large image takes a small share of the time.
+	workPerWrite = 10
+)
+
+// thoroughness is how much of a document is parked.
+type thoroughness int
+
+const (
+	imageOnly thoroughness = iota
+	withHistory
+	// leaving also lets go of the document.
+	leaving
+)
 
 func (s *session) connectHeadless(ctx context.Context) error {
 	if s.tx == nil {
@@ -77,7 +92,8 @@ func (s *session) revive(ctx context.Context) error {
 	if err := s.join(ctx, channel); err != nil {
 		return err
 	}
-	intact := r.Parked == r.Present
+	current := r.Parked == r.Present
+	intact := current
 	for _, c := range r.Copies {
 		c.Item, intact = 0, intact && c.Stored
 	}
@@ -109,6 +125,10 @@ func (s *session) revive(ctx context.Context) error {
 	}
 	if s.unrecorded = nil; !intact {
 		s.scheduleAutosave()
+		if current {
+			return fault.New(fault.HostLost, "the headless GIMP that held %s ended unexpectedly; the document is back with all its edits, but without its history", s.handle).
+				WithHint("Call again.")
+		}
 		return fault.New(fault.HostLost, "the headless GIMP that held %s ended unexpectedly; the document is back as it was last kept, without its latest edits or its history", s.handle).
 			WithHint("Call document_info to see it, and make those edits again.")
 	}
@@ -118,22 +138,39 @@ func (s *session) revive(ctx context.Context) error {
 // tattooMargin clears the tattoos of masks, which no state lists. GIMP refuses a number that is below one in use.
 const tattooMargin = 1000
 
+// KeepWork writes a headless document's committed edits before a step that may be long, during which nothing can be
+// written. It does nothing once the session has changes of its own.
+func (s *session) KeepWork(ctx context.Context) error {
+	if !s.headless || !s.rec.Modified || s.before != nil || s.draft || s.noted {
+		return nil
+	}
+	return s.parkImage(ctx)
+}
+
+func (s *session) parkImage(ctx context.Context) error {
+	if s.rec.Parked == s.rec.Present {
+		return nil
+	}
+	staged, began := s.dir.path("staged.xcf"), time.Now()
+	var b pdb.Batch
+	writeXCF(&b, s.id, staged)
+	if err := s.gimp.Run(ctx, &b); err != nil {
+		return err
+	}
+	if err := errors.Join(syncFile(staged), os.Rename(staged, s.dir.recoveryPath())); err != nil {
+		return err
+	}
+	s.timing.Lock()
+	s.lastWrite = time.Since(began)
+	s.timing.Unlock()
+	s.rec.Parked = s.rec.Present
+	return s.dir.write(s.rec)
+}
+
 // park writes whatever is not yet on disk.
-func (s *session) park(ctx context.Context) error {
-	if s.rec.Parked != s.rec.Present {
-		staged := s.dir.path("staged.xcf")
-		var b pdb.Batch
-		writeXCF(&b, s.id, staged)
-		if err := s.gimp.Run(ctx, &b); err != nil {
-			return err
-		}
-		if err := errors.Join(syncFile(staged), os.Rename(staged, s.dir.recoveryPath())); err != nil {
-			return err
-		}
-		s.rec.Parked = s.rec.Present
-		if err := s.dir.write(s.rec); err != nil {
-			return err
-		}
+func (s *session) park(ctx context.Context, how thoroughness) error {
+	if err := s.parkImage(ctx); err != nil || how == imageOnly {
+		return err
 	}
 	for number, c := range s.rec.Copies {
 		if !c.Stored {
@@ -163,24 +200,24 @@ func (r *record) allParked() bool {
 	return r.Parked == r.Present
 }
 
-// parkAll parks the documents in this process's headless GIMP. When leaving, it also lets go of them.
-func (a *Adapter) parkAll(leaving bool) {
+// parkAll parks the documents in this process's headless GIMP.
+func (a *Adapter) parkAll(how thoroughness) {
 	own := a.launcher.Started()
 	if own == nil {
 		return
 	}
 	ctx := context.Background()
 	for _, handle := range a.handles(isHeadless) {
-		if r, err := a.folder(handle).record(); err != nil || r.Run != own.Info().Run || !leaving && r.allParked() {
+		if r, err := a.folder(handle).record(); err != nil || r.Run != own.Info().Run || how != leaving && r.allParked() {
 			continue
 		}
-		if err := a.parkOne(ctx, handle, leaving); err != nil && fault.CodeOf(err) != fault.DocumentNotFound {
+		if err := a.parkOne(ctx, handle, how); err != nil && fault.CodeOf(err) != fault.DocumentNotFound {
 			slog.Error("a document in the headless GIMP could not be kept", "document", handle, "error", err)
 		}
 	}
 }
 
-func (a *Adapter) parkOne(ctx context.Context, handle string, leaving bool) error {
+func (a *Adapter) parkOne(ctx context.Context, handle string, how thoroughness) error {
 	s, err := a.acquireHeadless(ctx, handle)
 	if err != nil {
 		return err
@@ -189,7 +226,7 @@ func (a *Adapter) parkOne(ctx context.Context, handle string, leaving bool) erro
 	if err := s.connect(ctx); err != nil {
 		return err
 	}
-	if err = s.park(ctx); leaving && err == nil {
+	if err = s.park(ctx, how); how == leaving && err == nil {
 		s.rec.Run = ""
 	}
 	return errors.Join(err, s.dir.write(s.rec), syncFile(s.dir.path(recordFile)))
@@ -198,28 +235,40 @@ func (a *Adapter) parkOne(ctx context.Context, handle string, leaving bool) erro
 func (a *Adapter) scheduleAutosave() {
 	a.timing.Lock()
 	defer a.timing.Unlock()
-	if a.autosave != nil {
-		a.autosave.Reset(autosaveAfter)
-		return
+	if a.idle == nil {
+		a.idle = time.AfterFunc(autosaveAfter, func() { a.autosave(withHistory) })
 	}
-	a.autosave = time.AfterFunc(autosaveAfter, func() {
-		var err error
-		defer fault.Recover(&err)
-		a.parking.Lock()
-		defer a.parking.Unlock()
-		a.parkAll(false)
-	})
+	a.idle.Reset(autosaveAfter)
+	if a.overdue == nil {
+		a.overdue = time.AfterFunc(max(autosaveAfter, workPerWrite*a.lastWrite), func() { a.autosave(imageOnly) })
+	}
+}
+
+func (a *Adapter) autosave(how thoroughness) {
+	var err error
+	defer fault.Recover(&err)
+	a.parking.Lock()
+	defer a.parking.Unlock()
+	a.timing.Lock()
+	if a.overdue != nil {
+		a.overdue.Stop()
+		a.overdue = nil
+	}
+	a.timing.Unlock()
+	a.parkAll(how)
 }
 
 // Close parks the headless documents and ends the headless GIMP. No session may be open.
 func (a *Adapter) Close() {
 	a.timing.Lock()
-	if a.autosave != nil {
-		a.autosave.Stop()
+	for _, timer := range []*time.Timer{a.idle, a.overdue} {
+		if timer != nil {
+			timer.Stop()
+		}
 	}
 	a.timing.Unlock()
 	a.parking.Lock()
 	defer a.parking.Unlock()
 	defer a.launcher.Close()
-	a.parkAll(true)
+	a.parkAll(leaving)
 }

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -29,12 +30,17 @@ type invokeArgs struct {
 	Preview  bool              `json:"preview" doc:"Also return a picture of the result."`
 }
 
+type session interface {
+	gimp.Session
+	KeepWork(ctx context.Context) error
+}
+
 // invocation is one call of gimp_invoke. IDs reach GIMP only by way of its document, which confines the call to that.
 type invocation struct {
 	edit.Native
 	call    *command.Call
 	args    invokeArgs
-	session gimp.Session
+	session session
 	// layers are those that the arguments mean.
 	layers []host.LayerID
 }
@@ -58,12 +64,12 @@ func (s *Toolset) invoke() *command.Tool {
 		if err != nil {
 			return nil, err
 		}
-		session, inGIMP := native.Session().(gimp.Session)
+		held, inGIMP := native.Session().(session)
 		if !inGIMP {
 			return nil, fault.New(fault.Unsupported, "%s is open in the host %s, not in GIMP", native.Document().ID, native.Document().Host).
 				WithHint("Open the file with host: gimp or gimp_headless.")
 		}
-		return (&invocation{Native: native, call: call, args: a, session: session}).run(name)
+		return (&invocation{Native: native, call: call, args: a, session: held}).run(name)
 	})
 }
 
@@ -110,6 +116,11 @@ func (v *invocation) run(name string) (any, error) {
 		return nil, err
 	}
 
+	if policy.ClassOf(name) == policy.Filter {
+		if err := v.session.KeepWork(v.call); err != nil {
+			return nil, err
+		}
+	}
 	var changed bool
 	if policy.ClassOf(name) == policy.Read {
 		err = v.session.Query(v.call, &b)
