@@ -43,9 +43,9 @@ func (s *sluggish) Execute(_ context.Context, _ int, steps []pdb.Step) ([]pdb.Ou
 	return make([]pdb.Outcome, len(steps)), s.take(s.running)
 }
 
-func oneCall(args ...any) *pdb.Batch {
+func oneCall() *pdb.Batch {
 	var b pdb.Batch
-	b.Call("gimp-version", args...)
+	b.Call("gimp-version")
 	return &b
 }
 
