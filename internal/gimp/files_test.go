@@ -168,7 +168,10 @@ func TestAHeadlessGIMPThatDiesLosesOnlyTheLatestEdits(t *testing.T) {
 	_ = headlessGIMPs(t, easel)[0].Run(t.Context(), &quit) // GIMP may go before it answers.
 	eventually(t, "GIMP ends", func() bool { return len(headlessGIMPs(t, easel)) == 0 })
 
-	d.refuse(fault.HostLost, "document_info", "")
+	// While GIMP's process is still ending, a call only learns that the connection is lost.
+	eventually(t, "the document is recovered", func() bool {
+		return strings.Contains(d.refuse(fault.HostLost, "document_info", "").Message, "ended unexpectedly")
+	})
 	d.shows(look, 0, "after the recovery")
 	if added := d.call("layer_add", "")["layer"]; added == lost || !d.info().Modified {
 		t.Errorf("the new layer is %v, and the lost one was %v", added, lost)
