@@ -9,7 +9,6 @@ import (
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/blend"
-	"github.com/easel/easel/internal/pixel/kernel"
 )
 
 // overlay combines a patch with the pixels under it. It returns nil if that changes nothing.
@@ -89,10 +88,7 @@ func (e *editor) invertMask(ctx context.Context, n *node) error {
 	if err != nil {
 		return err
 	}
-	inverted, err := pixel.Render(ctx, pixel.Func(old.pixels.Layout(), func(dst *pixel.Block) {
-		old.pixels.Read(dst)
-		kernel.MultiplyAdd(dst.Color[0], -1, 1)
-	}), n.Bounds)
+	inverted, err := old.inverted(ctx)
 	if err != nil {
 		return err
 	}
