@@ -56,18 +56,20 @@ func (l *Launcher) Headless(ctx context.Context) (pdb.Channel, error) {
 	case <-ctx.Done():
 		return nil, fault.From(ctx.Err())
 	}
-	own := l.own.Load()
-	if own != nil && own.lifeline.Closed() {
-		l.own.Swap(nil).stop()
-		own = nil
-	}
-	if own == nil {
-		var err error
-		if own, err = l.start(ctx); err != nil {
-			return nil, fault.From(err)
+	if own := l.own.Load(); own != nil {
+		// A GIMP that is quitting stops listening before it drops the lifeline.
+		if !own.lifeline.Closed() {
+			if channel, err := l.dial(ctx, own.endpoint.Run, own.endpoint.Dial); channel != nil || err != nil {
+				return channel, err
+			}
 		}
-		l.own.Store(own)
+		l.own.Swap(nil).stop()
 	}
+	own, err := l.start(ctx)
+	if err != nil {
+		return nil, fault.From(err)
+	}
+	l.own.Store(own)
 	channel, err := l.dial(ctx, own.endpoint.Run, own.endpoint.Dial)
 	if channel == nil && err == nil {
 		err = pdb.Lost(pdb.ErrGone)
