@@ -106,7 +106,8 @@ func (a *Adapter) listImages(ctx context.Context, channel pdb.Channel) (summarie
 	return summaries, q.finish(ctx, channel.Run)
 }
 
-// sweep frees the history of images that the user has closed, in GIMP and on disk.
+// sweep removes from disk the history of images that the user has closed. Their copies stay in GIMP until it ends,
+// since deleting an item whose image is gone can crash it.
 func (a *Adapter) sweep(ctx context.Context) {
 	for _, handle := range a.handles(isShared) {
 		run, image, _ := parseShared(handle)
@@ -116,9 +117,6 @@ func (a *Adapter) sweep(ctx context.Context) {
 		}
 		if channel != nil {
 			if open, err := isOpen(ctx, channel, image); open || err != nil {
-				continue
-			}
-			if r, err := a.folder(handle).record(); err == nil && r.freeCopies(ctx, channel) != nil {
 				continue
 			}
 		}

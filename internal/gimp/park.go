@@ -107,9 +107,7 @@ func (s *session) revive(ctx context.Context) error {
 	}
 	s.id, r.Run, r.Image = image.ID(), s.info.Run, image.ID()
 	if !intact {
-		r.Steps, r.Applied, r.Present, r.Forgotten, r.Dropped = nil, 0, 0, true, r.Dropped+len(r.Steps)
-		clear(r.Checkpoints)
-		clear(r.Copies)
+		r.forgetHistory()
 	}
 	if err := s.surveyAfresh(ctx); err != nil {
 		return err

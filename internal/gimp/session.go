@@ -1,6 +1,7 @@
 package gimp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -317,40 +318,53 @@ func (s *session) deleteImage(ctx context.Context) error {
 			return err
 		}
 	}
-	q := newRounds()
-	switch {
-	case s.rec.Display != pdb.None:
-		q.Try("gimp-display-delete", s.rec.Display)
-	case s.info.Actions && !s.draft:
-		active := q.ActiveImage()
-		q.then(func() {
-			if active.ID() == s.id {
-				q.Call("gimp-display-delete", active.At(1))
-			} else {
-				q.Try("gimp-image-delete", s.id)
-			}
-		})
-	default:
-		q.Try("gimp-image-delete", s.id)
+	display := s.rec.Display
+	if display == pdb.None && s.info.Actions && !s.draft {
+		var b pdb.Batch
+		active := b.ActiveImage()
+		if err := s.gimp.Run(ctx, &b); err != nil {
+			return err
+		}
+		if active.ID() == s.id {
+			display = active.At(1).ID()
+		}
 	}
-	if err := q.finish(ctx, s.gimp.Run); err != nil {
+	// GIMP uses an item's image when it frees the item, so deleting one after its image can crash it. An image that
+	// is likely to stay open keeps its history instead.
+	s.tidyUp(ctx)
+	var b pdb.Batch
+	likely := display != pdb.None || !s.info.Window
+	if likely {
+		for _, c := range s.rec.Copies {
+			c.delete(&b)
+		}
+	}
+	if display != pdb.None {
+		b.Try("gimp-display-delete", display)
+	} else {
+		b.Try("gimp-image-delete", s.id)
+	}
+	if err := s.gimp.Run(ctx, &b); err != nil {
 		return err
 	}
-	if remains, err := isOpen(ctx, s.gimp, s.id); err != nil {
+	if remains, err := isOpen(ctx, s.gimp, s.id); err != nil || !remains {
 		return err
-	} else if remains {
-		return fault.New(fault.Unsupported, "%s is shown in a window of GIMP's that Easel cannot close", s.handle).
-			WithHint("Ask the user to close it there.")
 	}
-	return s.rec.freeCopies(ctx, s.gimp)
+	refusal := fault.New(fault.Unsupported, "%s is shown in a window of GIMP's that Easel cannot close", s.handle).
+		WithHint("Ask the user to close it there.")
+	if !likely {
+		return refusal
+	}
+	s.rec.forgetHistory()
+	s.memories.Delete(s.handle)
+	refusal.Message += "; the image is unchanged, but Easel's history of it is gone"
+	return cmp.Or(s.dir.write(s.rec), error(refusal))
 }
 
-func (r *record) freeCopies(ctx context.Context, gimp pdb.Runner) error {
-	var b pdb.Batch
-	for _, c := range r.Copies {
-		c.delete(&b)
-	}
-	return gimp.Run(ctx, &b)
+func (r *record) forgetHistory() {
+	r.Steps, r.Applied, r.Present, r.Forgotten, r.Dropped = nil, 0, 0, true, r.Dropped+len(r.Steps)
+	clear(r.Checkpoints)
+	clear(r.Copies)
 }
 
 // rollBack takes back what the session did, and nothing that the user has done meanwhile.
@@ -429,10 +443,14 @@ func (s *session) Release() {
 // tidyUp deletes what the session made and did not keep.
 func (s *session) tidyUp(ctx context.Context) {
 	var b pdb.Batch
-	for _, item := range slices.Concat(s.made, s.unrecorded) {
-		if item.OK() && !s.placed[item.ID()] {
-			b.Try("gimp-item-delete", item)
+	loose := slices.DeleteFunc(slices.Concat(s.made, s.unrecorded), func(item pdb.Ref) bool { return !item.OK() || s.placed[item.ID()] })
+	if s.made, s.unrecorded = nil, nil; len(loose) > 0 {
+		if open, _ := isOpen(ctx, s.gimp, s.id); !open {
+			return
 		}
+	}
+	for _, item := range loose {
+		b.Try("gimp-item-delete", item)
 	}
 	if s.draft && !s.committed && s.id != 0 {
 		s.end(&b)
