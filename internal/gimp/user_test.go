@@ -305,7 +305,8 @@ func TestInTheWindowACallIsOneStepOfTheUsersHistory(t *testing.T) {
 	if front := summaryOf(t, easel, func(s host.Summary) bool { return s.Active }); front.ID != opened.handle || front.OpenedByUser || front.Modified {
 		t.Errorf("in front is %+v", front)
 	}
-	opened.call("document_close", "")
+	opened.call("layer_duplicate", "")
+	opened.call("document_close", `"discard":true`)
 	if all := listed(t, easel); len(all) != 2 {
 		t.Errorf("the documents are %+v", all)
 	}

@@ -28,6 +28,8 @@ func (g *GIMP) openDesktop(t testing.TB) []string {
 	display := g.spawn(t, testenv.Program(t, "Xvfb"), "-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp", "-noreset", "-fbdir", g.dir)
 	bus := g.spawn(t, testenv.Program(t, "dbus-daemon"), "--config-file", g.busConfiguration(t), "--nofork", "--print-address")
 	g.env = append(g.env, "DISPLAY=:"+firstLine(display), "DBUS_SESSION_BUS_ADDRESS="+firstLine(bus), "NO_AT_BRIDGE=1", "GDK_BACKEND=x11")
+	// With freed and unused memory scribbled over, a call that would crash a user's GIMP at times always crashes this one.
+	g.env = append(g.env, "MALLOC_PERTURB_=165", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0")
 	return []string{"--no-splash"}
 }
 

@@ -37,6 +37,8 @@ class Window:
         probe.set_menu_label(f"Tell Easel the active {what}")
         probe.set_sensitivity_mask(Gimp.ProcedureSensitivityMask.ALWAYS)
         add_argument(probe, "active", "Active", None, True, GObject.ParamFlags.READWRITE)
+        # GIMP 3.0.4 looks at the argument after the image even if there is none, and can crash.
+        probe.add_boolean_argument("unused", "Unused", None, False, GObject.ParamFlags.READWRITE)
         self.plug_in.add_temp_procedure(probe)
 
     def probed(self, procedure: Any, config: Any, *_unused: Any) -> Any:
