@@ -202,7 +202,7 @@ func TestACancelledBatchLeavesNothing(t *testing.T) {
 }
 
 func TestSnapshotsDoNotPileUp(t *testing.T) {
-	easel, u := together(t, gimptest.Plugin(t), func(s *config.Settings) { s.Limits.HistorySteps = 3 })
+	easel, u := together(t, gimptest.Plugin(t), func(s *config.Settings) { s.Limits.HistorySteps, s.Allow = 3, config.Levels })
 	d, id := u.open(easel, 40, 30)
 	first := u.layer(id, "Paper")
 	u.call("gimp-image-undo-disable", id)
@@ -230,15 +230,18 @@ func TestSnapshotsDoNotPileUp(t *testing.T) {
 	}
 	kept := u.call("gimp-layer-copy", first).ID()
 	u.call("gimp-item-delete", kept)
-	u.call("gimp-image-delete", id)
-	listed(t, easel)
+	d.call("document_close", `"discard":true`)
 	for item := first; item < kept; item++ {
 		if u.call("gimp-item-id-is-layer", item).Bool() {
 			t.Errorf("the layer %d outlived its image", item)
 		}
 	}
-	if _, err := os.Stat(folder); err == nil {
-		t.Error("the history outlived its image")
+	theirs, id := u.open(easel, 40, 30)
+	theirs.call("document_rotate", `"degrees":90`)
+	u.call("gimp-image-delete", id)
+	listed(t, easel)
+	if left, _ := os.ReadDir(filepath.Dir(folder)); len(left) != 0 {
+		t.Errorf("the histories %v outlived their images", left)
 	}
 }
 
