@@ -165,7 +165,7 @@ func (e *editor) apply(ctx context.Context, op host.Op) error {
 	}
 }
 
-func (e *editor) note(format string, args ...any) { (*notes)(&e.outcome.Notes).add(format, args...) }
+func (e *editor) note(format string, args ...any) { e.outcome.Notes.Add(format, args...) }
 
 // work lets package layered make images for this edit.
 func (e *editor) work() layered.Work { return layered.Work{Room: e.room, Keep: e.keep, Note: e.note} }

@@ -2,7 +2,6 @@ package canvas
 
 import (
 	"context"
-	"fmt"
 	"image"
 	"io"
 	"math"
@@ -27,24 +26,15 @@ const (
 	psbExtension = ".psb"
 )
 
-// notes are sentences for the user, each said once.
-type notes []string
-
-func (n *notes) add(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(*n, note) {
-		*n = append(*n, note)
-	}
-}
-
 // work lets package layered make images within a claim.
-func (c *Canvas) work(memory *claim, said *notes) layered.Work {
+func (c *Canvas) work(memory *claim, said *host.Notes) layered.Work {
 	room := func(size image.Point, layout pixel.Layout) error {
 		if err := c.limits.CheckSize(size); err != nil {
 			return err
 		}
 		return memory.add(layout.Bytes(size))
 	}
-	return layered.Work{Room: room, Keep: scene.Place, Note: said.add}
+	return layered.Work{Room: room, Keep: scene.Place, Note: said.Add}
 }
 
 // readLayers returns no scene for a file that is not a PSD, or is one of the kinds that never have layers.
@@ -85,7 +75,7 @@ func (c *Canvas) importPSD(ctx context.Context, r io.ReaderAt, size int64, memor
 		return nil, nil, err
 	}
 	about := codec.DescribePSD(f)
-	work := c.work(memory, (*notes)(&about.Notes))
+	work := c.work(memory, (*host.Notes)(&about.Notes))
 	frame := render.Frame{Depth: pixel.Depth(d.Depth)}
 	if frame.Scene, err = work.Import(ctx, d); err != nil {
 		return nil, nil, err
@@ -133,7 +123,7 @@ func (s *session) Save(ctx context.Context, w io.Writer, options host.SaveOption
 	if err := s.makeRoom(s.weigh()+s.scene.Layout().Bytes(s.scene.Size), s.scene.Size, s.scene.Layout()); err != nil {
 		return report, err
 	}
-	var said notes
+	var said host.Notes
 	frame.Approximate = options.Approximate
 	d, err := s.canvas.work(&s.claim, &said).Export(job.Part(ctx, 0, 2, "Compositing"), frame)
 	if err != nil {
@@ -141,7 +131,7 @@ func (s *session) Save(ctx context.Context, w io.Writer, options host.SaveOption
 	}
 	opened := s.journal.Checkpoints[host.Opened]
 	if s.journal.Header.Content == codec.PSD && opened.Stored.Raster == nil && opened.Layers[0].Record == nil {
-		said.add("The PSD that was opened is indexed or a bitmap, and this one is %d-bit %v.", d.Depth, d.Mode)
+		said.Add("The PSD that was opened is indexed or a bitmap, and this one is %d-bit %v.", d.Depth, d.Mode)
 	}
 	report = s.saveMetadata(d, options.Metadata)
 	report.Notes = slices.Concat([]string(said), report.Notes)

@@ -124,11 +124,7 @@ func (e *editor) apply(ctx context.Context, op host.Op) error {
 	return fault.New(fault.Unsupported, "Easel cannot do the operation %s in GIMP", name).WithHint("The host canvas can.")
 }
 
-func (e *editor) note(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(e.outcome.Notes, note) {
-		e.outcome.Notes = append(e.outcome.Notes, note)
-	}
-}
+func (e *editor) note(format string, args ...any) { e.outcome.Notes.Add(format, args...) }
 
 // refold starts again from what GIMP has. Nodes from before are out of date; layer finds their successors.
 func (e *editor) refold() { e.layers, e.selected = fold(e.live.Layers), e.live.Selected }

@@ -144,7 +144,7 @@ type Outcome struct {
 	// Changed is false if the document is just as it was.
 	Changed bool
 	// Notes tell the user of consequences that they did not ask for.
-	Notes []string
+	Notes Notes
 }
 
 // History is a document's undo steps.
