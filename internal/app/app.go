@@ -12,6 +12,7 @@ import (
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/core"
 	"github.com/easel/easel/internal/edit"
+	"github.com/easel/easel/internal/event"
 	"github.com/easel/easel/internal/gimp"
 	gimptools "github.com/easel/easel/internal/gimp/tools"
 	"github.com/easel/easel/internal/host"
@@ -24,10 +25,15 @@ import (
 type App struct {
 	*command.Dispatcher
 	Settings config.Settings
+	Events   *event.Log
 
 	workspace *workspace.Workspace
 	jobs      job.Runner
-	gimp      *gimp.Adapter
+	fonts     *typeset.Library
+	editor    *edit.Editor
+	core      *core.Core
+	tools     []*command.Tool
+	closers   []func()
 }
 
 // New does no slow work: fonts, documents and apps are reached when a call first needs them.
@@ -36,21 +42,40 @@ func New(settings config.Settings) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &App{Settings: settings, workspace: files}
-	fonts := typeset.NewLibrary(filepath.Join(settings.State, "fonts"), settings.Fonts)
-	a.gimp = gimp.New(settings, files, fonts)
-	hosts := append([]host.Host{canvas.New(settings.State, files, fonts, settings.Limits)}, a.gimp.Hosts()...)
-	editor := &edit.Editor{Hosts: hosts, Workspace: files, Fonts: fonts, Limits: settings.Limits}
-	tools := slices.Concat(
-		(&core.Core{Version: Version(), Settings: settings, Workspace: files, Jobs: &a.jobs, Hosts: hosts}).Tools(),
-		editor.Tools(),
-		(&gimptools.Toolset{Editor: editor, Channel: a.gimp.Channel}).Tools(),
-	)
-	if a.Dispatcher, err = command.NewDispatcher(tools, settings, files, &a.jobs); err != nil {
+	a := &App{Settings: settings, Events: &event.Log{}, workspace: files}
+	a.fonts = typeset.NewLibrary(filepath.Join(settings.State, "fonts"), settings.Fonts)
+	a.editor = &edit.Editor{Workspace: files, Fonts: a.fonts, Limits: settings.Limits}
+	a.core = &core.Core{Version: Version(), Settings: settings, Workspace: files, Jobs: &a.jobs}
+	a.addHosts(canvas.New(settings.State, files, a.fonts, settings.Limits))
+	a.tools = slices.Concat(a.core.Tools(), a.editor.Tools())
+	a.addVision()
+	a.addGIMP()
+	a.addPhotoshop()
+	a.addGraphite()
+	a.addToonz()
+	if a.Dispatcher, err = command.NewDispatcher(a.tools, settings, files, &a.jobs); err != nil {
 		a.Close()
 		return nil, err
 	}
 	return a, nil
+}
+
+func (a *App) addHosts(hosts ...host.Host) {
+	a.editor.Hosts = append(a.editor.Hosts, hosts...)
+	a.core.Hosts = a.editor.Hosts
+}
+
+// addTools also takes what status is to say of the programs and models behind them.
+func (a *App) addTools(tools []*command.Tool, probes ...command.Probe) {
+	a.tools = append(a.tools, tools...)
+	a.core.Probes = append(a.core.Probes, probes...)
+}
+
+func (a *App) addGIMP() {
+	adapter := gimp.New(a.Settings, a.workspace, a.fonts)
+	a.addHosts(adapter.Hosts()...)
+	a.addTools((&gimptools.Toolset{Editor: a.editor, Channel: adapter.Channel}).Tools())
+	a.closers = append(a.closers, adapter.Close)
 }
 
 // Cancel ends all calls and jobs, waits until they have rolled back, and refuses more.
@@ -59,7 +84,9 @@ func (a *App) Cancel() { a.jobs.Close() }
 // Close cancels everything, keeps what is open in a headless GIMP and ends it, and lets go of the workspace.
 func (a *App) Close() {
 	a.Cancel()
-	a.gimp.Close()
+	for _, end := range a.closers {
+		end()
+	}
 	_ = a.workspace.Close() // Only folders that were open for reading.
 }
 

@@ -40,6 +40,16 @@ func doctorCommand() *cobra.Command {
 					fmt.Fprintf(table, "\t%s\n", h.Hint)
 				}
 			}
+			for _, part := range status.Parts {
+				state := "unavailable"
+				if part.Available {
+					state = "ready"
+				}
+				fmt.Fprintf(table, "%s %s\t%s: %s\n", part.Kind, part.Name, state, part.Detail)
+				if part.Hint != "" {
+					fmt.Fprintf(table, "\t%s\n", part.Hint)
+				}
+			}
 			return table.Flush()
 		}),
 	}

@@ -43,9 +43,13 @@ type Settings struct {
 	Fonts    []string
 	LogLevel slog.Level
 	// JobAfter is how long a call may run before it answers with a job.
-	JobAfter time.Duration
-	Limits   Limits
-	GIMP     GIMP
+	JobAfter  time.Duration
+	Limits    Limits
+	GIMP      GIMP
+	Photoshop Photoshop
+	Graphite  Graphite
+	Toonz     Toonz
+	Vision    Vision
 	// File is the settings file that was read, or "".
 	File string
 }

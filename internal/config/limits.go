@@ -17,6 +17,8 @@ type Limits struct {
 	Layers       int   `toml:"layers" json:"layers"`
 	Nesting      int   `toml:"nesting" json:"nesting"`
 	ScannedFiles int   `toml:"scanned_files" json:"scanned_files"`
+	SceneMB      int64 `toml:"scene_mb" json:"scene_mb"`
+	GIFFrames    int   `toml:"gif_frames" json:"gif_frames"`
 	BatchSteps   int   `toml:"batch_steps" json:"batch_steps"`
 	HistorySteps int   `toml:"history_steps" json:"history_steps"`
 }
@@ -30,6 +32,8 @@ func DefaultLimits() Limits {
 		Layers:       8_000,
 		Nesting:      64,
 		ScannedFiles: 200_000,
+		SceneMB:      64,
+		GIFFrames:    2_000,
 		BatchSteps:   1_000,
 		HistorySteps: 500,
 	}

@@ -41,7 +41,9 @@ var fileSetting = setting{
 	set: func(s *Settings, items []string) error { s.File = items[0]; return nil },
 }
 
-var settings = []setting{
+var settings = slices.Concat(generalSettings, photoshopSettings, graphiteSettings, toonzSettings, visionSettings, limitSettings)
+
+var generalSettings = []setting{
 	{
 		key: "workspace", shape: folders, isPath: true,
 		usage: "`FOLDER` that Easel may read and write; repeatable (default: the working directory)",
@@ -78,12 +80,17 @@ var settings = []setting{
 	},
 	{key: "gimp_script_fu", usage: "`ADDRESS` of a Script-Fu server, such as 127.0.0.1:10008 (default: none)", set: setScriptFu},
 	{key: "gimp_allow_remote", isSwitch: true, usage: "`true` lets that server be on another machine (default: false)", set: setAllowRemote},
+}
+
+var limitSettings = []setting{
 	limit("megapixels", "megapixels in a picture", func(l *Limits) *int { return &l.Megapixels }),
 	limit("side", "pixels along a side", func(l *Limits) *int { return &l.Side }),
 	limit("memory_mb", "megabytes of pixel memory", func(l *Limits) *int64 { return &l.MemoryMB }),
 	limit("layers", "layers in a document", func(l *Limits) *int { return &l.Layers }),
 	limit("nesting", "levels of groups", func(l *Limits) *int { return &l.Nesting }),
 	limit("scanned_files", "files scanned for one listing", func(l *Limits) *int { return &l.ScannedFiles }),
+	limit("scene_mb", "megabytes in a scene or graph file", func(l *Limits) *int64 { return &l.SceneMB }),
+	limit("gif_frames", "frames in a GIF", func(l *Limits) *int { return &l.GIFFrames }),
 	limit("batch_steps", "steps in a batch", func(l *Limits) *int { return &l.BatchSteps }),
 	limit("history_steps", "undo steps for a document", func(l *Limits) *int { return &l.HistorySteps }),
 }

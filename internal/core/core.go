@@ -16,6 +16,7 @@ type Core struct {
 	Workspace *workspace.Workspace
 	Jobs      *job.Runner
 	Hosts     []host.Host
+	Probes    []command.Probe
 }
 
 // Tools declares the toolset.

@@ -21,6 +21,7 @@ type Status struct {
 	State        string         `json:"state"`
 	SettingsFile string         `json:"settings_file,omitempty"`
 	Hosts        []HostStatus   `json:"hosts"`
+	Parts        []command.Part `json:"parts"`
 	RunningJobs  int            `json:"running_jobs"`
 	Limits       config.Limits  `json:"limits"`
 }
@@ -55,6 +56,9 @@ func (c *Core) status() *command.Tool {
 				state.Available, state.Detail, state.Hint = false, failure.Message, failure.Hint
 			}
 			status.Hosts = append(status.Hosts, state)
+		}
+		for _, probe := range c.Probes {
+			status.Parts = append(status.Parts, probe(call)...)
 		}
 		for _, j := range c.Jobs.List() {
 			if j.Status().State == job.Running {

@@ -33,6 +33,16 @@ const (
 	HostRefused      Code = "HOST_REFUSED"
 	HostLost         Code = "HOST_LOST"
 	OutcomeUnknown   Code = "OUTCOME_UNKNOWN"
+	HostNotConnected Code = "HOST_NOT_CONNECTED"
+	HostBusy         Code = "HOST_BUSY"
+	VersionMismatch  Code = "VERSION_MISMATCH"
+	NotFound         Code = "NOT_FOUND"
+	InvalidGraph     Code = "INVALID_GRAPH"
+	InvalidOutput    Code = "INVALID_OUTPUT"
+	MissingResources Code = "MISSING_RESOURCES"
+	ModelUnavailable Code = "MODEL_UNAVAILABLE"
+	SubjectNotFound  Code = "SUBJECT_NOT_FOUND"
+	InvalidWorkflow  Code = "INVALID_WORKFLOW"
 	InvalidSettings  Code = "INVALID_SETTINGS"
 	JournalDamaged   Code = "JOURNAL_DAMAGED"
 	IO               Code = "IO_ERROR"
@@ -77,6 +87,16 @@ var Catalog = []Entry{
 	{HostRefused, "The app that holds the document refused an operation.", "Read its reason in the message; document_info shows the document's state."},
 	{HostLost, "The app cannot be reached, or went away during the call.", "Start the app again, then call document_list."},
 	{OutcomeUnknown, "The app did not stop when told to, so part of the edit may still take effect.", "When the app answers again, check the document with document_info and preview."},
+	{HostNotConnected, "The app is closed, or its plug-in is not installed or paired.", "Call status to see how to connect it."},
+	{HostBusy, "A dialog or an unfinished tool in the app is in the way.", "Ask the user to finish or close it, then call again."},
+	{VersionMismatch, "A plug-in or worker speaks another version of Easel's protocol.", "Install the one that comes with this Easel."},
+	{NotFound, "No template, node, action, workflow or processor has this name.", "List them to see their names."},
+	{InvalidGraph, "A Graphite document is malformed, or cannot be evaluated.", "Call graphite_validate to see every problem."},
+	{InvalidOutput, "An external program left no result, or one that failed its checks.", "Read its output in the message."},
+	{MissingResources, "A scene needs files that are absent, or outside the workspace.", "Call toonz_validate to list them, and toonz_collect to repair a copy."},
+	{ModelUnavailable, "The request needs a vision model that is not installed, or cannot run.", "Ask the user to run easel models list."},
+	{SubjectNotFound, "Nothing in the picture answers to the request.", "Give a box or a point on the subject, or other words for it."},
+	{InvalidWorkflow, "A workflow or an extension's manifest has a mistake.", "Correct the line that the message names."},
 	{InvalidSettings, "A flag, variable or settings file is wrong.", "Correct the setting; easel doctor shows the ones in use."},
 	{JournalDamaged, "A document's stored edits cannot be read.", "Close the document with discard: true and open its file again."},
 	{IO, "The operating system refused a read or a write.", "Check the free disk space and the permissions of the folder."},

@@ -1,0 +1,6 @@
+package config
+
+// Photoshop says how Photoshop is reached.
+type Photoshop struct{}
+
+var photoshopSettings = []setting{}
