@@ -8,6 +8,7 @@ import (
 
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/look"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/measure"
 )
@@ -88,11 +89,11 @@ func summarize(c measure.Channel, bins int) channelStatistics {
 func (t *target) showHistogram(channels []measure.Channel) error {
 	const bar, strip, margin = 2, 90, 8
 	tints := []pixel.Color{{R: 1, G: 0.35, B: 0.3}, {R: 0.35, G: 0.85, B: 0.4}, {R: 0.35, G: 0.55, B: 1}, white}
-	s := newSheet(image.Pt(256*bar+2*margin, len(channels)*(strip+margin)+margin+labelHeight))
+	s := look.NewSheet(image.Pt(256*bar+2*margin, len(channels)*(strip+margin)+margin+look.LabelHeight), t.Fonts)
 	defer s.Release()
 	for c, tint := range tints[len(tints)-len(channels):] {
 		bins, floor := channels[c].Binned(256), (c+1)*(strip+margin)
-		s.shade(image.Rect(margin, floor-strip, margin+256*bar, floor), black, 1)
+		s.Shade(image.Rect(margin, floor-strip, margin+256*bar, floor), black, 1)
 		// A spike, such as that of clipped pixels, is cut off rather than let flatten the rest.
 		sorted := slices.Sorted(slices.Values(bins))
 		tallest := sorted[255]
@@ -101,15 +102,15 @@ func (t *target) showHistogram(channels []measure.Channel) error {
 		}
 		for tone, weight := range bins {
 			height := int(math.Ceil(strip * min(weight/tallest, 1)))
-			s.shade(image.Rect(margin+tone*bar, floor-height, margin+(tone+1)*bar, floor), tint, 1)
+			s.Shade(image.Rect(margin+tone*bar, floor-height, margin+(tone+1)*bar, floor), tint, 1)
 		}
 	}
 	for tone := 0; tone < 256; tone += 32 {
 		x := margin + tone*bar
-		s.shade(image.Rect(x, margin, x+1, s.Rect.Max.Y), white, 0.25)
-		if err := t.label(s, strconv.Itoa(tone), image.Pt(x+1, s.Rect.Max.Y-labelHeight), s.Rect); err != nil {
+		s.Shade(image.Rect(x, margin, x+1, s.Rect.Max.Y), white, 0.25)
+		if err := s.Label(t.call, strconv.Itoa(tone), image.Pt(x+1, s.Rect.Max.Y-look.LabelHeight), s.Rect); err != nil {
 			return err
 		}
 	}
-	return t.attachSheet(s)
+	return s.Attach(t.call)
 }

@@ -1,25 +1,17 @@
 package edit
 
 import (
-	"bytes"
 	"image"
 
-	"github.com/easel/easel/internal/codec"
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/look"
 	"github.com/easel/easel/internal/pixel"
-	"github.com/easel/easel/internal/pixel/blend"
-	"github.com/easel/easel/internal/pixel/kernel"
 )
 
-const (
-	previewSize = 1024
-	// previewBytes stays under the strictest client's 1 MB once it is in base64.
-	previewBytes = 600_000
-	checkerSize  = 8
-)
+const previewSize = look.Size
 
 // shown describes a preview, so that the caller can map what it sees to the document.
 type shown struct {
@@ -155,7 +147,7 @@ func (t *target) show(view host.View, longest int, background *host.Color) (*sho
 	if err != nil {
 		return nil, err
 	}
-	return picture, t.attach(m)
+	return picture, look.Attach(t.call, m)
 }
 
 // look returns a view that fits a box, opaque and in sRGB.
@@ -171,64 +163,7 @@ func (t *target) look(view host.View, box image.Point, background *host.Color) (
 		picture.Approximate = "The picture lacks what document_info lists as unrendered, so an export is refused."
 	}
 	if view.Subject == host.Composite || view.Subject == host.LayerAlone {
-		m, err = t.inSRGB(m, func(src pixel.Source) pixel.Source { return matted(src, background) })
+		m, err = t.inSRGB(m, func(src pixel.Source) pixel.Source { return look.Matted(src, background) })
 	}
 	return m, picture, err
-}
-
-// attach sends a picture losslessly if that is sure to fit, and otherwise as the best JPEG that does.
-func (t *target) attach(m *pixel.Image) error {
-	options := codec.Options{Format: codec.JPEG, Quality: 85}
-	if m.Bytes() < previewBytes*9/10 {
-		options = codec.Options{Format: codec.PNG}
-	}
-	for {
-		var encoded bytes.Buffer
-		if _, err := codec.Encode(t.call, &encoded, m, options); err != nil {
-			return err
-		}
-		if encoded.Len() <= previewBytes || options.Quality == 1 {
-			t.call.Attach(command.Image{MediaType: "image/" + string(options.Format), Data: encoded.Bytes()})
-			return nil
-		}
-		if options.Format == codec.PNG {
-			options = codec.Options{Format: codec.JPEG, Quality: 100}
-		}
-		options.Quality = max(options.Quality*3/4, 1)
-	}
-}
-
-// matted lays a picture on a checkerboard, or on a colour, since clients show transparency in unforeseeable ways.
-func matted(src pixel.Source, background *host.Color) pixel.Source {
-	if !src.Layout().Alpha {
-		return src
-	}
-	return pixel.Func(pixel.Layout{Depth: pixel.Depth8}, func(dst *pixel.Block) {
-		drawChecker(dst)
-		top := pixel.NewBlock(dst.Rect, pixel.Layout{Alpha: true})
-		defer top.Release()
-		if background != nil {
-			pixel.Solid(dst.Rect, pixel.Layout{Depth: pixel.Depth8, Alpha: true}, background.Pixel()).Read(top)
-			blend.Over(dst, top, blend.Normal)
-		}
-		own := pixel.NewBlock(dst.Rect, src.Layout())
-		defer own.Release()
-		src.Read(own)
-		for c, plane := range top.Color {
-			copy(plane, own.Color[c%len(own.Color)])
-		}
-		copy(top.Alpha, own.Alpha)
-		blend.Over(dst, top, blend.Normal)
-	})
-}
-
-func drawChecker(dst *pixel.Block) {
-	for c := range dst.Color {
-		for y := dst.Rect.Min.Y; y < dst.Rect.Max.Y; y++ {
-			for x := dst.Rect.Min.X; x < dst.Rect.Max.X; x += checkerSize {
-				shade := [2]float32{1, 0.8}[(x/checkerSize+y/checkerSize)%2]
-				kernel.Fill(dst.Span(c, x, min(x+checkerSize, dst.Rect.Max.X), y), shade)
-			}
-		}
-	}
 }

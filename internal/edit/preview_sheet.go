@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/look"
 )
 
 // showSheet is show for a preview with a grid or an earlier state.
@@ -30,25 +31,25 @@ func (t *target) showSheet(view host.View, a previewArgs) (*shown, error) {
 		picture.Offset = earlier.Bounds().Dx() + gutter
 		frame = frame.Add(image.Pt(picture.Offset, 0))
 	}
-	s := newSheet(frame.Union(earlier.Bounds()).Size())
+	s := look.NewSheet(frame.Union(earlier.Bounds()).Size(), t.Fonts)
 	defer s.Release()
 	picture.Width, picture.Height = s.Rect.Dx(), s.Rect.Dy()
-	s.draw(m.Moved(frame.Min))
+	s.Draw(m.Moved(frame.Min))
 	if a.Grid {
 		picture.Grid = gridStep(picture.Scale)
 		err = t.drawGrid(s, frame, view.Region, picture.Grid)
 	}
 	if a.Before > 0 {
-		s.draw(earlier)
+		s.Draw(earlier)
 		caption := func(text string, in image.Rectangle) error {
-			return t.label(s, text, image.Pt(in.Min.X, in.Max.Y-labelHeight), in)
+			return s.Label(t.call, text, image.Pt(in.Min.X, in.Max.Y-look.LabelHeight), in)
 		}
 		err = cmp.Or(err, caption("before", earlier.Bounds()), caption("after", frame))
 	}
 	if err != nil {
 		return nil, err
 	}
-	return picture, t.attachSheet(s)
+	return picture, s.Attach(t.call)
 }
 
 // gridStep returns the smallest round number of document pixels that leaves room for labels.
@@ -64,7 +65,7 @@ func gridStep(scale float64) int {
 }
 
 // drawGrid rules a frame that shows a region. Each line is light with a dark side, so that it shows on any picture.
-func (t *target) drawGrid(s sheet, frame, region image.Rectangle, step int) error {
+func (t *target) drawGrid(s look.Sheet, frame, region image.Rectangle, step int) error {
 	type mark struct {
 		value int
 		at    image.Point
@@ -74,10 +75,10 @@ func (t *target) drawGrid(s sheet, frame, region image.Rectangle, step int) erro
 		for value := (from + step - 1) / step * step; value < from+length; value += step {
 			at := frame.Min.Add(axis.Mul(int(math.Floor(float64(value-from) * float64(shown) / float64(length)))))
 			line := image.Rectangle{at, at.Add(image.Pt(axis.X+axis.Y*frame.Dx(), axis.Y+axis.X*frame.Dy()))}
-			s.shade(line.Intersect(frame), white, 0.55)
-			s.shade(line.Add(axis).Intersect(frame), black, 0.35)
+			s.Shade(line.Intersect(frame), white, 0.55)
+			s.Shade(line.Add(axis).Intersect(frame), black, 0.35)
 			// The top row is for the columns' labels.
-			if axis.X == 1 || at.Y >= labelHeight {
+			if axis.X == 1 || at.Y >= look.LabelHeight {
 				marks = append(marks, mark{value, at.Add(axis)})
 			}
 		}
@@ -85,7 +86,7 @@ func (t *target) drawGrid(s sheet, frame, region image.Rectangle, step int) erro
 	rule(region.Min.X, region.Dx(), frame.Dx(), image.Pt(1, 0))
 	rule(region.Min.Y, region.Dy(), frame.Dy(), image.Pt(0, 1))
 	for _, m := range marks {
-		if err := t.label(s, strconv.Itoa(m.value), m.at, frame); err != nil {
+		if err := s.Label(t.call, strconv.Itoa(m.value), m.at, frame); err != nil {
 			return err
 		}
 	}
