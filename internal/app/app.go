@@ -44,8 +44,8 @@ func New(settings config.Settings) (*App, error) {
 	}
 	a := &App{Settings: settings, Events: &event.Log{}, workspace: files}
 	a.fonts = typeset.NewLibrary(filepath.Join(settings.State, "fonts"), settings.Fonts)
-	a.editor = &edit.Editor{Workspace: files, Fonts: a.fonts, Limits: settings.Limits}
-	a.core = &core.Core{Version: Version(), Settings: settings, Workspace: files, Jobs: &a.jobs}
+	a.editor = &edit.Editor{Workspace: files, Fonts: a.fonts, Limits: settings.Limits, Events: a.Events}
+	a.core = &core.Core{Version: Version(), Settings: settings, Workspace: files, Jobs: &a.jobs, Events: a.Events}
 	a.addHosts(canvas.New(settings.State, files, a.fonts, settings.Limits))
 	a.tools = slices.Concat(a.core.Tools(), a.editor.Tools())
 	a.addVision()
@@ -53,7 +53,7 @@ func New(settings config.Settings) (*App, error) {
 	a.addPhotoshop()
 	a.addGraphite()
 	a.addToonz()
-	if a.Dispatcher, err = command.NewDispatcher(a.tools, settings, files, &a.jobs); err != nil {
+	if a.Dispatcher, err = command.NewDispatcher(a.tools, settings, files, &a.jobs, a.Events); err != nil {
 		a.Close()
 		return nil, err
 	}

@@ -20,7 +20,8 @@ func serveCommand() *cobra.Command {
 			// The SDK waits for calls in flight before it returns, so a signal must cancel them too.
 			defer context.AfterFunc(ctx, easel.Cancel)()
 			slog.Info("serving MCP on stdio", "version", app.Version(), "workspaces", easel.Settings.Workspaces)
-			err := server.New(easel.Dispatcher, app.Version(), easel.Settings.JobAfter).Run(ctx, server.Stdio(os.Stdin, os.Stdout))
+			options := server.Options{Dispatcher: easel.Dispatcher, Events: easel.Events, Version: app.Version(), Patience: easel.Settings.JobAfter}
+			err := server.New(ctx, options).Run(ctx, server.Stdio(os.Stdin, os.Stdout))
 			if err != nil && ctx.Err() == nil {
 				return fault.New(fault.IO, "the MCP connection broke: %w", err).WithHint("Start Easel again; open documents are kept.")
 			}

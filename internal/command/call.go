@@ -56,6 +56,7 @@ type Step struct {
 	tool  *Tool
 	args  reflect.Value
 	paths []*Path
+	peek  bool
 }
 
 // Label names the step for a person: its tool, and its kind if it has one.
@@ -103,7 +104,7 @@ func (d *Dispatcher) prepare(tool *Tool, args Arguments) (*Step, error) {
 	if err := d.permit(tool.Level, tool.Name); err != nil {
 		return nil, err
 	}
-	return &Step{tool, decoded, decoder.paths}, nil
+	return &Step{tool: tool, args: decoded, paths: decoder.paths}, nil
 }
 
 func (s *Step) run(call *Call) (result Result, err error) {

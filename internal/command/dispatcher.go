@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/easel/easel/internal/config"
+	"github.com/easel/easel/internal/event"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/job"
 	"github.com/easel/easel/internal/workspace"
@@ -25,12 +26,13 @@ type Dispatcher struct {
 	allow     []config.Level
 	workspace *workspace.Workspace
 	jobs      *job.Runner
+	events    *event.Log
 	locks     locks
 }
 
 // NewDispatcher offers those of the tools that are in the settings' toolsets.
-func NewDispatcher(tools []*Tool, settings config.Settings, files *workspace.Workspace, jobs *job.Runner) (*Dispatcher, error) {
-	d := &Dispatcher{allow: settings.Allow, workspace: files, jobs: jobs, locks: locks{taken: map[string]chan struct{}{}}}
+func NewDispatcher(tools []*Tool, settings config.Settings, files *workspace.Workspace, jobs *job.Runner, events *event.Log) (*Dispatcher, error) {
+	d := &Dispatcher{allow: settings.Allow, workspace: files, jobs: jobs, events: events, locks: locks{taken: map[string]chan struct{}{}}}
 	var toolsets []string
 	for _, tool := range tools {
 		if !slices.Contains(toolsets, tool.Toolset) {
@@ -79,6 +81,8 @@ type Request struct {
 	Patience time.Duration
 	// Watch, if set, hears of progress.
 	Watch func(job.Progress)
+	// Peek rolls the call back even if it succeeds, so that looking at a document does not count as using it.
+	Peek bool
 }
 
 // Pending is the answer to a call that goes on as a job.
@@ -117,6 +121,7 @@ func (d *Dispatcher) execute(ctx context.Context, request Request, log *slog.Log
 	if err != nil {
 		return Result{}, err
 	}
+	step.peek = request.Peek
 	options := job.Options{Name: tool.Name, Patience: request.Patience, Watch: request.Watch}
 	if tool.Control {
 		options.Patience = 0
@@ -126,6 +131,10 @@ func (d *Dispatcher) execute(ctx context.Context, request Request, log *slog.Log
 	})
 	if running != nil {
 		log.Debug("call goes on as a job", "job", running.ID)
+		go func() {
+			running.Wait(context.WithoutCancel(ctx))
+			d.events.Publish(event.Event{Kind: event.JobEnded, Job: running.ID, Detail: string(running.Status().State)})
+		}()
 		hint := "Call job_status with this job and wait: 30 for the result, or job_cancel to stop it."
 		return Result{Value: Pending{running.ID, job.Running, running.Status().Progress, hint}}, nil
 	}
@@ -138,7 +147,7 @@ func (d *Dispatcher) execute(ctx context.Context, request Request, log *slog.Log
 func (d *Dispatcher) transact(ctx context.Context, step *Step) (Result, error) {
 	var keys []string
 	for {
-		u := &unit{locks: &d.locks}
+		u := &unit{locks: &d.locks, events: d.events}
 		result, err := d.attempt(ctx, step, u, keys)
 		if u.wanted == "" {
 			return result, err
@@ -159,8 +168,8 @@ func (d *Dispatcher) attempt(ctx context.Context, step *Step, u *unit, keys []st
 			return Result{}, err
 		}
 	}
-	if result, err = step.run(&Call{Context: ctx, dispatcher: d, tool: step.tool, unit: u}); err != nil {
-		return Result{}, err
+	if result, err = step.run(&Call{Context: ctx, dispatcher: d, tool: step.tool, unit: u}); err != nil || step.peek {
+		return result, err
 	}
 	return result, u.commit(ctx, step.Label())
 }

@@ -92,7 +92,7 @@ func newFixture(t *testing.T, allow ...config.Level) *fixture {
 	if allow == nil {
 		allow = []config.Level{config.Edit, config.External}
 	}
-	if f.Dispatcher, err = NewDispatcher(tools, config.Settings{Allow: allow, Toolsets: []string{CoreToolset}}, files, &job.Runner{}); err != nil {
+	if f.Dispatcher, err = NewDispatcher(tools, config.Settings{Allow: allow, Toolsets: []string{CoreToolset}}, files, &job.Runner{}, nil); err != nil {
 		t.Fatal(err)
 	}
 	return f
@@ -178,7 +178,7 @@ func TestUnknownToolsAndToolsets(t *testing.T) {
 			t.Error(hint)
 		}
 	}
-	_, err := NewDispatcher(f.disabled, config.Settings{Toolsets: []string{"extra"}}, nil, nil)
+	_, err := NewDispatcher(f.disabled, config.Settings{Toolsets: []string{"extra"}}, nil, nil, nil)
 	if fault.CodeOf(err) != fault.InvalidSettings || !strings.Contains(fault.From(err).Hint, `"extras"`) {
 		t.Error(string(JSON(err)))
 	}

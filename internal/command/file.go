@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/easel/easel/internal/config"
+	"github.com/easel/easel/internal/event"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/workspace"
 )
@@ -42,7 +43,7 @@ func (c *Call) WriteFile(out Output) (workspace.File, error) {
 	}
 	file, change, err := c.dispatcher.workspace.Write(c, out.Path, options, out.Write)
 	if err == nil {
-		c.unit.files = append(c.unit.files, change)
+		c.unit.record(change, event.FileWritten, out.Path)
 	}
 	return file, err
 }
@@ -55,9 +56,13 @@ func (c *Call) DeleteFile(path workspace.Path) error {
 	}
 	change, err := c.dispatcher.workspace.Delete(path, owner)
 	if err == nil {
-		c.unit.files = append(c.unit.files, change)
+		c.unit.record(change, event.FileDeleted, path)
 	}
 	return err
+}
+
+func (u *unit) record(change *workspace.Change, kind event.Kind, path workspace.Path) {
+	u.files, u.news = append(u.files, change), append(u.news, event.Event{Kind: kind, Path: path.String()})
 }
 
 // mayDestroy returns the most that the call was found to be allowed to destroy at a path. The workspace checks it

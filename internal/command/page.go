@@ -5,8 +5,8 @@ const PageBytes = 20_000
 
 // Page is embedded in the arguments of a tool that answers with a list.
 type Page struct {
-	Offset int `json:"offset" range:"0," doc:"Items to skip: the next_offset of the last page."`
-	Limit  int `json:"limit" range:"1," doc:"Most items to return. Left out, as many as fit in about 7,000 tokens."`
+	Offset int `json:"offset" range:"0," doc:"The last page's next_offset."`
+	Limit  int `json:"limit" range:"1," doc:"Most items."`
 }
 
 // Paging is embedded in such a tool's result.

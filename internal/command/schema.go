@@ -6,13 +6,11 @@ import (
 )
 
 // Schema is the part of JSON Schema that every MCP client accepts: one type to a value, no references and no
-// combinators.
+// combinators. Ranges and defaults are in the descriptions, since some clients strip the keywords for them.
 type Schema struct {
 	Type                 jsonType   `json:"type"`
 	Description          string     `json:"description,omitempty"`
 	Enum                 []string   `json:"enum,omitempty"`
-	Minimum              *float64   `json:"minimum,omitempty"`
-	Maximum              *float64   `json:"maximum,omitempty"`
 	Items                *Schema    `json:"items,omitempty"`
 	MinItems             int        `json:"minItems,omitempty"`
 	MaxItems             int        `json:"maxItems,omitempty"`
@@ -27,8 +25,6 @@ func (t *Tool) Schema() *Schema { return t.args.schema() }
 func (s *shape) schema() *Schema {
 	schema := &Schema{Type: s.json, Enum: s.choices, MinItems: s.length, MaxItems: s.length}
 	switch {
-	case s.json == integerType, s.json == numberType:
-		schema.Minimum, schema.Maximum = s.low, s.high
 	case s.json == arrayType:
 		schema.Items = s.items.schema()
 	case s.json == objectType && s.goType != argumentsType:

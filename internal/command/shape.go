@@ -166,7 +166,6 @@ func (s *shape) span() string {
 
 func decimal(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
 
-// description repeats in words what some clients strip from a schema.
 func (p *param) description() string {
 	var facts []string
 	if span := p.span(); span != "" && p.json != stringType {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/easel/easel/internal/event"
 	"github.com/easel/easel/internal/workspace"
 )
 
@@ -18,12 +19,15 @@ type Resource interface {
 
 // unit is all that one top-level call, with the calls nested in it, has locked and changed.
 type unit struct {
-	locks *locks
+	locks  *locks
+	events *event.Log
 	// locked is sorted, and locks are awaited only in that order, so two units never wait for each other.
 	locked []string
 	// held is in order of last use.
 	held  []holding
 	files []*workspace.Change
+	// news is published if the unit commits.
+	news []event.Event
 	// wanted is a lock that could not be awaited in order. The unit must be run again with it taken first.
 	wanted string
 }
@@ -104,6 +108,9 @@ func (u *unit) commit(ctx context.Context, label string) error {
 		errs = append(errs, change.Keep())
 	}
 	u.files = nil
+	for _, e := range u.news {
+		u.events.Publish(e)
+	}
 	return errors.Join(errs...)
 }
 

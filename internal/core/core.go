@@ -1,9 +1,10 @@
-// Package core is the toolset that is always on: status, jobs, files and batches.
+// Package core is the toolset that is always on: status, jobs, events, files and batches.
 package core
 
 import (
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/config"
+	"github.com/easel/easel/internal/event"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/job"
 	"github.com/easel/easel/internal/workspace"
@@ -15,13 +16,14 @@ type Core struct {
 	Settings  config.Settings
 	Workspace *workspace.Workspace
 	Jobs      *job.Runner
+	Events    *event.Log
 	Hosts     []host.Host
 	Probes    []command.Probe
 }
 
 // Tools declares the toolset.
 func (c *Core) Tools() []*command.Tool {
-	tools := []*command.Tool{c.status(), c.jobStatus(), c.jobCancel(), c.filesList(), c.filesDelete(), c.batch()}
+	tools := []*command.Tool{c.status(), c.jobStatus(), c.jobCancel(), c.events(), c.filesList(), c.filesDelete(), c.batch()}
 	for _, tool := range tools {
 		tool.Toolset = command.CoreToolset
 	}

@@ -59,7 +59,7 @@ func (e *Editor) documentInfo() *command.Tool {
 // starting are the arguments of the tools that start a document.
 type starting struct {
 	Host    string `json:"host" doc:"Where the document lives; status lists the hosts. Left out, the built-in canvas, or gimp for an XCF file."`
-	Preview bool   `json:"preview" doc:"Also return a picture of the document."`
+	Preview bool   `json:"preview" doc:"Also show it."`
 }
 
 // start runs begin on the chosen host, and describes the document that it began.
@@ -77,7 +77,7 @@ func (e *Editor) start(call *command.Call, a starting, begin func(host.Host) (ho
 	if err != nil {
 		return nil, err
 	}
-	t := &target{Editor: e, call: call, session: &held{Session: session, used: &e.used}, notes: notes}
+	t := &target{Editor: e, call: call, session: &held{Session: session, editor: e, opened: true}, notes: notes}
 	if err := t.inspect(); err != nil {
 		session.Release()
 		return nil, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/config"
+	"github.com/easel/easel/internal/event"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/typeset"
 	"github.com/easel/easel/internal/workspace"
@@ -19,6 +20,7 @@ type Editor struct {
 	Workspace *workspace.Workspace
 	Fonts     *typeset.Library
 	Limits    config.Limits
+	Events    *event.Log
 
 	// used says, for each document that this process has worked on, whether it left it open.
 	used sync.Map
@@ -42,11 +44,11 @@ func (e *Editor) Tools() []*command.Tool {
 // Arguments that many tools embed.
 type (
 	onDocument struct {
-		Document string `json:"document" doc:"Document handle. Left out, the only one in use."`
+		Document string `json:"document" doc:"Left out, the one in use."`
 	}
 	editing struct {
 		onDocument
-		Preview bool `json:"preview" doc:"Also return a picture of the result."`
+		Preview bool `json:"preview" doc:"Also show it."`
 	}
 	someLayers struct {
 		Layer  string   `json:"layer" doc:"Layer handle or unique name. Left out, the selected layers."`

@@ -25,7 +25,7 @@ func (n Native) Layer(ref string) (*host.Layer, error) { return n.t.layer(ref) }
 
 // Result reads the layers back, and answers as an edit tool does.
 func (n Native) Result(changed bool, about []host.LayerID, preview bool) (any, error) {
-	n.t.changed = changed
+	n.t.changed, n.t.session.changed = changed, n.t.session.changed || changed
 	if err := n.t.inspect(); err != nil {
 		return nil, err
 	}

@@ -1,34 +1,15 @@
 package edit
 
 import (
-	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
 )
-
-// held is a document that a call holds. The steps of a batch share it.
-type held struct {
-	host.Session
-	handle string
-	closed bool
-	used   *sync.Map
-}
-
-// Commit also keeps the set of used documents, so that a call that failed leaves no trace there.
-func (h *held) Commit(ctx context.Context, label string) error {
-	if err := h.Session.Commit(ctx, label); err != nil {
-		return err
-	}
-	h.used.Store(h.handle, !h.closed)
-	return nil
-}
 
 // target is one tool call's work on a document.
 type target struct {
@@ -132,7 +113,7 @@ func (e *Editor) hold(call *command.Call, document string, layers []string) (*he
 func (e *Editor) holdHandle(call *command.Call, handle string) (*held, error) {
 	session, err := command.Hold(call, handle, func() (*held, error) {
 		session, err := e.owner(handle).Acquire(call, handle)
-		return &held{Session: session, handle: handle, used: &e.used}, err
+		return &held{Session: session, editor: e, handle: handle}, err
 	})
 	switch {
 	case err != nil:

@@ -17,7 +17,9 @@ type Event struct {
 	Time     time.Time `json:"time"`
 	Kind     Kind      `json:"kind"`
 	Document string    `json:"document,omitempty"`
-	// Detail is a tool's name, a job's state, a path, or an app's own name for the event.
+	Path     string    `json:"path,omitempty"`
+	Job      string    `json:"job,omitempty"`
+	// Detail is a step's label, a job's state, or an app's own name for the event.
 	Detail string `json:"detail,omitempty"`
 }
 
@@ -64,14 +66,20 @@ func (l *Log) Publish(e Event) {
 	}
 }
 
-// After returns the events that are still kept of those after a sequence number, the latest number, and a channel
-// that closes when there are more.
-func (l *Log) After(sequence uint64) (events []Event, last uint64, more <-chan struct{}) {
+// After returns the events that are still kept of those after a sequence number, and the latest number.
+func (l *Log) After(sequence uint64) (events []Event, latest uint64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	count := min(l.last-min(sequence, l.last), uint64(len(l.events)))
+	return slices.Clone(l.events[len(l.events)-int(count):]), l.last
+}
+
+// Next returns a channel that closes at the next event.
+func (l *Log) Next() <-chan struct{} {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.next == nil {
 		l.next = make(chan struct{})
 	}
-	count := min(l.last-min(sequence, l.last), uint64(len(l.events)))
-	return slices.Clone(l.events[len(l.events)-int(count):]), l.last, l.next
+	return l.next
 }

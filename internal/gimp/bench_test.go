@@ -19,7 +19,7 @@ import (
 func throughMCP(b *testing.B, easel *apptest.Easel) func(tool, args string) string {
 	requests, toServer := io.Pipe()
 	replies, toClient := io.Pipe()
-	_, err := server.New(easel.Dispatcher, "", time.Minute).Connect(b.Context(), server.Stdio(requests, toClient), nil)
+	_, err := server.New(b.Context(), server.Options{Dispatcher: easel.Dispatcher, Events: easel.Events}).Connect(b.Context(), server.Stdio(requests, toClient), nil)
 	must(b, err)
 	client, err := mcp.NewClient(&mcp.Implementation{Name: "benchmark"}, nil).Connect(b.Context(), &mcp.IOTransport{Reader: replies, Writer: toServer}, nil)
 	must(b, err)

@@ -17,18 +17,22 @@ import (
 	"github.com/easel/easel/internal/server"
 )
 
+func newServer(t *testing.T, easel *apptest.Easel) *mcp.Server {
+	return server.New(t.Context(), server.Options{Dispatcher: easel.Dispatcher, Events: easel.Events, Patience: time.Minute})
+}
+
 // serve returns the client's ends of a server's stdio.
-func serve(t *testing.T) (io.WriteCloser, io.ReadCloser) {
+func serve(t *testing.T, easel *apptest.Easel) (io.WriteCloser, io.ReadCloser) {
 	in, requests := io.Pipe()
 	replies, out := io.Pipe()
-	s := server.New(apptest.New(t).Dispatcher, "test", time.Minute)
+	s := newServer(t, easel)
 	go func() { _ = s.Run(t.Context(), server.Stdio(in, out)) }()
 	t.Cleanup(func() { _, _ = requests.Close(), replies.Close() })
 	return requests, replies
 }
 
 func connect(t *testing.T) *mcp.ClientSession {
-	requests, replies := serve(t)
+	requests, replies := serve(t, apptest.New(t))
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.IOTransport{Reader: replies, Writer: requests}, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -109,7 +113,7 @@ func TestAnswersAreOneJSONObjectAndThenPictures(t *testing.T) {
 }
 
 func TestABadLineDoesNotEndTheConnection(t *testing.T) {
-	requests, replies := serve(t)
+	requests, replies := serve(t, apptest.New(t))
 	lines := bufio.NewReader(replies)
 	for _, c := range []struct{ line, reply string }{
 		{"Welcome to your shell!", `"code":-32700`},
@@ -130,7 +134,7 @@ func TestLinesPipedInAreAnsweredBeforeTheEnd(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var replies strings.Builder
 		transport := server.Stdio(strings.NewReader(`{"jsonrpc": "2.0", "id": 7, "method": "ping"}`), &replies)
-		if err := server.New(apptest.New(t).Dispatcher, "test", time.Minute).Run(t.Context(), transport); err != nil || !strings.Contains(replies.String(), `"id":7,"result"`) {
+		if err := newServer(t, apptest.New(t)).Run(t.Context(), transport); err != nil || !strings.Contains(replies.String(), `"id":7,"result"`) {
 			t.Fatal(replies.String(), err)
 		}
 	})

@@ -26,8 +26,8 @@ type invokeArgs struct {
 	Context  command.Arguments `json:"context" doc:"Paint settings for this call alone, such as foreground or brush-size: any gimp-context-set-NAME."`
 	Layer    string            `json:"layer" doc:"The layer to filter, or for layer arguments that args leaves out. Left out, the selected layer."`
 	Merge    bool              `json:"merge" doc:"Bake a GEGL filter into the pixels instead of adding it as a live one."`
-	Document string            `json:"document" doc:"Document handle. Left out, the only one in use."`
-	Preview  bool              `json:"preview" doc:"Also return a picture of the result."`
+	Document string            `json:"document" doc:"Left out, the one in use."`
+	Preview  bool              `json:"preview" doc:"Also show it."`
 }
 
 type session interface {
