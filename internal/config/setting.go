@@ -187,17 +187,22 @@ func unknownWord(word string, known []string) error {
 	return invalid("%q is not a known value", word).WithHint("Choose from %s.", strings.Join(known, ", ")).Suggest(word, known)
 }
 
-func setJobAfter(s *Settings, items []string) error {
-	text := strings.ReplaceAll(items[0], " ", "")
+func setJobAfter(s *Settings, items []string) (err error) {
+	s.JobAfter, err = lengthOfTime(items[0])
+	return err
+}
+
+// lengthOfTime takes a bare number for seconds.
+func lengthOfTime(given string) (time.Duration, error) {
+	text := strings.ReplaceAll(given, " ", "")
 	if _, err := strconv.ParseFloat(text, 64); err == nil {
 		text += "s"
 	}
 	duration, err := time.ParseDuration(text)
 	if err != nil || duration <= 0 {
-		return invalid("%q is not a length of time above zero", items[0]).WithHint(`Write it like "40s", "2m" or "500ms".`)
+		return 0, invalid("%q is not a length of time above zero", given).WithHint(`Write it like "40s", "2m" or "500ms".`)
 	}
-	s.JobAfter = duration
-	return nil
+	return duration, nil
 }
 
 func limit[T int | int64](name, what string, field func(*Limits) *T) setting {
