@@ -1,0 +1,148 @@
+package intact
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"io"
+	"slices"
+
+	"github.com/easel/easel/internal/codec/ifd"
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/psd"
+)
+
+func checkPNG(c *cursor) error {
+	if string(c.take(8)) != "\x89PNG\r\n\x1a\n" {
+		return notA("a PNG")
+	}
+	c.order = binary.BigEndian
+	for !c.short {
+		length := c.u32()
+		kind := string(c.take(4))
+		sum := crc32.ChecksumIEEE([]byte(kind))
+		for ; length > 0 && !c.short; length -= 4096 {
+			sum = crc32.Update(sum, crc32.IEEETable, c.take(int(min(length, 4096))))
+		}
+		// Readers pass over a damaged chunk whose name starts in lower case.
+		switch stored := c.u32(); {
+		case c.short:
+		case stored != int64(sum) && kind[0] < 'a':
+			return fault.New(fault.FileDamaged, "the checksum of its %q chunk is wrong", kind)
+		case kind == "IEND":
+			return nil
+		}
+	}
+	return cutShort()
+}
+
+// checkJPEG steps over segments, since a thumbnail in one has an end marker of its own.
+func checkJPEG(c *cursor) error {
+	const start, end, firstRestart = 0xd8, 0xd9, 0xd0
+	if c.order = binary.BigEndian; c.u16() != 0xff00|start {
+		return notA("a JPEG")
+	}
+	for !c.short {
+		if c.u8() != 0xff {
+			continue
+		}
+		marker := c.u8()
+		for marker == 0xff {
+			marker = c.u8()
+		}
+		switch {
+		case marker == end:
+			return nil
+		case marker > 1 && (marker < firstRestart || marker > end):
+			c.skip(max(c.u16()-2, 0))
+		}
+	}
+	return cutShort()
+}
+
+func checkTIFF(r io.ReaderAt, size int64) error {
+	file, err := ifd.Open(r, size)
+	if err != nil {
+		return notA("a TIFF")
+	}
+	dir, err := file.Dir(file.First)
+	if err != nil {
+		return cutShort()
+	}
+	offsets := slices.Concat(dir.Ints(ifd.StripOffsets), dir.Ints(ifd.TileOffsets))
+	lengths := slices.Concat(dir.Ints(ifd.StripByteCounts), dir.Ints(ifd.TileByteCounts))
+	if len(offsets) == 0 || dir.Incomplete && len(lengths) == 0 {
+		return cutShort()
+	}
+	for i := range min(len(offsets), len(lengths)) {
+		if lengths[i] > size-offsets[i] {
+			return cutShort()
+		}
+	}
+	return checkChannels(dir.Int(ifd.SamplesPerPixel, 1))
+}
+
+func checkChannels(count int) error {
+	if count > 4 {
+		return fault.New(fault.Unsupported, "it has %d channels, and OpenToonz reads at most 4", count).
+			WithHint("Save it again without its extra alpha channels.")
+	}
+	return nil
+}
+
+func checkPSD(r io.ReaderAt, size int64) error {
+	if _, err := psd.Open(r, size); err != nil {
+		return err
+	}
+	c := newCursor(r, size)
+	c.order = binary.BigEndian
+	c.skip(12)
+	return checkChannels(int(c.u16()))
+}
+
+func checkTGA(c *cursor) error {
+	const runLength = 8
+	note, _, kind := c.u8(), c.u8(), c.u8()
+	c.skip(2)
+	palette := c.u16() * ((c.u8() + 7) / 8)
+	c.skip(4)
+	pixels, each := c.u16()*c.u16(), (c.u8()+7)/8
+	if basic := kind &^ runLength; !c.short && (basic < 1 || basic > 3 || each < 1 || each > 4) {
+		return notA("a TGA")
+	}
+	c.skip(1 + note + palette)
+	if kind&runLength == 0 {
+		c.skip(pixels * each)
+		return c.err()
+	}
+	for pixels > 0 && !c.short {
+		packet := c.u8()
+		count := packet&0x7f + 1
+		if pixels -= count; packet&0x80 != 0 {
+			count = 1
+		}
+		c.skip(count * each)
+	}
+	return c.err()
+}
+
+func checkBMP(c *cursor) error {
+	if string(c.take(2)) != "BM" {
+		return notA("a BMP")
+	}
+	c.skip(8)
+	start := c.u32()
+	const oldestHeader, uncompressed = 12, 0
+	if c.u32() == oldestHeader {
+		return c.err()
+	}
+	width, height := c.u32(), int64(int32(c.u32()))
+	c.skip(2)
+	bits, compression, length := c.u16(), c.u32(), float64(c.u32())
+	if compression == uncompressed {
+		length = float64((width*bits+31)/32*4) * float64(max(height, -height))
+	}
+	if length > float64(c.size-start) {
+		return cutShort()
+	}
+	return c.err()
+}
