@@ -19,7 +19,7 @@ import (
 // Format is a kind of picture file.
 type Format string
 
-// The formats. GIF and BMP are only read, and so is the merged image of a PSD or PSB.
+// The formats. BMP is only read, and so is the merged image of a PSD or PSB. GIF is written by EncodeGIF.
 const (
 	JPEG Format = "jpeg"
 	PNG  Format = "png"

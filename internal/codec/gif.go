@@ -11,6 +11,7 @@ import (
 	"io"
 
 	"github.com/easel/easel/internal/codec/meta"
+	"github.com/easel/easel/internal/fault"
 )
 
 // What GIF blocks start with.
@@ -30,14 +31,32 @@ type gifReader struct {
 	frames int
 }
 
-func openGIF(s *source) error {
+// startGIF reads up to the first block.
+func startGIF(s *source) (*gifReader, error) {
 	g := &gifReader{source: s, stream: bufio.NewReader(io.NewSectionReader(s.file, 0, s.file.Size()))}
 	screen, err := g.take(13)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	s.size = littleEndianPoint(screen[6:])
-	if err := g.skipPalette(screen[10]); err != nil {
+	return g, g.skipPalette(screen[10])
+}
+
+// CountGIFFrames walks a GIF to its end, without decoding any pixels.
+func CountGIFFrames(r io.ReaderAt, size int64) (int, error) {
+	g, err := startGIF(&source{file: io.NewSectionReader(r, 0, size)})
+	if err == nil {
+		err = g.readToEnd()
+	}
+	if err != nil {
+		return 0, fault.New(fault.FileDamaged, "the GIF is incomplete: %w", err)
+	}
+	return g.frames, nil
+}
+
+func openGIF(s *source) error {
+	g, err := startGIF(s)
+	if err != nil {
 		return err
 	}
 	for g.frames == 0 {
@@ -49,12 +68,17 @@ func openGIF(s *source) error {
 	return nil
 }
 
-func (g *gifReader) decodePixels(context.Context) (raster, error) {
-	for more := true; more; {
-		var err error
-		if more, err = g.readBlock(); err != nil {
-			return nil, err
+func (g *gifReader) readToEnd() error {
+	for {
+		if more, err := g.readBlock(); !more {
+			return err
 		}
+	}
+}
+
+func (g *gifReader) decodePixels(context.Context) (raster, error) {
+	if err := g.readToEnd(); err != nil {
+		return nil, err
 	}
 	g.noteFirstOnly("frames", g.frames)
 	decoded, err := gif.Decode(io.NewSectionReader(g.file, 0, g.file.Size()))
