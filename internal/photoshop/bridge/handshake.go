@@ -43,7 +43,7 @@ func (v visitor) handshake() (greeting, error) {
 		return greeting{}, errNoHello
 	}
 	// Whoever had the port before Easel could have kept the plug-in's connection, to pass the handshake along.
-	if time.Since(time.UnixMilli(hello.Dialled)) > time.Since(v.port.opened) {
+	if now := time.Now(); now.Sub(time.UnixMilli(hello.Dialled)) > now.Sub(v.port.opened) {
 		return greeting{}, errTooEarly
 	}
 	challenge := greeting{Type: "challenge", Protocol: Protocol, Nonce: rand.Text()}
