@@ -40,7 +40,7 @@ func isStaging(name string) bool {
 
 func (w *Workspace) intents() string { return filepath.Join(w.state, "intents") }
 
-// A receipt lies beside an intent from when its file is published until it is kept or reverted.
+// A receipt lies beside an intent from just before its file is published until it is kept or reverted.
 type receipt struct {
 	Written  File   `json:"written"`
 	Before   record `json:"before"`
@@ -51,8 +51,8 @@ const receiptSuffix = ".receipt"
 
 func (c *Change) receiptPath() string { return c.intent.lock.Path() + receiptSuffix }
 
-func (c *Change) writeReceipt() error {
-	data, err := json.Marshal(receipt{c.written, c.before, c.backedUp})
+func (c *Change) writeReceipt(replacing bool) error {
+	data, err := json.Marshal(receipt{c.written, c.before, replacing})
 	if err != nil {
 		return err
 	}

@@ -85,7 +85,7 @@ type page struct {
 }
 
 func pageOf(path string) string {
-	sum := sha256.Sum256([]byte(fold(path)))
+	sum := sha256.Sum256([]byte(Fold(path)))
 	return hex.EncodeToString(sum[:1])
 }
 

@@ -55,7 +55,7 @@ func parsePattern(pattern string) ([]string, error) {
 	if pattern == "" {
 		return nil, nil
 	}
-	folded := fold(pattern)
+	folded := Fold(pattern)
 	globs := []string{folded}
 	if before, rest, opened := strings.Cut(folded, "{"); opened {
 		if group, after, closed := strings.Cut(rest, "}"); closed {
@@ -88,7 +88,7 @@ func (l *lister) list(ctx context.Context, at place, shown string) error {
 	var below []subfolder
 	err := l.w.inFolder(at, func(dir *os.Root) error {
 		names, err := l.scan(ctx, dir)
-		for _, name := range names {
+		for _, name := range slices.DeleteFunc(names, isHidden) {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
@@ -137,7 +137,7 @@ func (l *lister) leadsElsewhere(target place) bool {
 	return !within(l.top, target.path) && !within(target.path, l.top)
 }
 
-// scan returns the visible names in a folder. It reads in portions, to refuse a vast folder early.
+// scan returns the names in a folder. It reads in portions, to refuse a vast folder early.
 func (l *lister) scan(ctx context.Context, dir *os.Root) ([]string, error) {
 	file, err := dir.Open(".")
 	if err != nil {
@@ -157,7 +157,7 @@ func (l *lister) scan(ctx context.Context, dir *os.Root) ([]string, error) {
 			return nil, fault.New(fault.LimitExceeded, "%s holds more than %d files", l.top, l.options.MaxScanned).
 				WithHint("List a smaller folder, or ask the user to raise limits.scanned_files in the settings.")
 		}
-		names = append(names, slices.DeleteFunc(portion, isHidden)...)
+		names = append(names, portion...)
 	}
 	return nil, ctx.Err()
 }
@@ -166,7 +166,7 @@ func (l *lister) matches(name string) bool {
 	if l.globs == nil {
 		return true
 	}
-	name = fold(name)
+	name = Fold(name)
 	return slices.ContainsFunc(l.globs, func(glob string) bool {
 		matched, _ := path.Match(glob, name)
 		// A name such as "scan [1].png" finds itself, though it does not match as a glob.

@@ -33,11 +33,11 @@ func (w *Workspace) Output(stem, extension string) (Path, error) {
 	}
 	taken := map[string]bool{}
 	for _, name := range w.names(folder.target) {
-		taken[fold(name)] = true
+		taken[Fold(name)] = true
 	}
 	for n := 1; ; n++ {
 		name := numbered(stem, n, extension)
-		if taken[fold(name)] {
+		if taken[Fold(name)] {
 			continue
 		}
 		path := filepath.Join(folder.target.path, name)
@@ -59,7 +59,7 @@ func (w *Workspace) reserve(path string) (bool, error) {
 	}
 	defer page.close()
 	claimed := slices.ContainsFunc(page.records, func(r record) bool {
-		return time.Since(r.Reserved) < lapse && fold(r.Path) == fold(path)
+		return time.Since(r.Reserved) < lapse && Fold(r.Path) == Fold(path)
 	})
 	if claimed || exists(path) {
 		return false, nil

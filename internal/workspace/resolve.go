@@ -213,9 +213,9 @@ func readLink(path string, info fs.FileInfo) (string, bool) {
 // match returns the existing name that a missing one stands for, or else the missing one.
 func (k *walker) match(dir place, name string) (string, error) {
 	var same, similar []string
-	folded, composed := fold(name), norm.NFC.String(name)
+	folded, composed := Fold(name), norm.NFC.String(name)
 	for _, existing := range k.w.names(dir) {
-		if fold(existing) == folded {
+		if Fold(existing) == folded {
 			similar = append(similar, existing)
 			if norm.NFC.String(existing) == composed {
 				same = append(same, existing)
@@ -236,7 +236,7 @@ func (k *walker) match(dir place, name string) (string, error) {
 	return name, nil
 }
 
-// fold removes letter case and Unicode form, down to the narrow space in the names of macOS screenshots.
-func fold(name string) string {
+// Fold removes letter case and Unicode form, down to the narrow space in the names of macOS screenshots.
+func Fold(name string) string {
 	return strings.ToLower(strings.ToUpper(norm.NFKC.String(name)))
 }

@@ -133,9 +133,9 @@ func (w *Workspace) Contains(absolute string) bool {
 
 // isPrivate ignores letter case, as the file system may.
 func (w *Workspace) isPrivate(path string) bool {
-	folded := fold(path)
+	folded := Fold(path)
 	return isStaging(filepath.Base(folded)) ||
-		slices.ContainsFunc(w.private, func(private string) bool { return within(fold(private), folded) })
+		slices.ContainsFunc(w.private, func(private string) bool { return within(Fold(private), folded) })
 }
 
 // identities recognises files under any name, such as a hard link or a Windows short name.

@@ -163,15 +163,16 @@ func (c *Change) publish(ctx context.Context, p Path, most Owner, staged *os.Fil
 		if err := errors.Join(staged.Close(), ctx.Err()); err != nil {
 			return err
 		}
+		// The receipt comes first, so that there is no moment at which a kill leaves a file that nobody accounts for.
+		if err := c.writeReceipt(existing != nil); err != nil {
+			return stateError(err)
+		}
 		if err := c.install(dir, existing); errors.Is(err, fs.ErrExist) {
 			return fault.New(fault.FileExists, "%s appeared or changed while it was being written", p)
 		} else if err != nil {
 			return err
 		}
 		syncFolder(dir)
-		if err := c.writeReceipt(); err != nil {
-			return errors.Join(stateError(err), c.undo(dir))
-		}
 		if err := page.put(c.at.path, record{File: c.written}); err != nil {
 			return errors.Join(err, c.undo(dir))
 		}
