@@ -21,6 +21,14 @@ func GIMP(name string) Host {
 	return h
 }
 
+// Photoshop says how Photoshop differs. docs/photoshop.md has the reasons.
+func Photoshop() Host {
+	return Host{
+		Name: "photoshop", Refuses: []Capability{Styles, LongNames},
+		Unproven: []string{"adjust/", "blend/", "blur/", "filter/", "text/", "resize/", "rotate/30", "transform/scale", "measure/tilt", "paint/heal"},
+	}
+}
+
 // Table returns a Markdown table of what the hosts support. Features of one topic that they treat alike share a row.
 func Table(hosts ...Host) string {
 	type row struct{ topic, support string }
@@ -56,6 +64,8 @@ func (h Host) support(c Case) string {
 		return "Refused"
 	case c.needsAny(h.Approximates):
 		return "Approximate"
+	case h.unproven(c):
+		return "Not run"
 	}
 	return "Yes"
 }

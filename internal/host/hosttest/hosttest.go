@@ -4,6 +4,7 @@ package hosttest
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/easel/easel/internal/fault"
 )
@@ -28,6 +29,9 @@ type Host struct {
 	Refuses []Capability
 	// Approximates leaves out the cases that need these.
 	Approximates []Capability
+	// Unproven are the beginnings of the names of cases that judge the app's own rendering, where only a double of the
+	// app can be tested. They are still among the Cases, for the real app.
+	Unproven []string
 	// Resampling, Blur and Text are added to those cases' own tolerances: in tones of 255, but for text in pixels.
 	Resampling, Blur, Text float64
 }
@@ -42,6 +46,9 @@ const (
 	// Clipping confines a layer to the one below it.
 	Clipping Capability = "clipping"
 )
+
+// LongNames are layer names of more than 255 characters.
+const LongNames Capability = "long names"
 
 // Blend is the capability of a blend mode.
 func Blend(mode string) Capability { return Capability("blend " + mode) }
@@ -74,6 +81,13 @@ func (h Host) Cases() []Case {
 		}
 	}
 	return cases
+}
+
+// NeedsApp reports whether the case proves nothing unless it is run against the real app.
+func (c Case) NeedsApp() bool { return c.host.unproven(c) }
+
+func (h Host) unproven(c Case) bool {
+	return !c.needsAny(h.Refuses) && slices.ContainsFunc(h.Unproven, func(start string) bool { return strings.HasPrefix(c.Name, start) })
 }
 
 func (c Case) needsAny(capabilities []Capability) bool {

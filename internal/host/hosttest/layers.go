@@ -16,7 +16,8 @@ func layerCases() []Case {
 		check("layer/delete", deleteLayers),
 		check("layer/several selected", severalSelected),
 		check("layer/stable handles", stableHandles),
-		check("layer/odd names", oddNames),
+		check("layer/odd names", names(`"quoted" \n 'and' (gimp-quit 1) %s $0 <b>&amp;`, "图层 🎨 طبقة", "two\nlines")),
+		check("layer/long name", names(strings.Repeat("long ", 1000)+"end"), LongNames),
 		check("merge/down", merge(args{"kind": "down"}, "hidden low base")),
 		check("merge/layers", merge(args{"layers": []string{"low", "base", "high"}, "name": "all"}, "hidden all")),
 		check("merge/visible", merge(args{"kind": "visible"}, "hidden base")),
@@ -125,12 +126,14 @@ func stableHandles(t *trial) {
 	t.require(t.edit("layer_add", nil).Layer != undone, "the handle %s was used again", undone)
 }
 
-func oddNames(t *trial) {
-	t.open(waves(canvas, 0))
-	for _, name := range []string{`"quoted" \n 'and' (gimp-quit 1) %s $0 <b>&amp;`, "图层 🎨 طبقة", "two\nlines", strings.Repeat("long ", 1000) + "end"} {
-		added := t.edit("layer_add", args{"name": name})
-		t.equal("the name", added.Name, name)
-		t.equal("the layer with the name", t.edit("layer_update", args{"layer": name, "visible": false}).Layer, added.Layer)
+func names(all ...string) func(*trial) {
+	return func(t *trial) {
+		t.open(waves(canvas, 0))
+		for _, name := range all {
+			added := t.edit("layer_add", args{"name": name})
+			t.equal("the name", added.Name, name)
+			t.equal("the layer with the name", t.edit("layer_update", args{"layer": name, "visible": false}).Layer, added.Layer)
+		}
 	}
 }
 
