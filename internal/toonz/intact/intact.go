@@ -6,10 +6,9 @@ import (
 	"bufio"
 	"encoding/binary"
 	"io"
-	"path/filepath"
-	"strings"
 
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/toonz/level"
 )
 
 // Check refuses a file that OpenToonz would misread. Like OpenToonz, it goes by the extension of name. A kind of
@@ -19,7 +18,7 @@ func Check(r io.ReaderAt, size int64, name string) error {
 		return fault.New(fault.FileDamaged, "the file is empty")
 	}
 	c := newCursor(r, size)
-	switch extension(name) {
+	switch level.Extension(name) {
 	case "png":
 		return checkPNG(c)
 	case "jpg", "jpeg":
@@ -37,10 +36,6 @@ func Check(r io.ReaderAt, size int64, name string) error {
 		return err
 	}
 	return nil
-}
-
-func extension(name string) string {
-	return strings.ToLower(strings.TrimPrefix(filepath.Ext(name), "."))
 }
 
 func cutShort() error { return fault.New(fault.FileDamaged, "the file is cut short") }

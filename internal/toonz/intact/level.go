@@ -3,33 +3,19 @@ package intact
 import (
 	"cmp"
 	"encoding/binary"
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/toonz/level"
 )
 
-// Drawing identifies one of a level's pictures, such as 12 or 12a.
-type Drawing struct {
-	Number int
-	Suffix string
-}
-
-// String is the form that scenes and file names use.
-func (d Drawing) String() string { return fmt.Sprintf("%04d%s", d.Number, d.Suffix) }
-
-// Compare orders drawings as a level does.
-func (d Drawing) Compare(other Drawing) int {
-	return cmp.Or(cmp.Compare(d.Number, other.Number), cmp.Compare(d.Suffix, other.Suffix))
-}
-
 // Drawings lists, in order, the drawings of a file whose name ends in .tlv or .pli. It fails unless all are there.
-func Drawings(r io.ReaderAt, size int64, name string) ([]Drawing, error) {
+func Drawings(r io.ReaderAt, size int64, name string) ([]level.Drawing, error) {
 	read := readTLV
-	if extension(name) == "pli" {
+	if level.Extension(name) == "pli" {
 		read = readPLI
 	}
 	c := newCursor(r, size)
@@ -37,7 +23,7 @@ func Drawings(r io.ReaderAt, size int64, name string) ([]Drawing, error) {
 	if err = cmp.Or(err, c.err()); err != nil {
 		return nil, err
 	}
-	slices.SortFunc(drawings, Drawing.Compare)
+	slices.SortFunc(drawings, level.Drawing.Compare)
 	return slices.Compact(drawings), nil
 }
 
@@ -53,7 +39,7 @@ func (c *cursor) suffix(counted bool) string {
 	return text
 }
 
-func readTLV(c *cursor) (drawings []Drawing, _ error) {
+func readTLV(c *cursor) (drawings []level.Drawing, _ error) {
 	digits, isTLV := strings.CutPrefix(string(c.take(8)[:5]), "TLV")
 	version, _ := strconv.Atoi(digits)
 	if !isTLV || version < 10 {
@@ -70,13 +56,13 @@ func readTLV(c *cursor) (drawings []Drawing, _ error) {
 			return nil, cutShort()
 		}
 		for i := range int(count) {
-			drawings = append(drawings, Drawing{Number: i + 1})
+			drawings = append(drawings, level.Drawing{Number: i + 1})
 		}
 		return drawings, nil
 	}
 	c.seek(table)
 	for i := int64(0); i < count && !c.short; i++ {
-		drawings = append(drawings, Drawing{int(int32(c.u32())), c.suffix(version >= 15)})
+		drawings = append(drawings, level.Drawing{Number: int(int32(c.u32())), Suffix: c.suffix(version >= 15)})
 		end := c.u32()
 		if version >= 12 {
 			end += c.u32()
@@ -86,7 +72,7 @@ func readTLV(c *cursor) (drawings []Drawing, _ error) {
 	return drawings, nil
 }
 
-func readPLI(c *cursor) (drawings []Drawing, _ error) {
+func readPLI(c *cursor) (drawings []level.Drawing, _ error) {
 	switch string(c.take(4)) {
 	case "PLIM":
 	case "MILP":
@@ -111,7 +97,7 @@ func readPLI(c *cursor) (drawings []Drawing, _ error) {
 		}
 		next := c.at + length
 		if tag == drawingTag {
-			drawings = append(drawings, Drawing{int(c.u16()), c.suffix(version >= 150<<8)})
+			drawings = append(drawings, level.Drawing{Number: int(c.u16()), Suffix: c.suffix(version >= 150<<8)})
 		}
 		c.skip(max(next-c.at, 0))
 	}
