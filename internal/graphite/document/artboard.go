@@ -8,7 +8,7 @@ const CreateArtboard = "graphic_nodes::artboard::CreateArtboardNode"
 // An Artboard is a page of the document.
 type Artboard struct {
 	Name string
-	// Location is its top left corner, and Size is never negative.
+	// Location is its top left corner, and Size is at least 1 each way.
 	Location, Size Vec2
 }
 
@@ -31,7 +31,7 @@ func (d *Document) Artboards() []Artboard {
 		}
 		for axis, extent := range size {
 			location[axis] += min(extent, 0)
-			size[axis] = math.Abs(extent)
+			size[axis] = max(math.Abs(extent), 1)
 		}
 		boards = append(boards, Artboard{step.Name, location, size})
 	}

@@ -51,7 +51,7 @@ func (p Place) String() string {
 	case p.Name == "":
 		return "node " + p.Path.String()
 	}
-	return fmt.Sprintf("node %q", p.Name)
+	return fmt.Sprintf("node %.100q", p.Name)
 }
 
 // A WiringKind is a way in which the wires of a document lead nowhere.
