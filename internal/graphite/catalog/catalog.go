@@ -90,10 +90,11 @@ type index struct {
 	// byName holds folded types and names.
 	byName map[string]*Node
 	enums  map[string][]string
+	scopes map[string]bool
 }
 
 var load = sync.OnceValue(func() *index {
-	x := &index{byID: map[string]*Node{}, byName: map[string]*Node{}, enums: map[string][]string{}}
+	x := &index{byID: map[string]*Node{}, byName: map[string]*Node{}, enums: map[string][]string{}, scopes: map[string]bool{}}
 	for line := range strings.Lines(enumFacts) {
 		words := strings.Fields(line)
 		x.enums[words[0]] = words[1:]
@@ -101,7 +102,9 @@ var load = sync.OnceValue(func() *index {
 	var node *Node
 	for line := range strings.Lines(nodeFacts) {
 		if line[0] == '\t' {
-			node.Inputs = append(node.Inputs, parseInput(cells(line, 4)))
+			input := parseInput(cells(line, 4))
+			node.Inputs = append(node.Inputs, input)
+			x.scopes[input.Scope] = input.Scope != ""
 			continue
 		}
 		node = parseNode(cells(line, 6))
@@ -180,6 +183,15 @@ func Lookup(id string) *Node { return load().byID[id] }
 
 // Members returns the members of an enumeration, or nil for any other type.
 func Members(enumeration string) []string { return load().enums[enumeration] }
+
+// IsMember reports whether a document may name this member, which may be an older name.
+func IsMember(enumeration, member string) bool {
+	members := Members(enumeration)
+	return slices.Contains(members, member) || enumeration == "TextAlign" && slices.Contains(members, "Align"+member)
+}
+
+// IsScope reports whether the engine supplies something under this name.
+func IsScope(key string) bool { return load().scopes[key] }
 
 // Categories returns the categories in order.
 func Categories() []string {

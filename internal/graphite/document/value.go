@@ -3,6 +3,7 @@ package document
 import (
 	"encoding/json"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/easel/easel/internal/pixel"
@@ -37,6 +38,18 @@ func (v Value) Number() (float64, bool) {
 	}
 	number, ok := v.Data.(float64)
 	return number, ok
+}
+
+// HasKnownTag reports whether Graphite has this kind of value. It is false for enumerations,
+// which the catalogue lists.
+func (v Value) HasKnownTag() bool {
+	switch v.Data.(type) {
+	case Choice:
+		return false
+	case Opaque:
+		return slices.Contains([]string{"BrushStrokes", "Font", "Footprint", "ImageData", "VectorModification", "LegacyFill", "LegacyGradient", "LegacyOptionalDAffine2"}, v.Tag)
+	}
+	return true
 }
 
 // A Choice is a member of an enumeration.

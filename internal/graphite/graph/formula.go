@@ -1,0 +1,253 @@
+package graph
+
+import (
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/easel/easel/internal/graphite/catalog"
+	"github.com/easel/easel/internal/graphite/document"
+)
+
+const longestFormula = 2000
+
+// A term is a part of a formula: a number, if it reads no node, or else the text for a Math node.
+type term struct {
+	number float64
+	// text has a placeholder for each of the nodes, of which a Math node can read two.
+	text  string
+	nodes []document.ID
+}
+
+func placeholder(id document.ID) string { return fmt.Sprintf("{%d}", id) }
+
+func reading(id document.ID) term { return term{text: placeholder(id), nodes: []document.ID{id}} }
+
+func (t term) String() string {
+	if t.nodes == nil {
+		return "(" + strconv.FormatFloat(t.number, 'f', -1, 64) + ")"
+	}
+	return t.text
+}
+
+// formula works out what it can from the parameters, and leaves the rest to Math nodes.
+// Its syntax is the arithmetic that Go's and Graphite's expressions share.
+func (e *expander) formula(tree any, types []catalog.Type) (document.Input, error) {
+	source, ok := tree.(string)
+	if !ok || len(source) > longestFormula {
+		return document.Input{}, expected(fmt.Sprintf("a formula of at most %d characters", longestFormula), tree)
+	}
+	parsed, err := parser.ParseExpr(spaceSigns(source))
+	if err != nil {
+		return document.Input{}, badFormula("the formula %s cannot be read.", document.Quote(source))
+	}
+	result, err := e.term(parsed)
+	if err != nil {
+		return document.Input{}, err
+	}
+	if result.nodes != nil {
+		return e.wire(result), nil
+	}
+	if !accepts(types, "F64", "F32") && accepts(types, "U32", "U64") {
+		// The engine does the same to a number that comes from a node.
+		result.number = math.Trunc(max(result.number, 0))
+	}
+	return e.value(result.number, types)
+}
+
+// spaceSigns keeps Go from reading "--", "<-" or "//" as one sign, or a line break as the end.
+func spaceSigns(source string) string {
+	var spaced []byte
+	for i, c := range []byte(strings.ReplaceAll(source, "\n", " ")) {
+		if i > 0 && strings.IndexByte("+-*/", c) >= 0 && strings.IndexByte("+-*/<", source[i-1]) >= 0 {
+			spaced = append(spaced, ' ')
+		}
+		spaced = append(spaced, c)
+	}
+	return string(spaced)
+}
+
+func badFormula(format string, args ...any) error {
+	return invalid(format, args...).WithHint("A formula has numbers, pi, tau, parameters, nodes, + - * / %% < <= > >= == != and the functions %s.", strings.Join(slices.Sorted(maps.Keys(functions())), ", "))
+}
+
+// wire returns an input that carries the term.
+func (e *expander) wire(t term) document.Input {
+	if t.nodes == nil {
+		return constant("F64", t.number)
+	}
+	if t.text == placeholder(t.nodes[0]) {
+		return link(t.nodes[0])
+	}
+	operands := [2]document.Input{1: constant("F64", 0.0)}
+	for i, id := range t.nodes {
+		operands[i], t.text = link(id), strings.ReplaceAll(t.text, placeholder(id), "AB"[i:i+1])
+	}
+	return e.helper("Math", operands[0], constant("String", t.text), operands[1])
+}
+
+func (e *expander) term(expression ast.Expr) (term, error) {
+	switch x := expression.(type) {
+	case *ast.ParenExpr:
+		return e.term(x.X)
+	case *ast.BasicLit:
+		if number, err := strconv.ParseFloat(x.Value, 64); err == nil {
+			return term{number: number}, nil
+		}
+		return term{}, badFormula("%s is not a number.", x.Value)
+	case *ast.Ident:
+		return e.name(x.Name)
+	case *ast.UnaryExpr:
+		if x.Op == token.SUB || x.Op == token.ADD {
+			return e.term(&ast.BinaryExpr{X: &ast.BasicLit{Value: "0"}, Op: x.Op, Y: x.X})
+		}
+	case *ast.BinaryExpr:
+		if operator := operators()[x.Op]; operator != nil {
+			return e.apply(x.Op.String(), binary(operator), x.X, x.Y)
+		}
+		return term{}, badFormula("a formula cannot use %s; a power is pow(x, y).", x.Op)
+	case *ast.CallExpr:
+		name := fmt.Sprint(x.Fun)
+		if _, named := x.Fun.(*ast.Ident); !named {
+			break
+		}
+		f, ok := functions()[name]
+		if !ok {
+			return term{}, badFormula("there is no function %s.", name)
+		} else if len(x.Args) != f.arity {
+			return term{}, badFormula("%s takes %d numbers, not %d.", name, f.arity, len(x.Args))
+		}
+		return e.apply(name, f, x.Args...)
+	}
+	return term{}, badFormula("the formula holds something other than arithmetic.")
+}
+
+func (e *expander) name(name string) (term, error) {
+	param, node := e.params[name], e.named[name]
+	switch {
+	case param != nil && node != nil:
+		return term{}, invalid("%s is both a parameter and a node.", name).WithHint("Rename one of them.")
+	case node != nil:
+		return reading(node.ID), nil
+	case param == nil && name == "pi":
+		return term{number: math.Pi}, nil
+	case param == nil && name == "tau":
+		return term{number: 2 * math.Pi}, nil
+	}
+	switch param := param.(type) {
+	case nil:
+		return term{}, missing("parameter or node", name, slices.AppendSeq(slices.Collect(maps.Keys(e.params)), maps.Keys(e.named)))
+	case float64:
+		return term{number: param}, nil
+	case bool:
+		return term{number: truth(param)}, nil
+	}
+	return term{}, badFormula("the parameter %s is not a number.", name)
+}
+
+func (e *expander) apply(name string, f function, arguments ...ast.Expr) (term, error) {
+	terms, numbers := make([]term, len(arguments)), make([]float64, len(arguments))
+	for i, argument := range arguments {
+		var err error
+		if terms[i], err = e.term(argument); err != nil {
+			return term{}, err
+		}
+		numbers[i] = terms[i].number
+	}
+	if nodesOf(terms) != nil {
+		return e.deferred(name, terms)
+	}
+	number := f.compute(numbers)
+	if math.IsNaN(number) || math.IsInf(number, 0) {
+		return term{}, badFormula("%s of %v gives no finite number.", name, numbers)
+	}
+	return term{number: number}, nil
+}
+
+func nodesOf(terms []term) []document.ID {
+	var nodes []document.ID
+	for _, t := range terms {
+		nodes = append(nodes, t.nodes...)
+	}
+	slices.Sort(nodes)
+	return slices.Compact(nodes)
+}
+
+// deferred returns an operation that only the engine can work out.
+func (e *expander) deferred(name string, terms []term) (term, error) {
+	// Math has no min or max, and its clamp crashes on bounds that cross.
+	switch name {
+	case "min", "max":
+		return reading(e.helper(name, e.wire(terms[0]), e.wire(terms[1])).Node), nil
+	case "clamp":
+		return reading(e.helper("Min", e.helper("Max", e.wire(terms[0]), e.wire(terms[1])), e.wire(terms[2])).Node), nil
+	}
+	for i := range terms {
+		if len(nodesOf(terms)) > 2 && len(terms[i].nodes) == 2 {
+			terms[i] = reading(e.wire(terms[i]).Node)
+		}
+	}
+	result := term{nodes: nodesOf(terms)}
+	switch {
+	case !token.IsIdentifier(name):
+		result.text = fmt.Sprintf("(%s %s %s)", terms[0], name, terms[1])
+	case len(terms) == 1:
+		result.text = fmt.Sprintf("%s(%s)", name, terms[0])
+	default:
+		result.text = fmt.Sprintf("%s(%s, %s)", name, terms[0], terms[1])
+	}
+	return result, nil
+}
+
+type function struct {
+	arity   int
+	compute func([]float64) float64
+}
+
+func unary(f func(float64) float64) function {
+	return function{1, func(x []float64) float64 { return f(x[0]) }}
+}
+
+func binary(f func(a, b float64) float64) function {
+	return function{2, func(x []float64) float64 { return f(x[0], x[1]) }}
+}
+
+func truth(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+func operators() map[token.Token]func(a, b float64) float64 {
+	return map[token.Token]func(a, b float64) float64{
+		token.ADD: func(a, b float64) float64 { return a + b },
+		token.SUB: func(a, b float64) float64 { return a - b },
+		token.MUL: func(a, b float64) float64 { return a * b },
+		token.QUO: func(a, b float64) float64 { return a / b },
+		token.REM: math.Mod,
+		token.LSS: func(a, b float64) float64 { return truth(a < b) },
+		token.LEQ: func(a, b float64) float64 { return truth(a <= b) },
+		token.GTR: func(a, b float64) float64 { return truth(a > b) },
+		token.GEQ: func(a, b float64) float64 { return truth(a >= b) },
+		token.EQL: func(a, b float64) float64 { return truth(a == b) },
+		token.NEQ: func(a, b float64) float64 { return truth(a != b) },
+	}
+}
+
+func functions() map[string]function {
+	return map[string]function{
+		"abs": unary(math.Abs), "floor": unary(math.Floor), "ceil": unary(math.Ceil), "round": unary(math.Round),
+		"sqrt": unary(math.Sqrt), "exp": unary(math.Exp), "ln": unary(math.Log),
+		"sin": unary(math.Sin), "cos": unary(math.Cos), "tan": unary(math.Tan),
+		"fract": unary(func(x float64) float64 { return x - math.Trunc(x) }),
+		"pow":   binary(math.Pow), "hypot": binary(math.Hypot), "atan2": binary(math.Atan2), "min": binary(math.Min), "max": binary(math.Max),
+		"clamp": {3, func(x []float64) float64 { return min(max(x[0], x[1]), x[2]) }},
+	}
+}
