@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/fault"
@@ -23,23 +22,19 @@ type View struct {
 	Limits config.Limits
 
 	ctx       context.Context
-	stop      context.CancelCauseFunc
 	workspace *workspace.Workspace
 	places    Memo[string, Place]
 	folders   Memo[string, *Folder]
-	scanned   atomic.Int64
 }
 
 // New returns a view that has read nothing yet.
 func New(ctx context.Context, files *workspace.Workspace, limits config.Limits) *View {
-	v := &View{Limits: limits, workspace: files}
-	v.ctx, v.stop = context.WithCancelCause(ctx)
-	return v
+	return &View{Limits: limits, ctx: ctx, workspace: files}
 }
 
-// Err returns why the view has stopped reading: cancellation or a limit. Folders look empty from then on, so check
-// it before trusting that something is absent.
-func (v *View) Err() error { return context.Cause(v.ctx) }
+// Err returns an error once the call is cancelled. Folders look empty from then on, so check it before trusting that
+// something is absent.
+func (v *View) Err() error { return v.ctx.Err() }
 
 // Roots returns the workspace's folders.
 func (v *View) Roots() []string { return v.workspace.Dirs() }
@@ -74,6 +69,8 @@ type Place struct {
 	Dir  bool
 	// Respelled is set if a name was found only in another letter case or Unicode form.
 	Respelled bool
+	// Err is set if a folder on the way could not be read.
+	Err error
 }
 
 const separator = string(filepath.Separator)
@@ -108,17 +105,18 @@ func (v *View) find(path string) Place {
 		}
 		return Place{State: Outside, Path: path}
 	case parent.State == Absent || !parent.Dir:
-		return Place{Path: filepath.Join(parent.Path, name)}
+		return Place{Path: filepath.Join(parent.Path, name), Err: parent.Err}
 	case name == "" || name == "." || name == "..":
 		place := v.Find(filepath.Join(parent.Path, name))
 		place.Respelled = parent.Respelled
 		return place
 	}
-	child, found := v.Folder(parent.Path).Child(name)
+	folder := v.Folder(parent.Path)
+	child, found := folder.Child(name)
 	if !found {
-		return Place{Path: filepath.Join(parent.Path, name)}
+		return Place{Path: filepath.Join(parent.Path, name), Err: folder.Err}
 	}
-	place := Place{Present, filepath.Join(parent.Path, child.Name), child.Dir, parent.Respelled || child.Name != name}
+	place := Place{State: Present, Path: filepath.Join(parent.Path, child.Name), Dir: child.Dir, Respelled: parent.Respelled || child.Name != name}
 	if child.Barred {
 		place.State = Outside
 	} else if child.Dir && child.Target != "" {

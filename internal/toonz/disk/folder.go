@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -34,10 +35,6 @@ func (v *View) Folder(path string) *Folder {
 		var confined workspace.Path
 		if confined, f.Err = v.workspace.Resolve(path); f.Err == nil {
 			f.Children, f.Err = v.workspace.ReadDir(v.ctx, confined, v.Limits.ScannedFiles)
-		}
-		if v.scanned.Add(int64(len(f.Children))) > int64(v.Limits.ScannedFiles) || fault.CodeOf(f.Err) == fault.LimitExceeded {
-			v.stop(fault.New(fault.LimitExceeded, "there are more than %d files to look through", v.Limits.ScannedFiles).
-				WithHint("Give a smaller folder, or ask the user to raise limits.scanned_files in the settings."))
 		}
 		return f
 	})
@@ -86,6 +83,11 @@ type Level struct {
 // Path returns the level's absolute path.
 func (l *Level) Path() string { return filepath.Join(l.Folder.Path, l.Name) }
 
+// Barred reports whether any of the level's files may not be read.
+func (l *Level) Barred() bool {
+	return slices.ContainsFunc(l.Files, func(file workspace.Child) bool { return file.Barred })
+}
+
 // Levels returns all files, with sequences folded, by their names as workspace.Fold gives them.
 func (f *Folder) Levels(naming level.Naming) map[string][]*Level {
 	return f.levels.Get(naming, func() map[string][]*Level {
@@ -122,7 +124,8 @@ func (f *Folder) Level(name string, naming level.Naming) *Level {
 // Walk returns folders and all the visible ones below them, each once, sorted by path.
 func (v *View) Walk(tops ...string) ([]*Folder, error) {
 	var all []*Folder
-	seen := map[string]bool{}
+	var scanned atomic.Int64
+	seen, most := map[string]bool{}, int64(v.Limits.ScannedFiles)
 	for next := tops; len(next) > 0; {
 		next = slices.DeleteFunc(slices.Clone(next), func(path string) bool {
 			again := seen[path]
@@ -130,8 +133,20 @@ func (v *View) Walk(tops ...string) ([]*Folder, error) {
 			return again
 		})
 		folders := make([]*Folder, len(next))
-		if err := v.Each(len(next), func(i int) { folders[i] = v.Folder(next[i]) }); err != nil {
+		err := v.Each(len(next), func(i int) {
+			if scanned.Load() > most {
+				return
+			}
+			folders[i] = v.Folder(next[i])
+			if scanned.Add(int64(len(folders[i].Children))); fault.CodeOf(folders[i].Err) == fault.LimitExceeded {
+				scanned.Add(most + 1)
+			}
+		})
+		if err != nil {
 			return nil, err
+		} else if scanned.Load() > most {
+			return nil, fault.New(fault.LimitExceeded, "%s holds more than %d files", strings.Join(tops, ", "), most).
+				WithHint("Give a smaller folder, or ask the user to raise limits.scanned_files in the settings.")
 		}
 		all, next = append(all, folders...), nil
 		for _, f := range folders {
@@ -161,7 +176,7 @@ func Within(dir, path string) bool {
 	return err == nil && filepath.IsLocal(relative)
 }
 
-// Each does n pieces of work on all cores, until the view stops.
+// Each does n pieces of work on all cores, until the call is cancelled.
 func (v *View) Each(n int, work func(i int)) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))

@@ -1,0 +1,166 @@
+// Package health tells whether OpenToonz will find and load all that a scene needs, and where a lost file may be.
+package health
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/toonz/disk"
+	"github.com/easel/easel/internal/toonz/level"
+	"github.com/easel/easel/internal/toonz/project"
+	"github.com/easel/easel/internal/toonz/scene"
+	"github.com/easel/easel/internal/toonz/tnz"
+)
+
+// Status says how a resource stands.
+type Status string
+
+// The statuses.
+const (
+	OK      Status = "ok"
+	Missing Status = "missing"
+	// Incomplete is a level that lacks some of the drawings that the scene exposes.
+	Incomplete Status = "incomplete"
+	Damaged    Status = "damaged"
+	// External lies outside the workspace, so nothing is known of it.
+	External Status = "external"
+)
+
+// The roles of files that no path names, because OpenToonz knows where to look.
+const (
+	// LevelPalette lies beside a Toonz raster level, under the same name.
+	LevelPalette scene.Role = "palette"
+	// RasterPalette is shared by a project's raster levels. It is listed only if it is there.
+	RasterPalette scene.Role = "raster_palette"
+)
+
+// Resource is a file or sequence that a scene needs.
+type Resource struct {
+	// Path is as it is written, with aliases and forward slashes.
+	Path string `json:"path"`
+	// Resolved is where OpenToonz looks, if that is known.
+	Resolved  string     `json:"resolved,omitempty"`
+	Role      scene.Role `json:"role"`
+	LevelName string     `json:"level,omitempty"`
+	Status    Status     `json:"status"`
+	Reason    string     `json:"reason,omitempty"`
+	// Lacks lists the exposed drawings that are not there.
+	Lacks string `json:"missing_drawings,omitempty"`
+	// Unused is set if no cell shows it.
+	Unused bool `json:"unused,omitempty"`
+	// Matches and Backups are filled in by Checker.Suggest.
+	Matches []string `json:"matches,omitempty"`
+	Backups []string `json:"backups,omitempty"`
+
+	// Value is where the path is written: in the scene, or else in the palette that is its Owner.
+	Value tnz.Value    `json:"-"`
+	Level *scene.Level `json:"-"`
+	// Owner is the resource that needs this one, or nil for the scene itself.
+	Owner *Resource `json:"-"`
+	// Source holds the files. It is set even for a Missing resource whose name is only spelled otherwise.
+	Source *disk.Level `json:"-"`
+	// Repaired is set if Source is not what Path leads to.
+	Repaired bool `json:"-"`
+	// Palette is the content of a palette's file.
+	Palette *tnz.Document `json:"-"`
+}
+
+// Files returns the absolute paths of the resource's files.
+func (r *Resource) Files() []string {
+	if r.Source == nil {
+		return nil
+	}
+	paths := make([]string, len(r.Source.Files))
+	for i, file := range r.Source.Files {
+		paths[i] = filepath.Join(r.Source.Folder.Path, file.Name)
+	}
+	return paths
+}
+
+// Problem is anything wrong with a scene besides a resource's status.
+type Problem struct {
+	// Severity is error if OpenToonz cannot load the scene, and else warning.
+	Severity string `json:"severity"`
+	Message  string `json:"message"`
+	Hint     string `json:"hint,omitempty"`
+}
+
+// The severities.
+const (
+	Error   = "error"
+	Warning = "warning"
+)
+
+// Failure turns an error into a problem.
+func Failure(err error) Problem {
+	e := fault.From(err)
+	return Problem{Error, e.Message, e.Hint}
+}
+
+// Report is what a check finds.
+type Report struct {
+	Path  string
+	Scene *scene.Scene
+	// Project is nil if the scene has none, or if ProjectErr says why it cannot be read.
+	Project    *project.Project
+	ProjectErr error
+	Resources  []*Resource
+	Problems   []Problem
+}
+
+// Naming returns the project's rule for numbered files.
+func (r *Report) Naming() level.Naming {
+	if r.Project == nil {
+		return level.Naming{}
+	}
+	return r.Project.Naming
+}
+
+func (r *Report) warn(hint, format string, args ...any) {
+	r.Problems = append(r.Problems, Problem{Warning, fmt.Sprintf(format, args...), hint})
+}
+
+// Refusal returns why a render would fail, hang or leave something out, or nil.
+func (r *Report) Refusal() error {
+	if len(r.Scene.Flaws) > 0 {
+		return fault.About(r.Path, tnz.Damaged("%s", r.Scene.Flaws[0]))
+	}
+	const most = 5
+	var faults []string
+	for _, resource := range r.Resources {
+		if resource.Status != OK {
+			faults = append(faults, fmt.Sprintf("%s is %s (%s)", resource.Path, resource.Status, resource.Reason))
+		}
+	}
+	if len(faults) == 0 {
+		return nil
+	} else if len(faults) > most {
+		faults = append(faults[:most], fmt.Sprintf("and %d more", len(faults)-most))
+	}
+	return fault.New(fault.MissingResources, "%s cannot be rendered whole: %s", r.Path, strings.Join(faults, "; "))
+}
+
+// Relinked returns the text of the scene, or of a palette among its resources, with the paths that newPath gives.
+// For a path that is to stay, newPath returns "".
+func (r *Report) Relinked(palette *Resource, newPath func(*Resource) string) ([]byte, error) {
+	doc := r.Scene.Doc
+	if palette != nil {
+		doc = palette.Palette
+	}
+	var edits []tnz.Edit
+	for _, resource := range r.Resources {
+		if resource.Owner != palette || resource.Value.Raw == "" {
+			continue
+		}
+		if path := newPath(resource); path != "" && path != resource.Path {
+			quoted, err := tnz.Path(path)
+			if err != nil {
+				return nil, err
+			}
+			edits = append(edits, tnz.Edit{Old: resource.Value, New: quoted})
+		}
+	}
+	return doc.Bytes(edits...), nil
+}
