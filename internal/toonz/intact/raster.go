@@ -83,7 +83,7 @@ func checkTIFF(r io.ReaderAt, size int64) error {
 
 func checkChannels(count int) error {
 	if count > 4 {
-		return fault.New(fault.Unsupported, "it has %d channels, and OpenToonz reads at most 4", count).
+		return fault.New(fault.FileDamaged, "it has %d channels, and OpenToonz reads at most 4", count).
 			WithHint("Save it again without its extra alpha channels.")
 	}
 	return nil

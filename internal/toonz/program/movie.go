@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"image/color"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/job"
 	"github.com/easel/easel/internal/proc"
 )
@@ -22,7 +22,7 @@ type Movie struct {
 	Size   image.Point
 	FPS    float64
 	// Matte shows where the frames are transparent.
-	Matte color.NRGBA
+	Matte host.Color
 	Clips []Clip
 }
 
@@ -90,7 +90,7 @@ func (m Movie) arguments() []string {
 	size, matte := m.EncodedSize(), m.Matte
 	graph := fmt.Sprintf("[0]format=rgba,pad=%d:%d:color=black@0,split[under][over];[under]lutrgb=r=%d:g=%d:b=%d:a=255[matte];"+
 		"[matte][over]overlay=format=rgb,scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_int,format=yuv420p[picture]",
-		size.X, size.Y, matte.R, matte.G, matte.B)
+		size.X, size.Y, matte[0], matte[1], matte[2])
 	output := strings.Fields("-map [picture] -c:v libx264 -crf 16 -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -movflags +faststart")
 	if m.Clips != nil {
 		for _, clip := range m.Clips {

@@ -14,12 +14,15 @@ import (
 	"github.com/easel/easel/internal/codec"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/job"
+	"github.com/easel/easel/internal/toonz/project"
 )
 
 // Scene is what rendering has to know of a scene.
 type Scene struct {
 	// Path is absolute.
-	Path   string
+	Path string
+	// Text, if set, is rendered in place of the file, and in no project.
+	Text   []byte
 	Frames int
 	Camera image.Point
 	Stereo bool
@@ -99,6 +102,9 @@ func (s *Stage) Render(ctx context.Context, shot Shot) ([]Frame, error) {
 		return nil, err
 	}
 	dir, err := s.Folder()
+	if err == nil && shot.Text != nil {
+		shot.Path, err = s.put("scene.tnz", string(shot.Text))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -166,7 +172,11 @@ func (s *Stage) prepare(ctx context.Context, program string, scene Scene) ([]str
 		return nil, err
 	}
 	// A scene in no project belongs to this one, which only OpenToonz's window would create.
-	_, err = s.put("stuff/sandbox/sandbox_otprj.xml", "<project><version>70 1</version><folders></folders></project>\n")
+	_, err = s.put("stuff/sandbox/sandbox_otprj.xml", string(project.Text(nil)))
+	if err == nil {
+		// A scene on the stage must not fall into a project that lies around the state folder.
+		_, err = s.put(project.MarkerName, string(project.MarkerText("stuff/sandbox")))
+	}
 	if err == nil && scene.Movies {
 		err = s.nameFFmpeg()
 	}

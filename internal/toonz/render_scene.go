@@ -1,0 +1,136 @@
+package toonz
+
+import (
+	"cmp"
+	"image"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/easel/easel/internal/codec"
+	"github.com/easel/easel/internal/command"
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/toonz/health"
+	"github.com/easel/easel/internal/toonz/level"
+	"github.com/easel/easel/internal/toonz/program"
+	"github.com/easel/easel/internal/toonz/project"
+	"github.com/easel/easel/internal/toonz/scene"
+	"github.com/easel/easel/internal/toonz/tnz"
+)
+
+// renderable is a scene that has all that it needs.
+type renderable struct {
+	program.Scene
+	report *health.Report
+	fps    float64
+	// background is opaque: it is what a movie shows where the frames are transparent.
+	background host.Color
+}
+
+func (t *Toolset) renderable(call *command.Call, path command.Path) (*renderable, error) {
+	report, err := t.check(call, path)
+	if err == nil {
+		err = report.Refusal()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if plain := filepath.ToSlash(path.String()); tnz.CleanPath(plain) != plain || !scene.IsFile(plain) {
+		return nil, fault.New(fault.Unsupported, "OpenToonz cannot open a scene at %s", path).
+			WithHint("End its name in .tnz, and keep backslashes, and folders that end in a dot, out of its path.")
+	}
+	s := report.Scene
+	r := &renderable{report: report, fps: s.Output.FPS, background: host.Color{255, 255, 255, 255}}
+	r.Scene = program.Scene{Path: path.String(), Frames: s.Frames, Camera: image.Pt(s.Camera.Width, s.Camera.Height), Stereo: s.Output.Stereoscopic}
+	if report.ProjectErr != nil || report.Project != nil && filepath.Base(report.Project.Path) == project.TahomaName {
+		if r.Text, err = withoutProject(report); err != nil {
+			return nil, err
+		}
+	}
+	properties := s.Doc.Root().Child("properties")
+	if color := properties.Child("bgColor"); color.Exists() {
+		r.background = host.Color{uint8(color.Value(0).Int()), uint8(color.Value(1).Int()), uint8(color.Value(2).Int()), 255}
+	}
+	for output := range properties.Child("outputs").Children() {
+		if stretch := output.Child("timestretch"); output.Attribute("name") == "main" && s.Output.Stretch > 0 {
+			r.StretchFrom, r.StretchTo = float64(stretch.Value(0).Int()), float64(stretch.Value(1).Int())
+			r.fps *= s.Output.Stretch
+		}
+	}
+	for _, l := range s.Levels {
+		exposed := len(l.Cells) > 0
+		r.OpenGL = r.OpenGL || exposed && (l.Kind == level.Vector || l.Kind == level.Mesh)
+		r.Movies = r.Movies || exposed && slices.Contains([]string{"gif", "mp4", "webm", "webp", "apng", "mov"}, level.Extension(l.Path))
+	}
+	r.OpenGL = r.OpenGL || slices.ContainsFunc(s.Effects, func(e scene.Effect) bool {
+		return strings.HasPrefix(e.Type, "SHADER_") || e.Type == "STD_iwa_FlowPaintBrushFx"
+	})
+	return r, nil
+}
+
+// withoutProject gives a scene absolute paths, since tcomposer stops at a project that it cannot read even if no path
+// depends on it.
+func withoutProject(report *health.Report) ([]byte, error) {
+	for _, resource := range report.Resources {
+		if report.Naming() != (level.Naming{}) || resource.Owner != nil && resource.Value.Raw != "" && !project.IsAbsolute(resource.Path) {
+			return nil, fault.New(fault.MissingResources, "OpenToonz cannot read the project of %s, and needs it for the scene's textures or file names", report.Path)
+		}
+	}
+	return report.Relinked(nil, func(resource *health.Resource) string { return filepath.ToSlash(resource.Resolved) })
+}
+
+// shot takes from the scene's own settings what the call leaves out, and says so if that is not everything.
+func (r *renderable) shot(a renderArgs, notes *host.Notes) program.Shot {
+	own := r.report.Scene.Output
+	shot := program.Shot{
+		Scene: r.Scene, From: cmp.Or(a.From, 1), To: cmp.Or(a.To, r.Length()),
+		Step: cmp.Or(a.Step, own.Step), Shrink: cmp.Or(a.Shrink, own.Shrink), Format: codec.PNG,
+	}
+	if a.From == 0 && a.To == 0 && own.First > 0 && !r.Stretched() {
+		shot.From, shot.To = own.First, min(own.Last, r.Frames)
+		if shot.From > 1 || shot.To < r.Frames {
+			notes.Add("The scene has %d frames, and its output settings choose %d to %d.", r.Frames, shot.From, shot.To)
+		}
+	}
+	if r.Stretched() {
+		notes.Add("The scene stretches its %d frames to %d, and frames are numbered after that.", r.Frames, r.Length())
+	}
+	if own.Multimedia != 0 {
+		notes.Add("The scene's settings ask for a file for each column. These are whole frames.")
+	}
+	if own.Clapperboard > 0 {
+		notes.Add("The scene's clapperboard is left out.")
+	}
+	return shot
+}
+
+// clips returns the sounds of the main xsheet, which are those that OpenToonz plays, timed from a frame.
+func (r *renderable) clips(from int) (clips []program.Clip) {
+	files := map[*scene.Level]string{}
+	for _, resource := range r.report.Resources {
+		if resource.Role == scene.Content && resource.Source != nil {
+			files[resource.Level] = resource.Source.Path()
+		}
+	}
+	s := r.report.Scene
+	for i, element := range slices.Collect(s.Doc.Root().Child("xsheet", "columns").Children()) {
+		if s.Columns[i].Kind != "sound" || s.Columns[i].Hidden {
+			continue
+		}
+		cells := s.Columns[i].Cells
+		for clip := range element.Children() {
+			if clip.Name() != "SoundCells" || len(cells) == 0 {
+				continue
+			}
+			seconds := func(value int) float64 { return clip.Value(value).Float() / s.Output.FPS }
+			if path := files[cells[0].Level]; path != "" {
+				clips = append(clips, program.Clip{
+					Path: path, CutHead: seconds(0), CutTail: seconds(1), Start: seconds(2) - float64(from-1)/r.fps, Volume: element.Value(0).Float(),
+				})
+			}
+			cells = cells[1:]
+		}
+	}
+	return clips
+}
