@@ -82,7 +82,7 @@ class Application {
   /** Gives the plug-in an object, and remembers what it stands for. */
   handle(type, subject, members) {
     const object = this.audit.object(type, { typename: { value: type }, ...members });
-    this.handles.set(object, { type, ...subject });
+    this.handles.set(object, { ...subject, type });
     return object;
   }
 

@@ -21,6 +21,12 @@ const source = {
 const regionOf = ({ left, top, width, height, right = left + width, bottom = top + height }) => rect(left, top, right, bottom);
 const fullScale = (componentSize, fullRange) => (componentSize === 8 ? 255 : fullRange ? 65535 : 32768);
 
+/** Swaps rows and columns, which turns chunky samples into planar ones, and back. */
+function transposed(values, columns) {
+  const rows = values.length / columns;
+  return values.map((_, i) => values[i % rows * columns + Math.floor(i / rows)]);
+}
+
 /** Returns the module. Images that have not been disposed of are kept in `app.images`. */
 function imagingModule(app) {
   const { audit } = app;
@@ -41,8 +47,11 @@ function imagingModule(app) {
     return app.handle("PhotoshopImageData", { live, ...facts }, {
       ...Object.fromEntries(Object.entries(facts).map(([key, value]) => [key, { value }])),
       getData: {
-        takes: [r.optional(r.shape({ "chunky?": r.oneOf(true), "fullRange?": r.boolean }))],
-        later: ({ fullRange } = {}) => pack(live(), components, fullScale(componentSize, fullRange)),
+        takes: [r.optional(r.shape({ "chunky?": r.boolean, "fullRange?": r.boolean }))],
+        later: ({ chunky = true, fullRange } = {}) => {
+          const values = pack(live(), components, fullScale(componentSize, fullRange));
+          return chunky ? values : transposed(values, components);
+        },
       },
       dispose: { takes: [], now: () => void app.images.delete(image) },
     });
@@ -134,14 +143,14 @@ function imagingModule(app) {
     doc.selectPixels(old.map(([v], x, y) => [Math.max(v, patch.cover(x, y))], union(old.bounds, patch.bounds)));
   }
 
-  function createImageDataFromBuffer(values, { width, height, components, colorSpace: space, colorProfile = "", fullRange }) {
+  function createImageDataFromBuffer(values, { width, height, components, colorSpace: space, colorProfile = "", chunky = true, fullRange }) {
     const componentSize = values.BYTES_PER_ELEMENT * 8;
     const full = fullScale(componentSize, fullRange);
     const gray = space === "Grayscale";
     audit.check(r.oneOf(width * height * components), values.length, "the length of the buffer");
     audit.check(gray ? r.oneOf(1, 2) : r.oneOf(3, 4), components, `the components of ${space}`);
     if (values.some((v) => v > full)) throw audit.violation("16-bit samples above 32768 need fullRange");
-    return imageData("createImageDataFromBuffer", unpack(values, { width, height, components }, full),
+    return imageData("createImageDataFromBuffer", unpack(chunky ? values : transposed(values, width * height), { width, height, components }, full),
       { gray, alpha: components % 2 === 0, componentSize, colorProfile });
   }
 
@@ -187,7 +196,7 @@ function imagingModule(app) {
         r.rule("a Uint8Array or Uint16Array", (v) => v instanceof Uint8Array || v instanceof Uint16Array),
         r.shape({
           width: r.integer(1), height: r.integer(1), components: r.integer(1, 4), colorSpace,
-          "chunky?": r.oneOf(true), "colorProfile?": r.string, "fullRange?": r.boolean,
+          "chunky?": r.boolean, "colorProfile?": r.string, "fullRange?": r.boolean,
         }),
       ],
       later: createImageDataFromBuffer,

@@ -16,12 +16,14 @@ const rectangle = (bounds) =>
   ({ _obj: "rectangle", ...Object.fromEntries(Object.entries(boundsObject(bounds)).map(([key, v]) => [key, unit("pixelsUnit", v)])) });
 
 /** Text is described in points, and its place as a share of the canvas. */
-function textKey({ width, height, resolution }, text) {
+function textKey({ app, state: { width, height, resolution } }, text) {
+  const font = app.fonts.find(({ postScriptName }) => postScriptName === text.font);
   const points = (length) => unit("pointsUnit", length * 72 / resolution);
   const span = { from: 0, to: text.contents.length + 1 };
   const [red, grain, blue] = text.color;
   const textStyle = {
-    _obj: "textStyle", fontPostScriptName: text.font, size: points(text.size), impliedFontSize: points(text.size), tracking: text.tracking,
+    _obj: "textStyle", fontPostScriptName: text.font, fontName: font?.family, fontStyleName: font?.style,
+    size: points(text.size), impliedFontSize: points(text.size), tracking: text.tracking,
     color: { _obj: "RGBColor", red, grain, blue }, autoLeading: text.leading === null, ...(text.leading !== null && { leading: points(text.leading) }),
   };
   return {
@@ -66,7 +68,7 @@ const readers = {
   layerFXVisible: () => true,
   adjustment: (layer) => layer.adjustment && [copy(layer.adjustment)],
   smartObject: (layer) => layer.filters && { _obj: "smartObject", ...(layer.filters.length && { filterFX: layer.filters.map(filterFX) }) },
-  textKey: (layer, doc) => layer.text && textKey(doc.state, layer.text),
+  textKey: (layer, doc) => layer.text && textKey(doc, layer.text),
 };
 
 function readLayer(doc, layer, names, { failOnMissingProperty = true } = {}) {
