@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -55,26 +56,24 @@ func (c *Conn) Call(ctx context.Context, operation string, args any, blobs [][]b
 	if err := ctx.Err(); err != nil {
 		return nil, fault.From(err)
 	}
-	if _, ok := ctx.Deadline(); !ok {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, c.waits.call)
-		defer cancel()
+	deadline, ok := ctx.Deadline()
+	if !ok {
+		deadline = time.Now().Add(c.waits.call)
 	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
 	id, replied := c.expect()
 	defer c.forget(id)
-	deadline, _ := ctx.Deadline()
 	expires := min(deadline.UnixMilli(), time.Now().Add(c.waits.start).UnixMilli())
 	text, err := encodeCommand(message{Type: "command", ID: id, Name: operation, Expires: expires}, args, blobs)
 	if err != nil {
 		return nil, err
 	}
-	answered := make(chan struct{})
+	var answered atomic.Bool
 	// Sending goes on by itself, because a message that was cut short would cost every other call the connection.
 	go func() {
 		c.send(text, blobs)
-		select {
-		case <-answered:
-		case <-ctx.Done():
+		if <-ctx.Done(); !answered.Load() {
 			c.send(fmt.Appendf(nil, `{"type":"cancel","id":%d}`, id), nil)
 		}
 	}()
@@ -82,7 +81,7 @@ func (c *Conn) Call(ctx context.Context, operation string, args any, blobs [][]b
 	if err != nil {
 		return nil, err
 	}
-	close(answered)
+	answered.Store(true)
 	switch {
 	case reply.Error != nil && reply.Error.Code == fault.Cancelled && ctx.Err() != nil:
 		return nil, fault.From(ctx.Err())

@@ -22,8 +22,6 @@ export interface Answer {
 export interface Operations {
   handle(operation: string, args: any, blobs: Uint8Array[], peer: Peer, call: Call): Promise<Answer>;
   leave(peer: Peer): Promise<void> | void;
-  /** While this is false, as when another peer is amid a transaction, the peer's commands wait and others pass them. */
-  admits?(peer: Peer): boolean;
 }
 
 export interface Failure {
@@ -44,8 +42,6 @@ export interface Services {
   folder(): Promise<Folder | null>;
   allows(set: string, action: string): boolean;
   allowed(): AllowedAction[];
-  /** Has admits asked again. That happens anyway after each handle and leave. */
-  wake(): void;
 }
 
 /** A text frame after the handshake. message.go describes the fields. */

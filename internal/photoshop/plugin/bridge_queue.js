@@ -107,7 +107,7 @@ class Queue {
     return command;
   }
 
-  /** Does all that can be done now, unless that is already under way. */
+  /** Does all that is waiting, unless that is already under way. */
   async work() {
     if (this.working) return;
     this.working = true;
@@ -123,7 +123,7 @@ class Queue {
     if (gone) return async () => this.operations.leave(gone);
     // Timers stand still while Photoshop holds the thread, so the clock has the last word.
     [...this.waiting].filter((command) => Date.now() >= command.expires).forEach((command) => this.expire(command));
-    const command = (this.running = [...this.waiting].find(({ peer }) => this.operations.admits?.(peer) ?? true));
+    const command = (this.running = [...this.waiting][0]);
     return command && (() => this.remove(command).run(this.operations));
   }
 }

@@ -15,11 +15,8 @@ let links = [];
 /** @type {import("./bridge").Services["notify"]} */
 const notify = (name, data) => links.forEach((link) => link.send?.({ type: "notice", name, data }));
 
-/** @type {Queue} */
-const queue = new Queue(operations.create({ notify, folder, allows, allowed, wake: () => void queue.work() }));
-
 const context = {
-  queue,
+  queue: new Queue(operations.create({ notify, folder, allows, allowed })),
   info: { photoshop: uxp.host.version, uxp: uxp.versions.uxp, plugin: uxp.versions.plugin, instance: randomHex() },
   changed: () => panel.showConnection(links.map((link) => link.state)),
 };
