@@ -18,6 +18,7 @@ import (
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/job"
 	"github.com/easel/easel/internal/typeset"
+	"github.com/easel/easel/internal/workflow"
 	"github.com/easel/easel/internal/workspace"
 )
 
@@ -47,7 +48,9 @@ func New(settings config.Settings) (*App, error) {
 	a.editor = &edit.Editor{Workspace: files, Fonts: a.fonts, Limits: settings.Limits, Events: a.Events}
 	a.core = &core.Core{Version: Version(), Settings: settings, Workspace: files, Jobs: &a.jobs, Events: a.Events}
 	a.addHosts(canvas.New(settings.State, files, a.fonts, settings.Limits))
-	a.tools = slices.Concat(a.core.Tools(), a.editor.Tools())
+	workflows := &workflow.Toolset{Settings: settings, Workspace: files}
+	a.core.Workflows = workflows.Parts
+	a.tools = slices.Concat(a.core.Tools(), workflows.Tools(), a.editor.Tools())
 	a.addVision()
 	a.addGIMP()
 	a.addPhotoshop()

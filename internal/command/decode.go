@@ -32,6 +32,10 @@ func ParseArguments(text []byte) (Arguments, error) {
 	return args, nil
 }
 
+// Later stands for an argument whose value is not known yet, so that the others can be checked. A step that has one
+// is prepared again before it runs.
+type Later struct{}
+
 // decoder fills a tool's argument struct. It takes the slips that have one meaning, since clients and models make
 // them often: a number in quotes, JSON inside a string, one item for a list, null for "left out", and any letter case
 // in a choice.
@@ -41,6 +45,9 @@ type decoder struct {
 }
 
 func (d *decoder) decode(dst reflect.Value, s *shape, given any, name string) error {
+	if is[Later](given) {
+		return nil
+	}
 	if dst.Kind() == reflect.Pointer {
 		dst.Set(reflect.New(s.goType))
 		dst = dst.Elem()
@@ -225,6 +232,10 @@ func (d *decoder) decodeSelector(dst reflect.Value, s *shape, members map[string
 	}
 	selector := s.params[0]
 	given := members[selector.name]
+	if is[Later](given) {
+		return "", fault.New(fault.InvalidArgument, "%s cannot come from an earlier result", prefix+selector.name).
+			WithHint("Write it out, since it decides which other arguments apply.")
+	}
 	if given == nil && selector.required {
 		return "", nil
 	}

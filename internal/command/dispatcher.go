@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/easel/easel/internal/config"
@@ -23,6 +24,7 @@ const CoreToolset = "core"
 type Dispatcher struct {
 	tools     []*Tool
 	disabled  []*Tool
+	extended  atomic.Pointer[[]*Tool]
 	allow     []config.Level
 	workspace *workspace.Workspace
 	jobs      *job.Runner
@@ -53,13 +55,21 @@ func NewDispatcher(tools []*Tool, settings config.Settings, files *workspace.Wor
 	return d, nil
 }
 
-// Tools returns the enabled tools, in the order of their declaration.
-func (d *Dispatcher) Tools() []*Tool { return d.tools }
+// Tools returns the enabled tools, in the order of their declaration, and then those of extensions.
+func (d *Dispatcher) Tools() []*Tool {
+	if extended := d.extended.Load(); extended != nil {
+		return *extended
+	}
+	return d.tools
+}
+
+// Extend replaces the tools of extensions. Calls that are running keep the tool that they started with.
+func (d *Dispatcher) Extend(tools []*Tool) { d.extended.Store(new(slices.Concat(d.tools, tools))) }
 
 // Find returns an enabled tool.
 func (d *Dispatcher) Find(name string) (*Tool, error) {
 	var known []string
-	for _, tool := range d.tools {
+	for _, tool := range d.Tools() {
 		if tool.Name == name {
 			return tool, nil
 		}
@@ -117,17 +127,22 @@ func (d *Dispatcher) execute(ctx context.Context, request Request, log *slog.Log
 	if err != nil {
 		return Result{}, err
 	}
-	step, err := d.prepare(tool, args)
+	step, err := d.prepare(tool, args, nil)
 	if err != nil {
 		return Result{}, err
 	}
-	step.peek = request.Peek
 	options := job.Options{Name: tool.Name, Patience: request.Patience, Watch: request.Watch}
 	if tool.Control {
 		options.Patience = 0
 	}
 	value, running, err := d.jobs.Run(ctx, options, func(ctx context.Context) (any, error) {
-		return d.transact(job.Part(ctx, 0, 1, tool.Title), step)
+		var result Result
+		ctx = job.Part(ctx, 0, 1, tool.Title)
+		err := d.transact(ctx, step.Label(), request.Peek, func(u *unit) (err error) {
+			result, err = step.run(&Call{Context: ctx, dispatcher: d, tool: tool, unit: u})
+			return err
+		})
+		return result, err
 	})
 	if running != nil {
 		log.Debug("call goes on as a job", "job", running.ID)
@@ -142,21 +157,26 @@ func (d *Dispatcher) execute(ctx context.Context, request Request, log *slog.Log
 	return result, err
 }
 
-// transact runs a step as one unit of work. If the unit wants a lock that it cannot safely wait for, it is rolled
-// back and run again with its locks taken beforehand, in order.
-func (d *Dispatcher) transact(ctx context.Context, step *Step) (Result, error) {
+// transact does work as one unit. If the unit wants a lock that it cannot safely wait for, it is rolled back and
+// run again with its locks taken beforehand, in order.
+func (d *Dispatcher) transact(ctx context.Context, label string, peek bool, work func(*unit) error) error {
 	var keys []string
 	for {
-		u := &unit{locks: &d.locks, events: d.events}
-		result, err := d.attempt(ctx, step, u, keys)
+		u := &unit{locks: &d.locks, events: d.events, written: map[string]workspace.File{}}
+		err := u.attempt(ctx, keys, func() error {
+			if err := work(u); err != nil || peek {
+				return err
+			}
+			return u.commit(ctx, label)
+		})
 		if u.wanted == "" {
-			return result, err
+			return err
 		}
 		keys = slices.Sorted(slices.Values(append(u.locked, u.wanted)))
 	}
 }
 
-func (d *Dispatcher) attempt(ctx context.Context, step *Step, u *unit, keys []string) (result Result, err error) {
+func (u *unit) attempt(ctx context.Context, keys []string, work func() error) (err error) {
 	defer func() {
 		if undoErr := u.end(); undoErr != nil {
 			u.wanted = ""
@@ -165,11 +185,8 @@ func (d *Dispatcher) attempt(ctx context.Context, step *Step, u *unit, keys []st
 	}()
 	for _, key := range keys {
 		if err := u.lock(ctx, key); err != nil {
-			return Result{}, err
+			return err
 		}
 	}
-	if result, err = step.run(&Call{Context: ctx, dispatcher: d, tool: step.tool, unit: u}); err != nil || step.peek {
-		return result, err
-	}
-	return result, u.commit(ctx, step.Label())
+	return work()
 }

@@ -2,6 +2,9 @@ package command
 
 import (
 	"io"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/event"
@@ -44,6 +47,7 @@ func (c *Call) WriteFile(out Output) (workspace.File, error) {
 	file, change, err := c.dispatcher.workspace.Write(c, out.Path, options, out.Write)
 	if err == nil {
 		c.unit.record(change, event.FileWritten, out.Path)
+		c.unit.written[out.Path.String()] = file
 	}
 	return file, err
 }
@@ -61,7 +65,13 @@ func (c *Call) DeleteFile(path workspace.Path) error {
 	return err
 }
 
+// Written returns the files that the call's unit of work has written so far, and not deleted since, by path.
+func (c *Call) Written() []workspace.File {
+	return slices.SortedFunc(maps.Values(c.unit.written), func(a, b workspace.File) int { return strings.Compare(a.Path, b.Path) })
+}
+
 func (u *unit) record(change *workspace.Change, kind event.Kind, path workspace.Path) {
+	delete(u.written, path.String())
 	u.files, u.news = append(u.files, change), append(u.news, event.Event{Kind: kind, Path: path.String()})
 }
 

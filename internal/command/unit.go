@@ -24,8 +24,9 @@ type unit struct {
 	// locked is sorted, and locks are awaited only in that order, so two units never wait for each other.
 	locked []string
 	// held is in order of last use.
-	held  []holding
-	files []*workspace.Change
+	held    []holding
+	files   []*workspace.Change
+	written map[string]workspace.File
 	// news is published if the unit commits.
 	news []event.Event
 	// wanted is a lock that could not be awaited in order. The unit must be run again with it taken first.

@@ -1,4 +1,4 @@
-// Package core is the toolset that is always on: status, jobs, events, files and batches.
+// Package core is the toolset that is always on: status, jobs, events and files.
 package core
 
 import (
@@ -18,12 +18,14 @@ type Core struct {
 	Jobs      *job.Runner
 	Events    *event.Log
 	Hosts     []host.Host
+	// Workflows needs a call, to learn which tools they can use.
+	Workflows func(*command.Call) []command.Part
 	Probes    []command.Probe
 }
 
 // Tools declares the toolset.
 func (c *Core) Tools() []*command.Tool {
-	tools := []*command.Tool{c.status(), c.jobStatus(), c.jobCancel(), c.events(), c.filesList(), c.filesDelete(), c.batch()}
+	tools := []*command.Tool{c.status(), c.jobStatus(), c.jobCancel(), c.events(), c.filesList(), c.filesDelete()}
 	for _, tool := range tools {
 		tool.Toolset = command.CoreToolset
 	}

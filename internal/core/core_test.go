@@ -232,3 +232,18 @@ func TestJobs(t *testing.T) {
 	}
 	e.Refuse(fault.JobNotFound, "job_cancel", `{"job": "job-absent"}`)
 }
+
+func TestFilesListShowsWhatHasPiledUp(t *testing.T) {
+	e := apptest.New(t)
+	e.Call("document_create", `{"width": 40, "height": 30}`)
+	var bytes float64
+	for _, name := range []string{"a.png", "deep/b.tif"} {
+		bytes += e.Call("document_export", `{"path": "`+name+`"}`).JSON["bytes"].(float64)
+	}
+	e.Call("document_export", `{"path": "retouched.png"}`)
+	e.Put("retouched.png", []byte("by hand"))
+	listed := e.Call("files_list", `{"outputs": true, "limit": 1}`).JSON
+	if largest := listed["files"].([]any)[0].(map[string]any); listed["total"] != 2.0 || listed["bytes"] != bytes || largest["path"] != e.Path("deep/b.tif") {
+		t.Error(listed)
+	}
+}

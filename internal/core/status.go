@@ -60,6 +60,7 @@ func (c *Core) status() *command.Tool {
 		for _, probe := range c.Probes {
 			status.Parts = append(status.Parts, probe(call)...)
 		}
+		status.Parts = append(status.Parts, c.Workflows(call)...)
 		for _, j := range c.Jobs.List() {
 			if j.Status().State == job.Running {
 				status.RunningJobs++

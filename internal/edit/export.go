@@ -27,6 +27,7 @@ type exportArgs struct {
 	SRGB        bool         `json:"srgb" doc:"Convert to sRGB, rather than embed the document's colour profile."`
 	Overwrite   bool         `json:"overwrite" doc:"Replace an existing file. One that Easel did not write needs the destructive level."`
 	Approximate bool         `json:"approximate" doc:"Export even if a visible layer is unrendered, without what it lists."`
+	MaxSize     int          `json:"max_size" range:"1," doc:"Shrink the longer side to this. Nothing is enlarged."`
 	picturing
 	sizing
 	onDocument
@@ -69,6 +70,9 @@ func (t *target) export(a exportArgs) (exportResult, error) {
 		return result, err
 	}
 	view.Size, view.Depth, view.Approximate = a.from(view.Region.Size()), pixel.Depth(a.Depth), a.Approximate
+	if a.MaxSize != 0 {
+		view.Size = host.Fit(view.Size, image.Pt(a.MaxSize, a.MaxSize))
+	}
 	if t.noteIfStretched(a.sizing); a.Approximate && t.approximate(view) {
 		t.note("The picture lacks what document_info lists as unrendered.")
 	}

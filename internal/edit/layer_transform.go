@@ -19,14 +19,15 @@ type offset struct {
 
 // transforming is comparable, so that "nothing given" is its zero value.
 type transforming struct {
-	Move   *offset   `json:"move" doc:"Shift by these pixels."`
-	Scale  float64   `json:"scale" range:"0.001,100" doc:"A factor: 0.5 halves it."`
-	Rotate *float64  `json:"rotate" range:"-360,360" doc:"Degrees clockwise."`
-	Flip   direction `json:"flip" doc:"Mirror it."`
-	Align  string    `json:"align" enum:"center,left,right,top,bottom,top_left,top_center,top_right,center_left,center_right,bottom_left,bottom_center,bottom_right" doc:"Against the canvas. left, right, top and bottom move it one way only."`
-	Margin int       `json:"margin" range:"-1000000,1000000" doc:"With align: pixels from the edge."`
-	X      *int      `json:"x" range:"-1000000,1000000" doc:"Put its left edge here."`
-	Y      *int      `json:"y" range:"-1000000,1000000" doc:"Put its top edge here."`
+	Move    *offset   `json:"move" doc:"Shift by these pixels."`
+	Scale   float64   `json:"scale" range:"0.001,100" doc:"A factor: 0.5 halves it."`
+	Rotate  *float64  `json:"rotate" range:"-360,360" doc:"Degrees clockwise."`
+	Flip    direction `json:"flip" doc:"Mirror it."`
+	Align   string    `json:"align" enum:"center,left,right,top,bottom,top_left,top_center,top_right,center_left,center_right,bottom_left,bottom_center,bottom_right" doc:"Against the canvas. left, right, top and bottom move it one way only."`
+	Margin  int       `json:"margin" range:"-1000000,1000000" doc:"With align: pixels from the edge."`
+	X       *int      `json:"x" range:"-1000000,1000000" doc:"Put its left edge here."`
+	Y       *int      `json:"y" range:"-1000000,1000000" doc:"Put its top edge here."`
+	Percent bool      `json:"percent" doc:"width, height and margin are percentages of the canvas's."`
 	sizing
 }
 
@@ -49,7 +50,7 @@ func (e *Editor) layerTransform() *command.Tool {
 		for _, layer := range layers {
 			bounds = bounds.Union(layer.Bounds.Rectangle())
 		}
-		matrix := a.matrix(cmp.Or(bounds, t.doc.Bounds()), t.doc.Bounds())
+		matrix := a.inPixels(t.doc.Bounds().Size()).matrix(cmp.Or(bounds, t.doc.Bounds()), t.doc.Bounds())
 		var ops []host.Op
 		for _, layer := range t.wholes(layers) {
 			ops = append(ops, host.Transform{Layer: layer.ID, Matrix: matrix})
@@ -71,10 +72,26 @@ func (a transforming) check() error {
 		return fault.New(fault.InvalidArgument, "scale cannot go with width or height").WithHint("Give one or the other.")
 	case a.Align != "" && (a.X != nil || a.Y != nil):
 		return fault.New(fault.InvalidArgument, "align cannot go with x or y").WithHint("Use margin or move to shift an aligned layer.")
+	case a.Percent && a.Width == 0 && a.Height == 0 && a.Margin == 0:
+		return fault.New(fault.InvalidArgument, "percent means nothing without width, height or margin").WithHint("Give one of them.")
 	case a.Margin != 0 && (a.Align == "" || a.Align == "center"):
 		return fault.New(fault.InvalidArgument, "margin means nothing without an edge in align").WithHint("Align to an edge, or shift it with move.")
 	}
 	return a.sizing.check()
+}
+
+// inPixels resolves percentages. A margin is one of the shorter side, so that it is even all round.
+func (a transforming) inPixels(canvas image.Point) transforming {
+	of := func(percent, whole int) int {
+		if percent == 0 {
+			return 0
+		}
+		return side(math.Abs(float64(percent)*float64(whole)/100)) * cmp.Compare(percent, 0)
+	}
+	if a.Percent {
+		a.Width, a.Height, a.Margin = of(a.Width, canvas.X), of(a.Height, canvas.Y), of(a.Margin, min(canvas.X, canvas.Y))
+	}
+	return a
 }
 
 func (a transforming) matrix(bounds, canvas image.Rectangle) pixel.Matrix {

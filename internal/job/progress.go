@@ -26,3 +26,6 @@ func Part(ctx context.Context, index, count int, message string) context.Context
 	part.job.report(Progress{Percent: math.Floor(part.start), Message: message})
 	return context.WithValue(ctx, shareKey{}, part)
 }
+
+// Quiet returns a context whose parts report nothing, for work that runs beside other work.
+func Quiet(ctx context.Context) context.Context { return context.WithValue(ctx, shareKey{}, nil) }
