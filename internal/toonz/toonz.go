@@ -25,7 +25,11 @@ type Toolset struct {
 
 // Tools returns the toolset's tools.
 func (t *Toolset) Tools() []*command.Tool {
-	return append([]*command.Tool{}, t.renderTools()...)
+	tools := append([]*command.Tool{t.listTool(), t.inspectTool(), t.validateTool(), t.collectTool()}, t.renderTools()...)
+	for _, tool := range tools {
+		tool.Toolset = toolset
+	}
+	return tools
 }
 
 // checker returns a fresh view of the workspace, for one call.

@@ -97,8 +97,16 @@ func readDrawings(file io.ReaderAt, size int64, name string) (found content, _ e
 	if err != nil {
 		return found, err
 	}
-	found.drawings = setOf(drawings)
-	return found, nil
+	if found.drawings = setOf(drawings); level.Extension(name) != "pli" {
+		return found, nil
+	}
+	styles, err := intact.Styles(file, size)
+	for _, style := range styles {
+		if reference, ok := scene.StyleReference(style.Type, style.Text); ok {
+			found.references = append(found.references, reference)
+		}
+	}
+	return found, err
 }
 
 // examine looks into a resource whose files are there.
@@ -122,6 +130,7 @@ func (c *Checker) examine(r *Report, resource *Resource) {
 	}
 	if resource.Role == scene.Content && level.Extension(resource.Source.Name) == "tlv" {
 		c.add(r, resource, []scene.Reference{{Role: LevelPalette, Path: strings.TrimSuffix(resource.Path, path.Ext(resource.Path)) + ".tpl"}})
+		resource.LevelPalette = r.Resources[len(r.Resources)-1]
 	}
 }
 

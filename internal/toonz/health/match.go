@@ -65,12 +65,15 @@ type match struct {
 
 // trail returns the folded names in a resource's path, the level's own first.
 func trail(r *Report, resource *Resource) []string {
+	if resource.trail != nil {
+		return resource.trail
+	}
 	dir, name := path.Split(strings.ReplaceAll(filepath.ToSlash(cmp.Or(resource.Resolved, strings.TrimPrefix(resource.Path, "+"))), "/'", "'"))
 	name, _ = level.SplitLayer(name)
 	name, _ = r.Naming().Split(name)
-	names := strings.Split(workspace.Fold(dir+name), "/")
-	slices.Reverse(names)
-	return names
+	resource.trail = strings.Split(workspace.Fold(dir+name), "/")
+	slices.Reverse(resource.trail)
+	return resource.trail
 }
 
 func likeness(trail []string, dir string) int {

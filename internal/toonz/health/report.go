@@ -65,6 +65,10 @@ type Resource struct {
 	Repaired bool `json:"-"`
 	// Palette is the content of a palette's file.
 	Palette *tnz.Document `json:"-"`
+	// LevelPalette is a Toonz raster level's.
+	LevelPalette *Resource `json:"-"`
+
+	trail []string
 }
 
 // Files returns the absolute paths of the resource's files.
@@ -111,11 +115,21 @@ type Report struct {
 }
 
 // Naming returns the project's rule for numbered files.
-func (r *Report) Naming() level.Naming {
-	if r.Project == nil {
-		return level.Naming{}
+func (r *Report) Naming() level.Naming { return r.Project.Naming() }
+
+// Trim lets go of the scene and its text, and keeps what Checker.Suggest needs.
+func (r *Report) Trim() {
+	r.Scene = nil
+	for _, resource := range r.Resources {
+		exposed := &scene.Level{}
+		if resource.Level != nil && resource.Status != OK {
+			for _, cells := range resource.Level.Cells {
+				cells.Level, cells.Drawing.Suffix = nil, strings.Clone(cells.Drawing.Suffix)
+				exposed.Cells = append(exposed.Cells, cells)
+			}
+		}
+		resource.Level, resource.LevelName, resource.Value = exposed, strings.Clone(resource.LevelName), tnz.Value{}
 	}
-	return r.Project.Naming
 }
 
 func (r *Report) warn(hint, format string, args ...any) {

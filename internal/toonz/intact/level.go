@@ -72,7 +72,10 @@ func readTLV(c *cursor) (drawings []level.Drawing, _ error) {
 	return drawings, nil
 }
 
-func readPLI(c *cursor) (drawings []level.Drawing, _ error) {
+func readPLI(c *cursor) ([]level.Drawing, error) { return walkPLI(c, func(int64) {}) }
+
+// walkPLI lists the drawings, and stops at each style for it to be read up to its end.
+func walkPLI(c *cursor, style func(end int64)) (drawings []level.Drawing, _ error) {
 	switch string(c.take(4)) {
 	case "PLIM":
 	case "MILP":
@@ -88,7 +91,7 @@ func readPLI(c *cursor) (drawings []level.Drawing, _ error) {
 	c.skip(c.u16() + 4) // The program that wrote it, and a length that is not filled in.
 	count := c.u16()
 	c.skip(3) // The tolerance for closing gaps.
-	const endTag, drawingTag = 0, 22
+	const endTag, styleTag, drawingTag = 0, 20, 22
 	// Files end with no tag to say so, or with one.
 	for c.at < c.size && !c.short {
 		tag, length := c.pliTag()
@@ -96,7 +99,10 @@ func readPLI(c *cursor) (drawings []level.Drawing, _ error) {
 			break
 		}
 		next := c.at + length
-		if tag == drawingTag {
+		switch tag {
+		case styleTag:
+			style(next)
+		case drawingTag:
 			drawings = append(drawings, level.Drawing{Number: int(c.u16()), Suffix: c.suffix(version >= 150<<8)})
 		}
 		c.skip(max(next-c.at, 0))

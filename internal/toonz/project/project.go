@@ -16,8 +16,8 @@ import (
 type Project struct {
 	Path    string
 	Folders []Folder
-	Naming  level.Naming
-	// namingSource is Naming as the file has it.
+	naming  level.Naming
+	// namingSource is naming as the file has it.
 	namingSource string
 }
 
@@ -41,13 +41,21 @@ func Read(path string, doc *tnz.Document) (*Project, error) {
 	}
 	naming := root.Child("filePathProperties")
 	if standard := naming.Child("useStandard"); standard.Exists() && standard.Value(0).Int() != 1 {
-		p.Naming = level.Naming{Custom: true, AnyScript: naming.Child("acceptNonAlphabetSuffix").Value(0).Int() == 1, Letters: 1}
+		p.naming = level.Naming{Custom: true, AnyScript: naming.Child("acceptNonAlphabetSuffix").Value(0).Int() == 1, Letters: 1}
 		if letters := naming.Child("letterCountForSuffix"); letters.Exists() {
-			p.Naming.Letters = letters.Value(0).Int()
+			p.naming.Letters = letters.Value(0).Int()
 		}
 		p.namingSource = naming.Source()
 	}
 	return p, nil
+}
+
+// Naming returns the rule for numbered files, which for a nil project is the standard one.
+func (p *Project) Naming() level.Naming {
+	if p == nil {
+		return level.Naming{}
+	}
+	return p.naming
 }
 
 // Dir returns the project's folder.
@@ -121,11 +129,14 @@ func join(dir, tail string) string {
 // FileName returns the name of the project file in a folder with the given name.
 func FileName(folder string) string { return folder + suffixes[0] }
 
+// Usual lists the aliases that every new project has.
+var Usual = []string{"inputs", "drawings", "scenes", "extras", "outputs", "palettes", "scripts"}
+
 // Text returns a project file in which each usual alias, and each given one, is a folder of its own name. Numbered
 // files are named as in another project, which may be nil.
 func Text(like *Project, aliases ...string) []byte {
 	text := []byte("<project>\n  <version>\n    70 1\n  </version>\n  <folders>\n")
-	names := append([]string{"inputs", "drawings", "scenes", "extras", "outputs", "palettes", "scripts"}, aliases...)
+	names := slices.Concat(Usual, aliases)
 	for i, name := range names {
 		if slices.Index(names, name) == i {
 			text = fmt.Appendf(text, "    <folder name=%[1]s path=%[1]s/>\n", tnz.Quote(name))

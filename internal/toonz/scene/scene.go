@@ -73,7 +73,13 @@ type Level struct {
 }
 
 // Effect is a node of an effects graph.
-type Effect struct{ Type, Name string }
+type Effect struct {
+	Type string `json:"type"`
+	Name string `json:"name,omitempty"`
+}
+
+// IconFolder lies beside scenes, and holds their thumbnails.
+const IconFolder = "sceneIcons"
 
 // IsFile reports whether a name is a scene's.
 func IsFile(name string) bool {
@@ -138,7 +144,7 @@ func (r *reader) checkHeader() {
 
 func (r *reader) checkNumbers() {
 	// These hold names, and a name may be any word.
-	texts := []string{"name", "level", "soundLevel", "soundTextLevel", "style", "fxId", "text", "history"}
+	texts := []string{"name", "level", "soundLevel", "soundTextLevel", "style", "fxId", "text", "frame", "history"}
 	for _, stray := range r.Doc.NonFinite() {
 		if !slices.Contains(texts, stray.In.Name()) {
 			r.flaw(stray.Offset, "<%.40s> holds %.20s where a number belongs", stray.In.Name(), stray.Raw)
