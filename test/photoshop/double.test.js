@@ -191,6 +191,42 @@ behaviour("an unknown font, a numeric depth and a copy's id fail silently", asyn
   assert.equal((await app.createDocument({ width: 1, height: 1, depth: 16 })).bitsPerChannel, "bitDepth8");
 });
 
+behaviour("a fill goes through the selection to a new mask, and a crop can keep pixels", async ({ doc, patch, play, read }) => {
+  await patch([255, 0, 0, 255], 1);
+  await play(makeMask("hideAll"));
+  assert.deepEqual((await read()).reds, [102, 102, 102, 102]);
+  await doc.selection.selectRectangle(leftHalf);
+  const results = await play(
+    { _obj: "fill", using: { _enum: "fillContents", _value: "white" }, opacity: { _unit: "percentUnit", _value: 100 }, mode: { _enum: "blendMode", _value: "normal" } },
+    { _obj: "crop", to: { _obj: "rectangle", left: px(1), top: px(0), right: px(3), bottom: px(2) }, angle: { _unit: "angleUnit", _value: 0 }, delete: false });
+  assert.deepEqual(results, [{}, {}]);
+  assert.deepEqual([(await read()).reds, doc.backgroundLayer, doc.layers[1].bounds.left], [[255, 102], null, -1]);
+});
+
+behaviour("a placed file centres on the selection, and inherits opacity", async ({ double, doc, play }) => {
+  const files = double.uxp.storage.localFileSystem;
+  const file = await (await files.getTemporaryFolder()).createFile("a.png");
+  await doc.saveAs.png(file);
+  await doc.createPixelLayer({ opacity: 20 });
+  await doc.selection.selectRectangle(leftHalf);
+  await play({
+    _obj: "placeEvent", null: { _path: files.createSessionToken(file), _kind: "local" },
+    freeTransformCenterState: { _enum: "quadCenterState", _value: "QCSAverage" },
+  });
+  assert.deepEqual([doc.layers[0].kind, doc.layers[0].bounds.left, doc.layers[0].opacity], ["smartObject", -1, 20]);
+});
+
+behaviour("another Photoshop reads the layers of a saved file", async ({ double, home, doc, patch, play }) => {
+  await doc.createLayerGroup({ name: "Grün", fromLayers: await patch([255, 0, 0, 255], 1, { blendMode: "screen" }), opacity: 50 });
+  await play(makeMask("revealAll"));
+  const file = await (await double.uxp.storage.localFileSystem.getTemporaryFolder()).createFile("a.psb");
+  await doc.saveAs.psb(file, {}, true);
+  const { app } = new Double(double.manifest, home);
+  const opened = app.asUser(() => app.formats.open(file.nativePath));
+  assert.deepEqual(opened.allLayers.map(({ name }) => name), ["Grün", "Layer 2", "Background"]);
+  assert.deepEqual(opened.render(), double.app.active.render());
+}, { depth: 16 });
+
 behaviour("files come back as they were saved, and open only once", async ({ double, app, doc, patch, read }) => {
   await patch([255, 0, 0, 255], 1);
   const folder = await double.uxp.storage.localFileSystem.getTemporaryFolder();

@@ -1,4 +1,4 @@
-// Opening and saving. The double reads PNG, and the layered files that it wrote itself.
+// Opening and saving. The double reads PNG, PSD and PSB, and remembers what was live in the layered files that it wrote.
 "use strict";
 
 const fs = require("node:fs");
@@ -8,6 +8,7 @@ const { Refusal } = require("./audit");
 const { Document, copy } = require("./document");
 const { readPNG, writePNG } = require("./png");
 const { writePSD } = require("./psd");
+const { readPSD } = require("./psd-read");
 
 const digest = (data) => createHash("sha256").update(data).digest("hex");
 
@@ -32,7 +33,7 @@ class Formats {
     if (/\.(cr[23]|nef|arw|dng|raf|orf|rw2)$/i.test(file)) throw this.app.wouldOpenDialog("opening a raw file");
     const data = fs.readFileSync(file);
     const state = this.#layered.get(digest(data));
-    const picture = state ? { state } : readPNG(data);
+    const picture = state ? { state } : readPNG(data) ?? readPSD(data, this.app.audit);
     if (!picture) {
       this.app.audit.notRendered("decoding", { file });
       throw new Refusal(-1, "Das Dokument konnte nicht geöffnet werden.");

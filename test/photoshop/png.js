@@ -76,4 +76,4 @@ function writePNG(pixels, { width, height, depth, gray }, opaque, icc) {
   ]);
 }
 
-module.exports = { readPNG, writePNG, bytesOf, uint32 };
+module.exports = { readPNG, writePNG, samplesOf, bytesOf, uint32 };

@@ -64,4 +64,4 @@ function writePSD(doc, large, icc) {
     uint16(0), planes);
 }
 
-module.exports = { writePSD };
+module.exports = { writePSD, blendKeys };
