@@ -212,16 +212,8 @@ func readLink(path string, info fs.FileInfo) (string, bool) {
 
 // match returns the existing name that a missing one stands for, or else the missing one.
 func (k *walker) match(dir place, name string) (string, error) {
-	var same, similar []string
-	folded, composed := Fold(name), norm.NFC.String(name)
-	for _, existing := range k.w.names(dir) {
-		if Fold(existing) == folded {
-			similar = append(similar, existing)
-			if norm.NFC.String(existing) == composed {
-				same = append(same, existing)
-			}
-		}
-	}
+	similar := k.w.spelledLike(dir, name)
+	same := slices.DeleteFunc(slices.Clone(similar), func(existing string) bool { return norm.NFC.String(existing) != norm.NFC.String(name) })
 	switch {
 	case len(same) == 1:
 		return same[0], nil

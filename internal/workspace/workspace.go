@@ -23,7 +23,8 @@ type Workspace struct {
 	state   string
 	private []string
 	// link makes a hard link. Tests replace it to stand for a file system that has none.
-	link func(dir *os.Root, from, to string) error
+	link      func(dir *os.Root, from, to string) error
+	spellings spellings
 
 	mu sync.Mutex
 	// made holds the folders that were created for writes of which none is kept yet.
