@@ -27,6 +27,7 @@ func installCommand() *cobra.Command {
 			return nil
 		},
 	})
+	install.AddCommand(installPhotoshopCommand())
 	return install
 }
 
