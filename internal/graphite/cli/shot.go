@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/graphite/document"
+)
+
+// The nodes that a shot rewrites, or adds.
+const (
+	// AnimationTime is the one node through which a document moves.
+	AnimationTime = "graphene_core::animation::AnimationTimeNode"
+	quantizeTime  = "graphene_core::animation::QuantizeAnimationTimeNode"
+	extend        = "graphic_nodes::graphic::ExtendNode"
+	multiply      = "math_nodes::MultiplyNode"
+	subtract      = "math_nodes::SubtractNode"
+)
+
+// shot is one export. The engine draws a still only from the document's origin, at time zero and on nothing, so
+// anything else is written into the document. Its own GIFs are of no use: they round the frame rate, and have a
+// palette for each frame.
+type shot struct {
+	View
+	seconds  float64
+	backdrop *document.Color
+}
+
+func (s shot) source(doc *document.Document, flat *document.Flat) ([]byte, error) {
+	if s.X == 0 && s.Y == 0 && s.seconds == 0 && s.backdrop == nil {
+		return doc.Marshal()
+	}
+	r := rewriter{corner: document.Vec2{s.X, s.Y}, copies: map[moment]document.Input{}}
+	export := r.copy(flat.Output, s.seconds)
+	size := document.Vec2{float64(s.Width) / cmp.Or(s.Scale, 1), float64(s.Height) / cmp.Or(s.Scale, 1)}
+	if !slices.ContainsFunc(flat.Steps, func(step *document.Step) bool { return step.Node.Proto == document.CreateArtboard }) {
+		export = r.artboard(export, document.Vec2{-s.X, -s.Y}, size, document.Color{})
+	}
+	if s.backdrop != nil {
+		nothing := document.Input{Value: document.Empty(document.List, document.GraphicType)}
+		export = r.add(&document.Node{Proto: extend}, r.artboard(nothing, document.Vec2{-2, -2}, document.Vec2{size[0] + 4, size[1] + 4}, *s.backdrop), export)
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	return (&document.Document{Network: &document.Network{Exports: []document.Input{export}, Nodes: r.nodes}}).Marshal()
+}
+
+// rewriter copies a document into one network, with its artboards moved and its clock stopped.
+type rewriter struct {
+	corner document.Vec2
+	nodes  []*document.Node
+	copies map[moment]document.Input
+	err    error
+}
+
+// moment is a step as it is at some time. Stop motion shows one step at several.
+type moment struct {
+	step    *document.Step
+	seconds float64
+}
+
+func constant(tag string, data any) document.Input {
+	return document.Input{Value: document.Value{Tag: tag, Data: data}}
+}
+
+func (r *rewriter) add(node *document.Node, inputs ...document.Input) document.Input {
+	node.ID, node.Inputs = document.ID(len(r.nodes)+1), inputs
+	if r.nodes = append(r.nodes, node); len(r.nodes) > 2*document.MaxNodes {
+		r.err = fault.New(fault.LimitExceeded, "the document shows too many nodes at different times")
+	}
+	return document.Input{Kind: document.Link, Node: node.ID}
+}
+
+func (r *rewriter) artboard(content document.Input, location, size document.Vec2, background document.Color) document.Input {
+	return r.add(&document.Node{Proto: document.CreateArtboard},
+		content, constant("DVec2", location), constant("DVec2", size), constant("Color", background), constant("Bool", false))
+}
+
+func (r *rewriter) copy(wire document.Wire, seconds float64) document.Input {
+	if wire.Step == nil {
+		return *wire.Input
+	}
+	key := moment{wire.Step, seconds}
+	if _, done := r.copies[key]; !done && r.err == nil {
+		r.copies[key] = r.copyStep(wire.Step, seconds)
+	}
+	return r.copies[key]
+}
+
+func (r *rewriter) copyStep(step *document.Step, seconds float64) document.Input {
+	if step.Node.Proto == quantizeTime && len(step.Inputs) > 0 && seconds != 0 {
+		return r.copy(step.Inputs[0], r.quantized(step, seconds))
+	}
+	inputs := make([]document.Input, len(step.Inputs))
+	for i, wire := range step.Inputs {
+		inputs[i] = r.copy(wire, seconds)
+	}
+	switch step.Node.Proto {
+	case AnimationTime:
+		rate := constant("F64", 1.0)
+		if len(inputs) > 1 {
+			rate = inputs[1]
+		}
+		return r.add(&document.Node{Proto: multiply}, constant("F64", seconds), rate)
+	case document.CreateArtboard:
+		if len(inputs) > 1 {
+			inputs[1] = r.add(&document.Node{Proto: subtract}, inputs[1], constant("DVec2", r.corner))
+		}
+	}
+	return r.add(new(*step.Node), inputs...)
+}
+
+func (r *rewriter) quantized(step *document.Step, seconds float64) float64 {
+	quantum := 1.0
+	if len(step.Inputs) > 1 {
+		given := step.Inputs[1].Input
+		if given == nil {
+			r.err = fault.New(fault.Unsupported, "the quantum of %s comes from a node, so %s cannot be set to a time", step.Place, name).
+				WithHint("Give the quantum as a number.")
+			return seconds
+		}
+		quantum, _ = given.Value.Number()
+	}
+	if quantum == 0 {
+		return seconds
+	}
+	return math.Round(seconds*(1/quantum)) / (1 / quantum)
+}
