@@ -7,6 +7,7 @@
 //		name | types | flags | default, as a document stores it
 //
 // Where a node lists several types, the nth type of each input and of the output belong together.
+// A default is the engine's, except where it has none or an empty list would stand for one item.
 package catalog
 
 import (
@@ -46,6 +47,8 @@ type Node struct {
 	Reaches string
 	// Strict nodes need every input. The engine gives the others defaults for missing last inputs.
 	Strict bool
+	// Unusable nodes are listed by the engine, which then finds no implementation of them.
+	Unusable bool
 
 	outputs column
 }
@@ -138,7 +141,7 @@ func parseNode(cells []string) *Node {
 	flags := parseFlags(cells[4])
 	return &Node{
 		ID: cells[0], Type: shorten(cells[0]), Name: cells[1], Category: cells[2], outputs: strings.Fields(cells[3]), Description: cells[5],
-		Extract: flags["extract"], Inject: flags["inject"], Reaches: flags["reaches"], Strict: flags["strict"] != "",
+		Extract: flags["extract"], Inject: flags["inject"], Reaches: flags["reaches"], Strict: flags["strict"] != "", Unusable: flags["unusable"] != "",
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 
 // The limits of a document.
 const (
-	MaxBytes = 64 << 20
+	MaxBytes = 32 << 20
 	MaxNodes = 200_000
 	// maxDepth is the deepest JSON that Graphite's own reader accepts.
 	maxDepth = 127

@@ -114,7 +114,7 @@ type Ramp struct {
 
 // NewRamp spaces colours evenly, with the settings of a file that names none.
 func NewRamp(colors ...Color) *Ramp {
-	return &Ramp{Colors: colors, Space: "RgbGamma", Spread: "Pad", HueDirection: "Shorter", Interpolation: "Linear"}
+	return &Ramp{Colors: append([]Color{}, colors...), Space: "RgbGamma", Spread: "Pad", HueDirection: "Shorter", Interpolation: "Linear"}
 }
 
 // ValueFromJSON reads a tagged value from a tree that ReadJSON made.

@@ -41,8 +41,8 @@ func (g *Graph) Expand(args map[string]any) (*document.Document, map[string]any,
 	return &document.Document{Network: network, Metadata: e.describe(network, nil)}, params, nil
 }
 
-// mostNodes keeps an expanded graph, with its metadata, well within document.MaxBytes.
-const mostNodes = 20_000
+// mostNodes bounds what a short graph can grow into. A layer counts as seven.
+const mostNodes = 10_000
 
 type expander struct {
 	problems
@@ -280,7 +280,7 @@ func (e *expander) stack(tree any) (document.Input, error) {
 	for i := 0; i < len(entries) && !e.stopped(); i++ {
 		at := site{e.at.node, fmt.Sprintf("%s[%d]", e.at.input, i)}
 		content, name := e.input(at, reference(entries[i]), drawable), at.name()
-		if content.Kind == document.Link {
+		if content.Kind == document.Link && e.nodes[content.Node-1].Network == nil {
 			name = e.nodes[content.Node-1].Name
 		}
 		below = e.wrap(merge, name, below, content)

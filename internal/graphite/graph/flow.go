@@ -2,6 +2,7 @@ package graph
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ func (types wireTypes) of(wire document.Wire) catalog.Type {
 	switch {
 	case wire.Step != nil:
 		return types[wire.Step]
-	case wire.Input.Kind == document.Constant:
+	case wire.Input.Kind == document.Constant && (wire.Input.Value.HasKnownTag() || catalog.Members(wire.Input.Value.Tag) != nil):
 		return catalog.TypeOf(wire.Input.Value)
 	case wire.Input.Kind == document.Reflection:
 		return nodePath
@@ -33,7 +34,7 @@ func (v *validator) checkFlow(flat *document.Flat) {
 		// A step with a problem gives Any, so that one mistake is reported once.
 		v.used[step.Node], types[step] = true, catalog.Any
 		definition := catalog.Lookup(step.Node.Proto)
-		if definition == nil {
+		if definition == nil || definition.Unusable {
 			continue
 		}
 		// A document can supply a scope from a node of its own, which Flatten does not follow.
@@ -78,7 +79,8 @@ func (v *validator) checkTypes(step *document.Step, definition *catalog.Node, ty
 	for i := range given {
 		wire, input := step.Inputs[i], &definition.Inputs[i]
 		given[i] = types.of(wire)
-		if wire.Input == nil {
+		// Some defaults lie outside the range, on inputs that are switched off.
+		if wire.Input == nil || reflect.DeepEqual(wire.Input.Value.Data, input.Default.Data) {
 			continue
 		}
 		if number, ok := wire.Input.Value.Number(); ok && (number < input.Hard.Min || number > input.Hard.Max) {

@@ -131,6 +131,8 @@ func (v *validator) checkIdentity(at document.Place, definition *catalog.Node) {
 	case definition != nil && definition.Reaches != "":
 		v.report(Error, ForbiddenNode, at, "", fmt.Sprintf("%s reaches the %s, which Easel refuses.", subject(at, ""), definition.Reaches),
 			"Remove the node, even if it is hidden or unconnected. For motion, use AnimationTime.")
+	case definition != nil && definition.Unusable:
+		v.report(severity, UnknownNode, at, "", subject(at, "")+" is internal to the engine, and a document cannot use it.", "Remove it; the engine converts types by itself.")
 	case definition != nil || !v.room(severity):
 	case at.Node.Proto == "":
 		v.report(severity, UnknownNode, at, "", subject(at, "")+" is an Extract node, which draws nothing.", "Remove it.")

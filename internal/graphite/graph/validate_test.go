@@ -1,0 +1,143 @@
+package graph
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/graphite/catalog"
+	"github.com/easel/easel/internal/graphite/document"
+)
+
+const dot = `{"nodes":{"dot":{"type":"Circle"},"a":{"type":"Fill","content":{"node":"dot"}}},"layers":["a"]}`
+
+func filled(content string) string { return lone(`{"type":"Fill","content":` + content + `}`) }
+
+func setRadius(input document.Input) func(*document.Document) {
+	return func(doc *document.Document) { named(doc, "dot").Inputs[1] = input }
+}
+
+func addNode(node *document.Node) func(*document.Document) {
+	node.ID = 99
+	return func(doc *document.Document) { doc.Network.Nodes = append(doc.Network.Nodes, node) }
+}
+
+type verdict struct {
+	name, graph string
+	// spoil makes the mistakes that the compact form cannot.
+	spoil func(*document.Document)
+	// want is the severity, code, node and input of the first problem.
+	want string
+}
+
+func (v verdict) document(t testing.TB) *document.Document {
+	doc := load(t, v.graph, nil)
+	if v.spoil != nil {
+		v.spoil(doc)
+	}
+	return doc
+}
+
+// verdicts are also put to the real engine, which must render exactly those with no error.
+var verdicts = []verdict{
+	{"poster", poster, nil, ""},
+	{"empty artboard", `{"artboard":{"width":8,"height":8}}`, nil, ""},
+	{"bare output", `{"output":{"type":"Fill","content":{"type":"Circle"},"paint":"none"}}`, nil, ""},
+	{"image", lone(`{"type":"GradientMap","image":{"type":"NoisePattern","clip":false},"gradient":["red","blue"]}`), nil, ""},
+	{"cast", filled(`{"type":"Circle","radius":{"type":"AsU32","value":9}}`), nil, ""},
+	{"union", filled(`{"type":"BooleanOperation","content":{"layers":[{"type":"Circle"},{"type":"Star"}]}}`), nil, ""},
+	{"mapped", filled(`{"type":"Circle","radius":{"type":"NumberSequence"}}`), nil, ""},
+	{"switched list", filled(`{"type":"Switch","if_true":{"type":"Repeat","content":{"type":"Star"}},"if_false":{"type":"Circle"}}`), nil, ""},
+	{"old tag", dot, func(doc *document.Document) {
+		named(doc, "a").Inputs[1].Value = must(document.ValueFromJSON(object{"OptionalColor": nil}))
+	}, ""},
+	{"hidden", dot, func(doc *document.Document) { named(doc, "a").Hidden = true }, "warning unpainted dot "},
+	{"clamped", filled(`{"type":"Star","sides":1}`), nil, "warning out_of_range a.content sides"},
+	{"unused", `{"nodes":{"b":{"type":"Circle","radius":{"type":"ColorValue"}}},"artboard":{"width":8,"height":8}}`, nil, "warning unused_node b "},
+	{"too few", dot, func(doc *document.Document) { named(doc, "a").Inputs = named(doc, "a").Inputs[:2] }, "warning input_count a "},
+	{"too many", dot, func(doc *document.Document) {
+		named(doc, "dot").Inputs = append(named(doc, "dot").Inputs, constant("Bool", true))
+	}, "warning input_count dot "},
+	{"unused unknown", dot, addNode(&document.Node{Proto: "a::BNode"}), "warning unknown_node  "},
+
+	{"too few for a strict node", filled(`{"type":"Circle","radius":{"type":"Add"}}`), func(doc *document.Document) {
+		add := named(doc, "a.content.radius")
+		add.Inputs = add.Inputs[:1]
+	}, "error input_count a.content.radius "},
+	{"renamed", dot, func(doc *document.Document) { named(doc, "dot").Proto = "graphene_core::CircleNode" }, "error unknown_node dot "},
+	{"internal", filled(`{"type":"ItemToList","value":{"type":"Circle"}}`), nil, "error unknown_node a.content "},
+	{"text filled", filled(`{"type":"Text"}`), nil, "error wrong_type a content"},
+	{"shape blurred", lone(`{"type":"Blur","image_frame":{"type":"Circle"}}`), nil, "error wrong_type a image_frame"},
+	{"no cast", filled(`{"type":"Circle","radius":{"type":"Add","augend":1,"addend":{"type":"AsU32"}}}`), nil, "error wrong_type a.content.radius addend"},
+	{"list for an item", filled(`{"type":"Repeat","content":{"type":"Circle"},"count":{"type":"NumberSequence"}}`), nil, "error wrong_type a.content count"},
+	{"number exported", `{"output":{"type":"NumberValue"}}`, nil, "error wrong_type output "},
+	{"number as a layer", lone(`{"type":"NumberValue"}`), nil, "error wrong_type a content"},
+	{"wrong constant", dot, setRadius(constant("Bool", true)), "error wrong_type dot radius"},
+	{"unknown tag", dot, setRadius(constant("F128", 1)), "error bad_value dot radius"},
+	{"unknown member", dot, func(doc *document.Document) {
+		*inputOf(named(doc, "a"), "gradient_form") = constant("GradientForm", document.Choice("Conic"))
+	}, "error bad_value a gradient_form"},
+	{"cycle", filled(`{"type":"Transform","content":{"node":"a"}}`), nil, "error cycle a "},
+	{"dangling", dot, setRadius(link(77)), "error dangling_reference dot radius"},
+	{"unused dangling", dot, addNode(proto("Fill", link(77))), "error dangling_reference  content"},
+	{"absent output", dot, func(doc *document.Document) { named(doc, "a").Inputs[0].Index = 1 }, "error dangling_reference a content"},
+	{"absent import", dot, setRadius(imported(0)), "error dangling_reference dot radius"},
+	{"absent scope", dot, setRadius(document.Input{Kind: document.Scope, Key: "x"}), "error dangling_reference dot radius"},
+	{"no export", dot, func(doc *document.Document) { doc.Network.Exports = nil }, "error export_count  "},
+	{"unused resource", dot, addNode(proto("Image", constant("Resource", uint64(5)))), "error unresolved_resource  resource"},
+}
+
+func TestVerdicts(t *testing.T) {
+	for _, test := range verdicts {
+		problems, got := Validate(test.document(t)), ""
+		if len(problems) > 0 {
+			got = strings.Join([]string{string(problems[0].Severity), string(problems[0].Code), problems[0].Node, problems[0].Input}, " ")
+		}
+		refusal := Refusal(problems)
+		if got != test.want || (refusal != nil) != strings.HasPrefix(test.want, "error") {
+			t.Errorf("%s: got %v, want %s", test.name, problems, test.want)
+		} else if refusal != nil && (len(Problems(refusal)) != 1 || fault.CodeOf(refusal) != fault.InvalidGraph) {
+			t.Errorf("%s: one mistake gives %v", test.name, problems)
+		}
+	}
+}
+
+func TestARenamedNodeIsGivenItsIdentifier(t *testing.T) {
+	doc := load(t, lone(`{"type":"GradientMap","image":{"type":"Mandelbrot"}}`), nil)
+	named(doc, "a").Proto = "raster_nodes::adjustments::GradientMapNode"
+	if hint := Validate(doc)[0].Hint; !strings.Contains(hint, "raster_nodes::gradient_map::GradientMapNode") {
+		t.Error(hint)
+	}
+}
+
+func TestForbiddenNodesAreRefusedWhereverTheyAre(t *testing.T) {
+	forbidden := []*document.Node{{Proto: "graphene_core::ops::PassthroughNode", Inputs: []document.Input{{Kind: document.Inline}}}}
+	for _, definition := range catalog.All() {
+		if definition.Reaches != "" {
+			forbidden = append(forbidden, proto(definition.ID))
+		}
+	}
+	for _, node := range forbidden {
+		node.Hidden = true
+		nested := &document.Node{Hidden: true, Inputs: []document.Input{constant("F64", 1.0)}, Network: &document.Network{Nodes: []*document.Node{node}}}
+		problems := Check(must(verdict{graph: dot, spoil: addNode(nested)}.document(t).Marshal()), nil)
+		if first := problems[0]; first.Severity != Error || first.Code != ForbiddenNode || first.Path != "99/0" {
+			t.Errorf("%s: %v", node.Proto, problems)
+		}
+	}
+}
+
+func TestCorpusHasNoProblems(t *testing.T) {
+	for _, name := range corpus {
+		if problems := Check(readCorpus(t, name), nil); len(problems) > 0 {
+			t.Errorf("%s: %v", name, problems)
+		}
+	}
+}
+
+func BenchmarkValidate(b *testing.B) {
+	doc := must(document.Parse(readCorpus(b, "red-dress")))
+	for b.Loop() {
+		Validate(doc)
+	}
+}
