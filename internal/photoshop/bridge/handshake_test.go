@@ -1,6 +1,7 @@
 package bridge_test
 
 import (
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -92,7 +93,7 @@ func TestIdleConnectionsCannotKeepThePluginOut(t *testing.T) {
 	late.answers(lateConn)
 	early.answers(earlyConn)
 	must(t, idle[0].SetDeadline(time.Now().Add(patience)))
-	if _, err := idle[0].Read(make([]byte, 1)); err != io.EOF {
+	if _, err := idle[0].Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
 		t.Error("the oldest stranger was kept:", err)
 	}
 	must(t, late.CloseNow())

@@ -61,8 +61,8 @@ func withPlugin(t *testing.T, waits bridge.Waits) (heard, *photoshop) {
 	return e, p
 }
 
-func (e *easel) call(operation string, args any, blobs ...[]byte) ended {
-	return <-begin(e.t.Context(), e.connected(), operation, args, blobs...)
+func (e *easel) call(operation string, args any) ended {
+	return <-begin(e.t.Context(), e.connected(), operation, args)
 }
 
 func (e *easel) gives(operation string, args any, want string) {
