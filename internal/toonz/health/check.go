@@ -66,6 +66,9 @@ func (c *Checker) Check(path string) (*Report, error) {
 	}
 	c.add(r, nil, s.References)
 	c.addRasterPalette(r)
+	if r.Project == nil && r.ProjectErr == nil && slices.ContainsFunc(r.Resources, func(r *Resource) bool { return r.Resolved == "" }) {
+		c.warnOfUnlinkedProject(r)
+	}
 	// Examining a resource may add the ones that it needs in turn.
 	for i := 0; i < len(r.Resources) && c.Err() == nil; i++ {
 		resource := r.Resources[i]
@@ -79,6 +82,17 @@ func (c *Checker) Check(path string) (*Report, error) {
 		}
 	}
 	return r, c.Err()
+}
+
+// warnOfUnlinkedProject covers a scene that lies in a project, which to OpenToonz is not enough to belong to it.
+func (c *Checker) warnOfUnlinkedProject(r *Report) {
+	for dir := filepath.Dir(r.Path); c.Find(dir).Dir && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if file := project.File(c.Folder(dir), r.Scene.Tahoma()); file != "" {
+			r.warn("Move the scene to the project's scenes folder, restore that folder's scenes.xml, or call toonz_collect.",
+				"%s lies at or above the scene, but no scenes.xml ties the scene to it", file)
+			return
+		}
+	}
 }
 
 func (c *Checker) add(r *Report, owner *Resource, references []scene.Reference) {
