@@ -88,6 +88,13 @@ func TestMainJobThroughTheTypeScriptSDK(t *testing.T) {
 	}
 }
 
+func TestTheTypeScriptSDKSeesAnEditAndANewExtension(t *testing.T) {
+	t.Parallel()
+	if o := newUser(t).node("subscribe.js", binary); o.status != 0 {
+		t.Fatalf("%+v", o)
+	}
+}
+
 func TestInspectorHasNoFinding(t *testing.T) {
 	t.Parallel()
 	for _, era := range []string{"legacy", "modern"} {

@@ -13,6 +13,7 @@ import (
 	"github.com/easel/easel/internal/core"
 	"github.com/easel/easel/internal/edit"
 	"github.com/easel/easel/internal/event"
+	"github.com/easel/easel/internal/extension"
 	"github.com/easel/easel/internal/gimp"
 	gimptools "github.com/easel/easel/internal/gimp/tools"
 	"github.com/easel/easel/internal/host"
@@ -25,8 +26,9 @@ import (
 // App is a running Easel.
 type App struct {
 	*command.Dispatcher
-	Settings config.Settings
-	Events   *event.Log
+	Settings   config.Settings
+	Events     *event.Log
+	Extensions *extension.Loader
 
 	workspace *workspace.Workspace
 	jobs      job.Runner
@@ -56,10 +58,14 @@ func New(settings config.Settings) (*App, error) {
 	a.addPhotoshop()
 	a.addGraphite()
 	a.addToonz()
+	a.Extensions = &extension.Loader{Settings: settings, Events: a.Events}
+	a.addProcessors()
 	if a.Dispatcher, err = command.NewDispatcher(a.tools, settings, files, &a.jobs, a.Events); err != nil {
 		a.Close()
 		return nil, err
 	}
+	a.Extensions.Start(a.Dispatcher, a.tools)
+	a.core.Extensions = a.Extensions.Parts
 	return a, nil
 }
 

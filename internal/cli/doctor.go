@@ -40,7 +40,7 @@ func doctorCommand() *cobra.Command {
 					fmt.Fprintf(table, "\t%s\n", h.Hint)
 				}
 			}
-			for _, part := range status.Parts {
+			for _, part := range append(status.Parts, status.Extensions...) {
 				state := "unavailable"
 				if part.Available {
 					state = "ready"

@@ -20,6 +20,7 @@ func serveCommand() *cobra.Command {
 			// The SDK waits for calls in flight before it returns, so a signal must cancel them too.
 			defer context.AfterFunc(ctx, easel.Cancel)()
 			slog.Info("serving MCP on stdio", "version", app.Version(), "workspaces", easel.Settings.Workspaces)
+			go easel.Extensions.Watch(ctx)
 			options := server.Options{Dispatcher: easel.Dispatcher, Events: easel.Events, Version: app.Version(), Patience: easel.Settings.JobAfter}
 			err := server.New(ctx, options).Run(ctx, server.Stdio(os.Stdin, os.Stdout))
 			if err != nil && ctx.Err() == nil {

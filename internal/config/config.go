@@ -49,7 +49,10 @@ type Settings struct {
 	Photoshop Photoshop
 	Graphite  Graphite
 	Toonz     Toonz
-	Vision    Vision
+	// Extensions are absolute folders, and the bare names of bundled ones.
+	Extensions []string
+	Processors Processors
+	Vision     Vision
 	// File is the settings file that was read, or "".
 	File string
 }

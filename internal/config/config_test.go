@@ -90,7 +90,7 @@ func TestDefaults(t *testing.T) {
 	}
 	equal(t, s, Settings{
 		Workspaces: []string{work}, Allow: []Level{Read, Edit, External}, State: s.State, LogLevel: slog.LevelWarn,
-		JobAfter: 40 * time.Second, Limits: Limits{500, 65535, s.Limits.MemoryMB, 8000, 64, 200000, 1000, 500},
+		JobAfter: 40 * time.Second, Limits: Limits{500, 65535, s.Limits.MemoryMB, 8000, 64, 200000, 64, 2000, 1000, 500},
 	})
 	equal(t, s.Private(), []string{usualFile()})
 }

@@ -112,7 +112,7 @@ func TestWhatAnEncoderWritesIsReadBack(t *testing.T) {
 			State:    filepath.Join(work, string(letters)+"x"),
 			Allow:    slices.DeleteFunc(slices.Clone(Levels), func(Level) bool { return random.IntN(2) == 0 }),
 			JobAfter: time.Duration(count()) * time.Millisecond,
-			Limits:   Limits{count(), count(), int64(count()), count(), count(), count(), count(), count()},
+			Limits:   Limits{count(), count(), int64(count()), count(), count(), count(), int64(count()), count(), count(), count()},
 		}
 		var text strings.Builder
 		encoder := toml.NewEncoder(&text).SetTablesInline(random.IntN(2) == 0).SetArraysMultiline(random.IntN(2) == 0)

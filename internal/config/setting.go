@@ -71,6 +71,10 @@ var generalSettings = []setting{
 		key: "fonts", shape: folders, isPath: true, usage: "`FOLDER` of fonts besides the system's; repeatable",
 		set: func(s *Settings, items []string) error { s.Fonts = items; return nil },
 	},
+	{
+		key: "extensions", shape: folders, isProgram: true, usage: "`FOLDER` of an extension or of several, or a bundled one's name; repeatable",
+		set: func(s *Settings, items []string) error { s.Extensions = items; return nil },
+	},
 	{key: "log_level", usage: "`LEVEL` of the log on stderr: debug, info, warn or error (default: warn)", set: setLogLevel},
 	{key: "job_after", usage: "`TIME` after which a running call answers with a job (default: 40s)", set: setJobAfter},
 	{key: "gimp", isProgram: true, usage: "GIMP 3's `PROGRAM`, as a path or a name on PATH (default: found in the usual places)", set: setGIMP},

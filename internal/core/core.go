@@ -19,8 +19,9 @@ type Core struct {
 	Events    *event.Log
 	Hosts     []host.Host
 	// Workflows needs a call, to learn which tools they can use.
-	Workflows func(*command.Call) []command.Part
-	Probes    []command.Probe
+	Workflows  func(*command.Call) []command.Part
+	Extensions func() []command.Part
+	Probes     []command.Probe
 }
 
 // Tools declares the toolset.

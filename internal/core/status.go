@@ -22,6 +22,7 @@ type Status struct {
 	SettingsFile string         `json:"settings_file,omitempty"`
 	Hosts        []HostStatus   `json:"hosts"`
 	Parts        []command.Part `json:"parts"`
+	Extensions   []command.Part `json:"extensions"`
 	RunningJobs  int            `json:"running_jobs"`
 	Limits       config.Limits  `json:"limits"`
 }
@@ -41,7 +42,7 @@ func (c *Core) status() *command.Tool {
 		s := c.Settings
 		status := Status{
 			Version: c.Version, Platform: runtime.GOOS + "/" + runtime.GOARCH, Workspaces: c.Workspace.Dirs(), Allow: s.Allow,
-			State: s.State, SettingsFile: s.File, Limits: s.Limits,
+			State: s.State, SettingsFile: s.File, Limits: s.Limits, Extensions: c.Extensions(),
 		}
 		for _, tool := range call.Tools() {
 			if !slices.Contains(status.Toolsets, tool.Toolset) {

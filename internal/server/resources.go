@@ -51,7 +51,7 @@ var catalogue = []resource{
 	},
 	{
 		uri: "easel://extensions", name: "extensions", description: "The extensions, their tools and their faults.",
-		sources: []source{{"workflow_list", []string{"extensions"}}},
+		sources: []source{{"status", []string{"extensions"}}},
 	},
 	{
 		uri: "easel://toonz/manifest", name: "toonz-manifest", description: "The OpenToonz projects, scenes and levels in the workspace, counted.",

@@ -36,7 +36,7 @@ var stepID = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 // CheckFormat refuses a file from a later Easel, before its fields are taken for mistakes.
 func CheckFormat(root Node) error {
 	if at, format := root.member("format"), Format; at.value != root.value {
-		if err := at.decode(&format); err != nil || format == Format {
+		if err := at.Decode(&format); err != nil || format == Format {
 			return err
 		}
 		return at.Mistake("this Easel reads format %d, not %d", Format, format).WithHint("Update Easel.")
@@ -133,7 +133,7 @@ func (d *Definition) template(at Node, item any) (value any, err error) {
 	if at.Absent() {
 		return nil, nil
 	}
-	if err := at.decode(&value); err != nil {
+	if err := at.Decode(&value); err != nil {
 		return nil, err
 	}
 	params := command.Arguments{}
@@ -175,10 +175,10 @@ func (d *Definition) answer(in *interpreter) (any, error) {
 	return nil, nil
 }
 
-// EachTool calls check with each step's tool, and says where the step stands if it fails.
-func (d *Definition) EachTool(check func(name string) error) error {
+// EachStep calls check with each step as it is written, and says where the step stands if it fails.
+func (d *Definition) EachStep(check func(tool string, args command.Arguments) error) error {
 	for _, st := range d.steps {
-		if err := check(st.tool); err != nil {
+		if err := check(st.tool, st.args); err != nil {
 			return st.at.member("tool").locate(err)
 		}
 	}

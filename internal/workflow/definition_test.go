@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/easel/easel/internal/app/apptest"
+	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/workflow"
 )
@@ -80,7 +81,7 @@ func checkRead(t *testing.T, text string) {
 	if err != nil && fault.CodeOf(err) != fault.LimitExceeded && (fault.CodeOf(err) != fault.InvalidWorkflow || !located.MatchString(err.Error())) {
 		t.Fatalf("%q: %v", text, err)
 	}
-	if err == nil && d.EachTool(func(string) error { return fault.New(fault.UnknownTool, "none") }) == nil {
+	if err == nil && d.EachStep(func(string, command.Arguments) error { return fault.New(fault.UnknownTool, "none") }) == nil {
 		t.Fatalf("%q was accepted with no steps", text)
 	}
 }

@@ -122,7 +122,7 @@ func (t *Toolset) list(call *command.Call) []entry {
 	for i, e := range entries {
 		d, err := t.load(e)
 		if entries[i].Definition = d; err == nil {
-			err = d.EachTool(call.Offers)
+			err = d.EachStep(func(tool string, _ command.Arguments) error { return call.Offers(tool) })
 		}
 		if err != nil {
 			entries[i].Error = fault.From(err)

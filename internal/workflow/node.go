@@ -17,7 +17,8 @@ import (
 	"github.com/easel/easel/internal/fault"
 )
 
-const largestFile = 256 << 10
+// LargestFile is the most bytes that Parse takes.
+const LargestFile = 256 << 10
 
 // Node is a value in a workflow or a manifest, which knows where it stands. The zero Node is an absent member.
 type Node struct {
@@ -29,12 +30,12 @@ type Node struct {
 
 // Parse reads JSON that may have comments and trailing commas. file is for messages.
 func Parse(file string, r io.Reader) (Node, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), largestFile+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), LargestFile+1))
 	if err != nil {
 		return Node{}, fault.New(fault.IO, "%s: %w", file, err)
 	}
-	if len(text) > largestFile {
-		return Node{}, fault.New(fault.LimitExceeded, "%s is larger than %d KB", file, largestFile>>10).WithHint("Use each to repeat a step.")
+	if len(text) > LargestFile {
+		return Node{}, fault.New(fault.LimitExceeded, "%s is larger than %d KB", file, LargestFile>>10).WithHint("Use each to repeat a step.")
 	}
 	// A comment must end in a line break, which an editor may not have added.
 	value, err := hujson.Parse(append(text, '\n'))
@@ -132,7 +133,7 @@ func (n Node) Read(fields Fields, required ...string) error {
 		case *Node:
 			*target = member.Node
 		default:
-			if err := member.decode(target); err != nil {
+			if err := member.Decode(target); err != nil {
 				return err
 			}
 		}
@@ -145,7 +146,8 @@ func (n Node) Read(fields Fields, required ...string) error {
 	return nil
 }
 
-func (n Node) decode(target any) error {
+// Decode is json.Unmarshal with an error that says where.
+func (n Node) Decode(target any) error {
 	err := json.Unmarshal(n.value.Pack(), target)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		wanted := strings.NewReplacer("float64", "number", "int", "whole number", "bool", "true or false", "[]string", "list of strings")
