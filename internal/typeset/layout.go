@@ -16,6 +16,8 @@ type Layout struct {
 	Synthetic []string
 	// Lines counts the lines after wrapping, blank ones included.
 	Lines int
+	// Width is that of the longest line. Height is the ascent and descent of the first, without any gap.
+	Width, Height float64
 
 	size   float64
 	glyphs []placed
@@ -89,7 +91,10 @@ func (p *page) add(runs []run) {
 		p.baseline = p.bottom + line.ascent
 	}
 	p.bottom = p.baseline + line.descent + line.gap
-	p.Lines++
+	if p.Lines++; p.Lines == 1 {
+		p.Height = line.ascent + line.descent
+	}
+	p.Width = max(p.Width, width-trailing)
 
 	share, _ := p.text.Align.share()
 	x := -share * (width - trailing)

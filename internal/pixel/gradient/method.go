@@ -25,6 +25,19 @@ var (
 	fromCones = [3][3]float64{{4.0767416621, -3.3077115913, 0.2309699292}, {-1.2684380046, 2.6097574011, -0.3413193965}, {-0.0041960863, -0.7034186147, 1.7076147010}}
 )
 
+// Mixer returns the colours on the way from one colour, at 0, to another, at 1. They may lie outside the gamut.
+func (m Method) Mixer(from, to pixel.Color) func(share float64) pixel.Color {
+	start, end := m.enter([3]float32{from.R, from.G, from.B}), m.enter([3]float32{to.R, to.G, to.B})
+	return func(share float64) pixel.Color {
+		var v [3]float64
+		for c := range v {
+			v[c] = start[c] + (end[c]-start[c])*share
+		}
+		v = m.leave(v)
+		return pixel.Color{R: float32(v[0]), G: float32(v[1]), B: float32(v[2]), A: from.A + (to.A-from.A)*float32(share)}
+	}
+}
+
 func (m Method) enter(color [3]float32) [3]float64 {
 	v := [3]float64{float64(color[0]), float64(color[1]), float64(color[2])}
 	switch m {

@@ -25,8 +25,11 @@ func (p Path) Mask(depth pixel.Depth) pixel.Source {
 type sweep struct {
 	path Path
 	left float64
+	// waiting are the edges that start below the row.
+	waiting []edge
 	// active are the edges that reach the row.
 	active    []*edge
+	cuts      []float64
 	crossings []crossing
 	windings  []int
 	// steps holds how much more each pixel is covered than the one to its left.
@@ -40,44 +43,76 @@ type crossing struct {
 }
 
 func fill(dst *pixel.Block, path Path, edges []edge) {
-	s := sweep{path: path, left: float64(dst.Rect.Min.X), windings: make([]int, len(path.Figures)), steps: make([]float64, dst.Rect.Dx()+1)}
-	var cuts []float64
+	s := newSweep(path, edges, dst.Rect)
 	for y := dst.Rect.Min.Y; y < dst.Rect.Max.Y; y++ {
-		top, bottom := float64(y), float64(y+1)
-		for ; len(edges) > 0 && edges[0].top.Y < bottom; edges = edges[1:] {
-			if e := &edges[0]; e.bottom.Y > max(top, e.top.Y) && min(e.top.X, e.bottom.X) < float64(dst.Rect.Max.X) {
-				s.active = append(s.active, e)
-			}
-		}
-		cuts = append(cuts[:0], top, bottom)
-		for _, e := range s.active {
-			if e.top.Y > top || e.bottom.Y < bottom {
-				cuts = append(cuts, max(e.top.Y, top), min(e.bottom.Y, bottom))
-			}
-		}
-		slices.Sort(cuts)
-		cuts = slices.Compact(cuts)
-		clear(s.steps)
-		for i, cut := range cuts[1:] {
-			s.band(cuts[i], cut)
-		}
-		row, covered := dst.Row(0, y), 0.0
-		for x := range row {
-			covered += s.steps[x]
-			row[x] = min(max(float32(covered), 0), 1)
-		}
-		s.active = slices.DeleteFunc(s.active, func(e *edge) bool { return e.bottom.Y <= bottom })
+		s.advance(y)
+		s.measure()
+		s.sum(dst.Row(0, y), 0)
 	}
+}
+
+func newSweep(path Path, edges []edge, rect image.Rectangle) *sweep {
+	return &sweep{path: path, left: float64(rect.Min.X), waiting: edges, windings: make([]int, len(path.Figures)), steps: make([]float64, rect.Dx()+1)}
+}
+
+// advance moves down to a row, and finds the heights within it at which edges end.
+func (s *sweep) advance(y int) {
+	top, bottom, right := float64(y), float64(y+1), s.left+float64(len(s.steps)-1)
+	s.active = slices.DeleteFunc(s.active, func(e *edge) bool { return e.bottom.Y <= top })
+	for ; len(s.waiting) > 0 && s.waiting[0].top.Y < bottom; s.waiting = s.waiting[1:] {
+		if e := &s.waiting[0]; e.bottom.Y > max(top, e.top.Y) && min(e.top.X, e.bottom.X) < right {
+			s.active = append(s.active, e)
+		}
+	}
+	s.cuts = append(s.cuts[:0], top, bottom)
+	for _, e := range s.active {
+		if e.top.Y > top || e.bottom.Y < bottom {
+			s.cuts = append(s.cuts, max(e.top.Y, top), min(e.bottom.Y, bottom))
+		}
+	}
+	slices.Sort(s.cuts)
+	s.cuts = slices.Compact(s.cuts)
+}
+
+// measure finds the steps of the row.
+func (s *sweep) measure() {
+	for i, cut := range s.cuts[1:] {
+		s.band(s.cuts[i], cut)
+	}
+}
+
+// sum turns the steps from a column on into coverage, and clears them. Those before that column are zero.
+func (s *sweep) sum(row []float32, from int) {
+	covered, share, steps := 0.0, float32(0), s.steps[from:][:len(row)]
+	for x, step := range steps {
+		if step != 0 {
+			covered += step
+			share = min(max(float32(covered), 0), 1)
+		}
+		row[x] = share
+	}
+	clear(s.steps)
 }
 
 func (s *sweep) band(top, bottom float64) {
 	// In a band this thin, edges that cross misplace too little area to matter.
 	const thinnest = 1.0 / 32
+	s.cross(top, bottom)
+	if bottom-top > thinnest && tangled(s.crossings) {
+		s.band(top, (top+bottom)/2)
+		s.band((top+bottom)/2, bottom)
+		return
+	}
+	s.add(bottom - top)
+}
+
+// cross lists, from left to right, the edges that run all the way between two heights.
+func (s *sweep) cross(top, bottom float64) {
 	width := float64(len(s.steps) - 1)
 	clear(s.windings)
 	s.crossings = s.crossings[:0]
 	for _, e := range s.active {
-		if e.top.Y > top || e.bottom.Y < bottom {
+		if e.top.Y > top || e.bottom.Y < bottom || e.bottom.Y == top {
 			continue
 		}
 		if c := (crossing{e, e.at(top) - s.left, e.at(bottom) - s.left}); max(c.upper, c.lower) <= 0 {
@@ -87,12 +122,11 @@ func (s *sweep) band(top, bottom float64) {
 		}
 	}
 	slices.SortFunc(s.crossings, func(a, b crossing) int { return cmp.Compare(a.upper+a.lower, b.upper+b.lower) })
-	if bottom-top > thinnest && tangled(s.crossings) {
-		s.band(top, (top+bottom)/2)
-		s.band((top+bottom)/2, bottom)
-		return
-	}
-	inside, height := s.path.covers(s.windings), bottom-top
+}
+
+// add covers what is inside between the crossings, for a band of the given height.
+func (s *sweep) add(height float64) {
+	inside := s.path.covers(s.windings)
 	if inside {
 		s.steps[0] += height
 		height = -height

@@ -10,12 +10,6 @@ import (
 	"github.com/easel/easel/internal/pixel"
 )
 
-// Point is a position in the continuous coordinates of pixel.Matrix.
-type Point struct {
-	X float64 `json:"x"`
-	Y float64 `json:"y"`
-}
-
 // Knot is a point on an outline, with the control points of the curves that arrive there and leave.
 type Knot struct {
 	Before Point `json:"before"`
@@ -28,6 +22,36 @@ type Subpath struct {
 	Knots []Knot `json:"knots"`
 	Open  bool   `json:"open,omitempty"`
 }
+
+// Extend continues the outline to the last of the points, along a Bézier curve if one or two control points come
+// before it. The first call starts the outline.
+func (s *Subpath) Extend(points ...Point) {
+	end := points[len(points)-1]
+	knot := Knot{end, end, end}
+	if len(s.Knots) > 0 {
+		switch last := &s.Knots[len(s.Knots)-1]; len(points) {
+		case 2:
+			last.After, knot.Before = last.At.Towards(points[0], 2.0/3), end.Towards(points[0], 2.0/3)
+		case 3:
+			last.After, knot.Before = points[0], points[1]
+		}
+	}
+	s.Knots = append(s.Knots, knot)
+}
+
+// Curves yields the knots at the start and the end of each of the outline's curves.
+func (s Subpath) Curves() iter.Seq2[Knot, Knot] {
+	return func(yield func(Knot, Knot) bool) {
+		for i, knot := range s.Knots {
+			if s.Open && i == len(s.Knots)-1 || !yield(knot, s.Knots[(i+1)%len(s.Knots)]) {
+				return
+			}
+		}
+	}
+}
+
+// Straight reports whether no control point bends the way from k to the next knot.
+func (k Knot) Straight(next Knot) bool { return k.After == k.At && next.Before == next.At }
 
 // Rule says what is inside where outlines cross or nest. The zero value acts as EvenOdd.
 type Rule string
@@ -82,7 +106,7 @@ func (p Path) Mapped(m pixel.Matrix) Path {
 		for s := range subpaths {
 			knots := slices.Clone(subpaths[s].Knots)
 			for k, knot := range knots {
-				knots[k] = Knot{knot.Before.mapped(m), knot.At.mapped(m), knot.After.mapped(m)}
+				knots[k] = Knot{knot.Before.Mapped(m), knot.At.Mapped(m), knot.After.Mapped(m)}
 			}
 			subpaths[s].Knots = knots
 		}
@@ -123,24 +147,16 @@ func (p Path) covers(windings []int) bool {
 	return inside != p.Inverted
 }
 
-func (p Point) mapped(m pixel.Matrix) Point {
-	p.X, p.Y = m.Apply(p.X, p.Y)
-	return p
-}
-
-func (p Point) towards(q Point, share float64) Point {
-	return Point{p.X + (q.X-p.X)*share, p.Y + (q.Y-p.Y)*share}
-}
+// Photoshop cuts the corners of a curve by about this much, so a finer line would be less like its own.
+const tolerancePixels = 0.025
 
 // corners returns the outline as straight lines.
 func (s Subpath) corners() []Point {
-	// Photoshop cuts the corners of a curve by about this much, so a finer line would be less like its own.
-	const tolerancePixels = 0.025
 	var corners []Point
 	for i, knot := range s.Knots {
 		corners = append(corners, knot.At)
 		next := s.Knots[(i+1)%len(s.Knots)]
-		if straight := knot.After == knot.At && next.Before == next.At; !straight && (!s.Open || i < len(s.Knots)-1) {
+		if !knot.Straight(next) && (!s.Open || i < len(s.Knots)-1) {
 			corners = slices.AppendSeq(corners, Curve(tolerancePixels, knot.At, knot.After, next.Before, next.At))
 		}
 	}
@@ -150,21 +166,15 @@ func (s Subpath) corners() []Point {
 // Curve yields the corners after start of a line that strays by at most tolerance from a Bézier curve. The curve
 // has one to three more control points.
 func Curve(tolerance float64, start Point, rest ...Point) iter.Seq[Point] {
-	const mostSteps = 512
 	controls, degree := [4]Point{start}, len(rest)
 	copy(controls[1:], rest)
-	bend := 0.0
-	for i := 2; i <= degree; i++ {
-		middle := controls[i].towards(controls[i-2], 0.5)
-		bend = max(bend, 2*math.Hypot(middle.X-controls[i-1].X, middle.Y-controls[i-1].Y))
-	}
-	steps := math.Ceil(min(math.Sqrt(float64(degree*(degree-1))*bend/(8*tolerance)), mostSteps))
+	steps := curveSteps(tolerance, controls[:degree+1]...)
 	return func(yield func(Point) bool) {
 		for step := 1.0; step < steps; step++ {
 			between := controls
 			for n := degree; n > 0; n-- {
 				for i := range n {
-					between[i] = between[i].towards(between[i+1], step/steps)
+					between[i] = between[i].Towards(between[i+1], step/steps)
 				}
 			}
 			if !yield(between[0]) {
@@ -173,4 +183,17 @@ func Curve(tolerance float64, start Point, rest ...Point) iter.Seq[Point] {
 		}
 		yield(controls[degree])
 	}
+}
+
+func curveSteps(tolerance float64, controls ...Point) float64 {
+	const mostSteps = 512
+	bend, degree := 0.0, len(controls)-1
+	for i := 2; i <= degree; i++ {
+		middle := controls[i].Towards(controls[i-2], 0.5)
+		bend = max(bend, 2*math.Hypot(middle.X-controls[i-1].X, middle.Y-controls[i-1].Y))
+	}
+	if math.IsNaN(bend) {
+		return 1
+	}
+	return math.Ceil(min(math.Sqrt(float64(degree*(degree-1))*bend/(8*tolerance)), mostSteps))
 }

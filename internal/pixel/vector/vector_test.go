@@ -26,7 +26,7 @@ func circle(x, y, radius float64) Path {
 	var knots []Knot
 	for quarter := range 4 {
 		m := pixel.Rotation(90 * float64(quarter))
-		knots = append(knots, Knot{Point{1, -handle}.mapped(m), Point{1, 0}.mapped(m), Point{1, handle}.mapped(m)})
+		knots = append(knots, Knot{Point{1, -handle}.Mapped(m), Point{1, 0}.Mapped(m), Point{1, handle}.Mapped(m)})
 	}
 	return Path{Figures: []Figure{{Subpaths: []Subpath{{Knots: knots}}}}}.Mapped(pixel.Scaling(radius, radius).Then(pixel.Translation(x, y)))
 }
