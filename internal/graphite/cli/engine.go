@@ -164,7 +164,8 @@ func (o outcome) account() (text string) {
 	if o.exit != nil {
 		text = " (" + o.exit.String() + ")"
 	}
-	said, _, _ := strings.Cut(o.stderr, "note: run with `RUST_BACKTRACE")
+	// These lines come with every run on a machine without a desktop, and with every panic.
+	said := regexp.MustCompile(`(?m)^(error: XDG_RUNTIME_DIR|note: run with).*`).ReplaceAllString(o.stderr, "")
 	if said = strings.TrimSpace(said + "\n" + o.logged()); said != "" {
 		text += ": " + said
 	}

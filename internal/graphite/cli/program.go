@@ -204,11 +204,6 @@ func (p *Program) SVG(ctx context.Context, view View, seconds float64, w io.Writ
 	return err
 }
 
-// Check has the engine build and evaluate the document. Its own compile command lets unknown nodes and wrong types pass.
-func (p *Program) Check(ctx context.Context) error {
-	return p.SVG(ctx, View{Width: 16, Height: 16}, 0, io.Discard)
-}
-
 // export runs the engine in a private folder, and gives what it wrote to accept.
 func (p *Program) export(ctx context.Context, s shot, output string, accept func(file []byte) error) error {
 	const input = "in.graphite"

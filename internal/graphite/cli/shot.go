@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/graphite/document"
@@ -17,6 +18,7 @@ const (
 	extend        = "graphic_nodes::graphic::ExtendNode"
 	multiply      = "math_nodes::MultiplyNode"
 	subtract      = "math_nodes::SubtractNode"
+	stringToBytes = "graphene_std::platform_application_io::StringToBytesNode"
 )
 
 // shot is one export. The engine draws a still only from the document's origin, at time zero and on nothing, so
@@ -29,7 +31,7 @@ type shot struct {
 }
 
 func (s shot) source(doc *document.Document, flat *document.Flat) ([]byte, error) {
-	if s.X == 0 && s.Y == 0 && s.seconds == 0 && s.backdrop == nil {
+	if s.X == 0 && s.Y == 0 && s.seconds == 0 && s.backdrop == nil && !slices.ContainsFunc(flat.Steps, usesDefaultFont) {
 		return doc.Marshal()
 	}
 	r := rewriter{corner: document.Vec2{s.X, s.Y}, copies: map[moment]document.Input{}}
@@ -46,6 +48,20 @@ func (s shot) source(doc *document.Document, flat *document.Flat) ([]byte, error
 		return nil, r.err
 	}
 	return (&document.Document{Network: &document.Network{Exports: []document.Input{export}, Nodes: r.nodes}}).Marshal()
+}
+
+// isEmptyResource finds the constant that means the default font. The engine fails on it, but takes no bytes from a
+// node to mean the same.
+func isEmptyResource(wire document.Wire) bool {
+	if wire.Input == nil {
+		return false
+	}
+	empty, ok := wire.Input.Value.Data.(document.Type)
+	return ok && strings.HasSuffix(empty.Name, "::Resource")
+}
+
+func usesDefaultFont(step *document.Step) bool {
+	return slices.ContainsFunc(step.Inputs, isEmptyResource)
 }
 
 // rewriter copies a document into one network, with its artboards moved and its clock stopped.
@@ -80,6 +96,9 @@ func (r *rewriter) artboard(content document.Input, location, size document.Vec2
 }
 
 func (r *rewriter) copy(wire document.Wire, seconds float64) document.Input {
+	if isEmptyResource(wire) {
+		return r.add(&document.Node{Proto: stringToBytes}, constant("String", ""))
+	}
 	if wire.Step == nil {
 		return *wire.Input
 	}
