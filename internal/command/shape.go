@@ -41,7 +41,8 @@ type param struct {
 	required  bool
 	fallback  string
 	selects   bool
-	appliesTo []string
+	// appliesTo and excluded share out the selecting argument's values, unless it applies to all.
+	appliesTo, excluded []string
 }
 
 func shapeOf(t reflect.Type, tag reflect.StructTag) *shape {
@@ -109,6 +110,11 @@ func paramsOf(t reflect.Type) []*param {
 	if i := slices.IndexFunc(params, func(p *param) bool { return p.selects }); i > 0 {
 		params = slices.Concat(params[i:i+1], params[:i], params[i+1:])
 	}
+	for _, p := range params {
+		if p.appliesTo != nil {
+			p.excluded = slices.DeleteFunc(slices.Clone(params[0].choices), func(value string) bool { return slices.Contains(p.appliesTo, value) })
+		}
+	}
 	return params
 }
 
@@ -166,9 +172,19 @@ func (s *shape) span() string {
 
 func decimal(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
 
+// obvious reports whether a range only rules out what nobody would mean, such as a negative width.
+func (s *shape) obvious() bool {
+	const far = 1e6
+	if s.items != nil {
+		return s.items.obvious()
+	}
+	return s.json == stringType || s.low != nil && (*s.low <= -far || s.high == nil && (*s.low == 0 || *s.low == 1))
+}
+
+// description is read by a model in every conversation, so it says no more than it must.
 func (p *param) description() string {
 	var facts []string
-	if span := p.span(); span != "" && p.json != stringType {
+	if span := p.span(); span != "" && !p.obvious() {
 		facts = append(facts, span)
 	}
 	if p.fallback != "" {
@@ -179,7 +195,11 @@ func (p *param) description() string {
 		if p.required {
 			use = "required for "
 		}
-		facts = append(facts, use+strings.Join(p.appliesTo, ", "))
+		values := p.appliesTo
+		if len(p.excluded) > 0 && len(p.excluded) < len(values)-1 && !p.required {
+			use, values = "not for ", p.excluded
+		}
+		facts = append(facts, use+strings.Join(values, ", "))
 	}
 	if facts == nil {
 		return p.doc
