@@ -74,15 +74,8 @@ func (t *Toolset) collectTool() *command.Tool {
 			return nil, err
 		}
 		c := &collection{Folder: folder, Project: filepath.Join(folder, plan.Project)}
-		for i, file := range plan.Files {
-			job.Part(call, i, len(plan.Files), file.Name)
-			written, err := t.collectFile(call, checker.View, folder, file)
-			if err != nil {
-				return nil, err
-			}
-			if c.Counts.Files, c.Counts.Bytes = i+1, c.Counts.Bytes+written.Bytes; file.Name == plan.Scene {
-				c.File = written
-			}
+		if err := t.collectFiles(call, checker.View, plan, c); err != nil {
+			return nil, err
 		}
 		copied, err := t.checker(call).Check(c.Path)
 		if err != nil {
@@ -145,11 +138,28 @@ func (t *Toolset) collectFolder(checker *health.Checker, output command.Path, sc
 	return place.Path, nil
 }
 
-func (t *Toolset) collectFile(call *command.Call, view *disk.View, folder string, file collect.File) (workspace.File, error) {
-	target, err := t.Workspace.Resolve(filepath.Join(folder, file.Name))
-	if err != nil {
-		return workspace.File{}, err
+func (t *Toolset) collectFiles(call *command.Call, view *disk.View, plan *collect.Plan, c *collection) (err error) {
+	// Resolving a new name reads its folder, so all are resolved while the folders are still empty.
+	targets := make([]workspace.Path, len(plan.Files))
+	for i, file := range plan.Files {
+		if targets[i], err = t.Workspace.Resolve(filepath.Join(c.Folder, file.Name)); err != nil {
+			return err
+		}
 	}
+	for i, file := range plan.Files {
+		job.Part(call, i, len(plan.Files), file.Name)
+		written, err := collectFile(call, view, targets[i], file)
+		if err != nil {
+			return err
+		}
+		if c.Counts.Files, c.Counts.Bytes = i+1, c.Counts.Bytes+written.Bytes; file.Name == plan.Scene {
+			c.File = written
+		}
+	}
+	return nil
+}
+
+func collectFile(call *command.Call, view *disk.View, target workspace.Path, file collect.File) (workspace.File, error) {
 	var content io.Reader = bytes.NewReader(file.Data)
 	if file.Data == nil {
 		original, _, err := view.Open(file.From)

@@ -8,6 +8,7 @@ import (
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/toonz/health"
+	"github.com/easel/easel/internal/toonz/scene"
 )
 
 type validation struct {
@@ -94,8 +95,12 @@ func validateScenes(checker *health.Checker, scenes []listed) (*validation, []an
 		}
 	})
 	single := !checker.Quick
-	if err != nil || single && errs[0] != nil && fault.CodeOf(errs[0]) != fault.FileDamaged {
-		return nil, nil, cmp.Or(err, errs[0])
+	// That a scene is corrupt is a finding, where a wrong path is a mistake in the call.
+	if corrupt := fault.CodeOf(errs[0]) == fault.FileDamaged && scene.IsFile(health.Original(scenes[0].Path)); single && !corrupt {
+		err = cmp.Or(err, errs[0])
+	}
+	if err != nil {
+		return nil, nil, err
 	}
 	v := &validation{}
 	var failures, warnings, missing, external, all []any

@@ -154,7 +154,8 @@ func (c *Checker) locate(r *Report, resource *Resource) {
 	}
 	switch {
 	case place.State == disk.Outside:
-		resource.Status, resource.Reason = External, "it is outside the workspace"
+		// Cleaned, a path that leaves through a link and then has .. would seem to stay inside.
+		resource.Status, resource.Reason, resource.Resolved = External, "it is outside the workspace", written
 	case place.Err != nil:
 		resource.Reason = fault.From(place.Err).Message
 	case source == nil && strings.Contains(resource.Path, "/'"):

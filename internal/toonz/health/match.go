@@ -68,7 +68,8 @@ func trail(r *Report, resource *Resource) []string {
 	if resource.trail != nil {
 		return resource.trail
 	}
-	dir, name := path.Split(strings.ReplaceAll(filepath.ToSlash(cmp.Or(resource.Resolved, strings.TrimPrefix(resource.Path, "+"))), "/'", "'"))
+	whole := path.Clean(filepath.ToSlash(cmp.Or(resource.Resolved, strings.TrimPrefix(resource.Path, "+"))))
+	dir, name := path.Split(strings.ReplaceAll(whole, "/'", "'"))
 	name, _ = level.SplitLayer(name)
 	name, _ = r.Naming().Split(name)
 	resource.trail = strings.Split(workspace.Fold(dir+name), "/")

@@ -192,6 +192,9 @@ func (r *reader) level(e tnz.Element) {
 		if l.Name = e.Value(0).Text(); l.Name == "__empty" {
 			l.Name = e.Value(1).Text()
 		}
+		if l.Name == "_raster" || l.Name == "__raster" {
+			r.flaw(e.Offset(), "a level is in a form from before OpenToonz, whose file Easel cannot tell")
+		}
 		l.Kind = cmp.Or(level.KindOf(l.Path), level.Raster)
 	case "soundLevel":
 		l.Name, l.Kind = e.Value(0).Text(), level.Sound
@@ -229,7 +232,14 @@ func (r *reader) readCameras() {
 
 func camera(e tnz.Element) Camera {
 	pixels, inches := e.Child("cameraRes"), e.Child("cameraSize")
-	return Camera{pixels.Value(0).Int(), pixels.Value(1).Int(), inches.Value(0).Float(), inches.Value(1).Float()}
+	c := Camera{1920, 1080, 16, 9}
+	if pixels.Exists() {
+		c.Width, c.Height = pixels.Value(0).Int(), pixels.Value(1).Int()
+	}
+	if inches.Exists() {
+		c.WidthInches, c.HeightInches = inches.Value(0).Float(), inches.Value(1).Float()
+	}
+	return c
 }
 
 func (r *reader) readOutput() {
