@@ -7,7 +7,7 @@
 //		name | types | flags | default, as a document stores it
 //
 // Where a node lists several types, the nth type of each input and of the output belong together.
-// A default is the engine's, except where it has none or an empty list would stand for one item.
+// A default is the engine's, except where that is missing, or is a list or a bare type in place of one item.
 package catalog
 
 import (
@@ -68,6 +68,8 @@ type Input struct {
 	types column
 	// single inputs refuse a list. The node is mapped over a list at any other input that takes an item.
 	single bool
+	// paired inputs take a list exactly when the input before them has one.
+	paired bool
 }
 
 // A Range includes its ends, which are infinite where there is no bound.
@@ -150,7 +152,7 @@ func parseInput(cells []string) Input {
 	return Input{
 		Name: cells[0], types: strings.Fields(cells[1]), Default: must(document.ValueFromJSON(must(document.ReadJSON([]byte(cells[3]))))),
 		Hard: parseRange(flags["hard"]), Soft: parseRange(flags["soft"]), Unit: flags["unit"],
-		Scope: flags["scope"], Exposed: flags["exposed"] != "", single: flags["single"] != "",
+		Scope: flags["scope"], Exposed: flags["exposed"] != "", single: flags["single"] != "", paired: flags["paired"] != "",
 	}
 }
 

@@ -131,6 +131,9 @@ func (n *Node) Infer(given []Type) (Type, *Mismatch) {
 		if len(variants) == 0 {
 			return Any, &Mismatch{i, wanted.distinct()}
 		}
+		if input.paired && have != Any && given[i-1] != Any && have != given[i-1] {
+			return Any, &Mismatch{i, given[i-1 : i]}
+		}
 		mapped = mapped || have.isList() && !input.types.at(variants[0]).isList()
 	}
 	output := n.outputs.at(variants[0])

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/graphite/catalog"
@@ -21,7 +22,7 @@ func (g *Graph) Expand(args map[string]any) (*document.Document, map[string]any,
 	e := &expander{params: params, named: map[string]*document.Node{}, wrappers: map[*document.Node]wrapper{}}
 	definitions, err := optional[object](g.fields, "nodes", "an object of nodes by name")
 	if err != nil {
-		return nil, nil, about("The graph", err)
+		return nil, nil, fault.About("The graph", err)
 	}
 	names := slices.Sorted(maps.Keys(definitions))
 	for _, name := range names {
@@ -31,8 +32,8 @@ func (g *Graph) Expand(args map[string]any) (*document.Document, map[string]any,
 		e.define(e.named[name], definitions[name])
 	}
 	network := &document.Network{Exports: []document.Input{e.export(g.fields)}}
-	if e.size > mostNodes {
-		return nil, nil, fault.New(fault.LimitExceeded, "The graph expands to more than %d nodes.", mostNodes).WithHint("Make copies with Repeat.")
+	if e.tooLarge() {
+		return nil, nil, fault.New(fault.LimitExceeded, "The graph expands to more than %d nodes or %d bytes.", mostNodes, document.MaxBytes).WithHint("Make copies with Repeat.")
 	}
 	if err := Refusal(e.errors); err != nil {
 		return nil, nil, err
@@ -52,6 +53,8 @@ type expander struct {
 	nodes    []*document.Node
 	// size counts nested nodes too.
 	size int
+	// copied estimates the bytes that uses of parameters have added.
+	copied int
 	// at is the input being expanded, after which the nodes that it needs are named.
 	at site
 }
@@ -75,8 +78,10 @@ func (e *expander) add(node *document.Node) *document.Node {
 	return node
 }
 
+func (e *expander) tooLarge() bool { return e.size > mostNodes || e.copied > document.MaxBytes }
+
 // stopped ends the work on a graph that will be refused anyway.
-func (e *expander) stopped() bool { return e.size > mostNodes || !e.room(Error) }
+func (e *expander) stopped() bool { return e.tooLarge() || !e.room(Error) }
 
 // unknownName is the cause of a fault about a reference.
 type unknownName struct{ kind, name string }
@@ -86,7 +91,11 @@ func (u unknownName) Error() string {
 }
 
 func missing(kind, name string, known []string) error {
-	slices.Sort(known)
+	// Comparing a name with megabytes of others would take minutes.
+	const mostText = 1 << 14
+	if slices.Sort(known); len(strings.Join(known, "")) > mostText {
+		known = nil
+	}
 	return invalid("%w", unknownName{kind, name}).WithHint("Define it, or correct the name.").Suggest(name, known)
 }
 

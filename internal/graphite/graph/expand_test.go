@@ -115,6 +115,18 @@ func TestPosterExpands(t *testing.T) {
 	}
 }
 
+func TestPathsKeepHandlesRelativeToTheirPoints(t *testing.T) {
+	doc := load(t, lone(`{"type":"PathModify","modification":{"points":[[1,2],[10,0,8,1,13,0],[5,5]],"closed":true}}`), nil)
+	want := &document.Modification{
+		AddPoints: []document.ID{0, 1, 2}, Deltas: map[document.ID]document.Vec2{0: {1, 2}, 1: {10, 0}, 2: {5, 5}},
+		AddSegments: []document.ID{0, 1, 2}, StartPoints: map[document.ID]document.ID{0: 0, 1: 1, 2: 2}, EndPoints: map[document.ID]document.ID{0: 1, 1: 2, 2: 0},
+		PrimaryHandles: map[document.ID]*document.Vec2{0: {}, 1: {3, 0}, 2: nil}, EndHandles: map[document.ID]*document.Vec2{0: {-2, 1}, 1: {}, 2: nil},
+	}
+	if diff := cmp.Diff(want, named(doc, "a").Inputs[1].Value.Data); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestBadArgumentsAreNamed(t *testing.T) {
 	for _, test := range []struct {
 		name  string
@@ -187,6 +199,7 @@ func TestMistakesInAGraph(t *testing.T) {
 		{radius(`{"math":"6//2"}`), BadValue, "cannot be read"},
 		{radius(`{"math":"min(1)"}`), BadValue, "takes 2"},
 		{radius(`{"math":"a.b"}`), BadValue, "other than arithmetic"},
+		{lone(`{"type":"PathModify","modification":{"points":[[0,0],[1,2,3]]}}`), BadValue, "but found [1,2,3]"},
 		{paint(`"sun"`), BadValue, "a colour such as"},
 		{paint(`["red"]`), BadValue, "two or more"},
 		{paint(`["red",{"node":"a"}]`), BadValue, "depends on no node"},
@@ -277,8 +290,11 @@ func TestLargeGraphs(t *testing.T) {
 		t.Errorf("%d problems", len(problems))
 	}
 	wide := `{"nodes":{"a":{"type":"Circle"}},"layers":["a"` + strings.Repeat(`,"a"`, 100_000) + `]}`
-	if _, _, err := Load([]byte(wide), nil); fault.CodeOf(err) != fault.LimitExceeded {
-		t.Errorf("too many layers: %v", err)
+	wordy := `{"params":{"p":{"type":"string","default":"` + strings.Repeat("x", 1<<20) + `"}},"layers":[` + strings.Repeat(`{"type":"Text","text":{"param":"p"}},`, 40) + `{"layers":[]}]}`
+	for _, text := range []string{wide, wordy} {
+		if _, _, err := Load([]byte(text), nil); fault.CodeOf(err) != fault.LimitExceeded {
+			t.Errorf("%.40s: %v", text, err)
+		}
 	}
 }
 
@@ -286,7 +302,9 @@ func FuzzCheck(f *testing.F) {
 	f.Add([]byte(poster))
 	f.Add([]byte(chain(3, "n")))
 	for _, test := range verdicts {
-		f.Add([]byte(test.graph))
+		if len(test.graph) < len(poster) {
+			f.Add([]byte(test.graph))
+		}
 	}
 	f.Add(must(load(f, lone(`{"type":"Mandelbrot"}`), nil).Marshal()))
 	f.Fuzz(func(t *testing.T, text []byte) {

@@ -107,7 +107,7 @@ func (v *validator) checkTypes(step *document.Step, definition *catalog.Node, ty
 func remedy(have catalog.Type, wanted []catalog.Type) string {
 	switch element := have.Element(); {
 	case accepts(wanted, element):
-		return "It takes one item, not a list; ItemAtIndex picks one."
+		return "One is a list, marked [], and the other is not. ItemAtIndex picks an item from a list, and IntoGroup makes one item of shapes."
 	case element == "String" && accepts(wanted, "Vector"):
 		return "Pass text through TextToVector first."
 	case element == "Graphic" && accepts(wanted, "Vector"):

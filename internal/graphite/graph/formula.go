@@ -11,11 +11,20 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/easel/easel/internal/graphite/builtin/expression"
 	"github.com/easel/easel/internal/graphite/catalog"
 	"github.com/easel/easel/internal/graphite/document"
 )
 
-const longestFormula = 2000
+const (
+	longestFormula = 2000
+	operators      = "+ - * / % < <= > >= == !="
+)
+
+// functions are listed by how many numbers they take.
+var functions = [...]string{1: "abs floor ceil round fract sqrt exp ln sin cos tan", 2: "pow hypot atan2 min max", 3: "clamp"}
+
+func among(words, word string) bool { return slices.Contains(strings.Fields(words), word) }
 
 // A term is a part of a formula: a number, if it reads no node, or else the text for a Math node.
 type term struct {
@@ -74,7 +83,7 @@ func spaceSigns(source string) string {
 }
 
 func badFormula(format string, args ...any) error {
-	return invalid(format, args...).WithHint("A formula has numbers, pi, tau, parameters, nodes, + - * / %% < <= > >= == != and the functions %s.", strings.Join(slices.Sorted(maps.Keys(functions())), ", "))
+	return invalid(format, args...).WithHint("A formula has numbers, pi, tau, parameters, nodes, %s and the functions%s.", operators, strings.Join(functions[:], " "))
 }
 
 // wire returns an input that carries the term.
@@ -92,8 +101,8 @@ func (e *expander) wire(t term) document.Input {
 	return e.helper("Math", operands[0], constant("String", t.text), operands[1])
 }
 
-func (e *expander) term(expression ast.Expr) (term, error) {
-	switch x := expression.(type) {
+func (e *expander) term(part ast.Expr) (term, error) {
+	switch x := part.(type) {
 	case *ast.ParenExpr:
 		return e.term(x.X)
 	case *ast.BasicLit:
@@ -108,8 +117,8 @@ func (e *expander) term(expression ast.Expr) (term, error) {
 			return e.term(&ast.BinaryExpr{X: &ast.BasicLit{Value: "0"}, Op: x.Op, Y: x.X})
 		}
 	case *ast.BinaryExpr:
-		if operator := operators()[x.Op]; operator != nil {
-			return e.apply(x.Op.String(), binary(operator), x.X, x.Y)
+		if among(operators, x.Op.String()) {
+			return e.apply(x.Op.String(), x.X, x.Y)
 		}
 		return term{}, badFormula("a formula cannot use %s; a power is pow(x, y).", x.Op)
 	case *ast.CallExpr:
@@ -117,13 +126,13 @@ func (e *expander) term(expression ast.Expr) (term, error) {
 		if _, named := x.Fun.(*ast.Ident); !named {
 			break
 		}
-		f, ok := functions()[name]
-		if !ok {
+		arity := slices.IndexFunc(functions[:], func(names string) bool { return among(names, name) })
+		if arity < 0 {
 			return term{}, badFormula("there is no function %s.", name)
-		} else if len(x.Args) != f.arity {
-			return term{}, badFormula("%s takes %d numbers, not %d.", name, f.arity, len(x.Args))
+		} else if len(x.Args) != arity {
+			return term{}, badFormula("%s takes %d numbers, not %d.", name, arity, len(x.Args))
 		}
-		return e.apply(name, f, x.Args...)
+		return e.apply(name, x.Args...)
 	}
 	return term{}, badFormula("the formula holds something other than arithmetic.")
 }
@@ -146,12 +155,15 @@ func (e *expander) name(name string) (term, error) {
 	case float64:
 		return term{number: param}, nil
 	case bool:
-		return term{number: truth(param)}, nil
+		if param {
+			return term{number: 1}, nil
+		}
+		return term{}, nil
 	}
 	return term{}, badFormula("the parameter %s is not a number.", name)
 }
 
-func (e *expander) apply(name string, f function, arguments ...ast.Expr) (term, error) {
+func (e *expander) apply(name string, arguments ...ast.Expr) (term, error) {
 	terms, numbers := make([]term, len(arguments)), make([]float64, len(arguments))
 	for i, argument := range arguments {
 		var err error
@@ -161,10 +173,10 @@ func (e *expander) apply(name string, f function, arguments ...ast.Expr) (term, 
 		numbers[i] = terms[i].number
 	}
 	if nodesOf(terms) != nil {
-		return e.deferred(name, terms)
+		return e.deferred(name, terms), nil
 	}
-	number := f.compute(numbers)
-	if math.IsNaN(number) || math.IsInf(number, 0) {
+	number, err := compute(name, numbers)
+	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
 		return term{}, badFormula("%s of %v gives no finite number.", name, numbers)
 	}
 	return term{number: number}, nil
@@ -180,74 +192,50 @@ func nodesOf(terms []term) []document.ID {
 }
 
 // deferred returns an operation that only the engine can work out.
-func (e *expander) deferred(name string, terms []term) (term, error) {
+func (e *expander) deferred(name string, terms []term) term {
 	// Math has no min or max, and its clamp crashes on bounds that cross.
 	switch name {
 	case "min", "max":
-		return reading(e.helper(name, e.wire(terms[0]), e.wire(terms[1])).Node), nil
+		return reading(e.helper(name, e.wire(terms[0]), e.wire(terms[1])).Node)
 	case "clamp":
-		return reading(e.helper("Min", e.helper("Max", e.wire(terms[0]), e.wire(terms[1])), e.wire(terms[2])).Node), nil
+		return reading(e.helper("Min", e.helper("Max", e.wire(terms[0]), e.wire(terms[1])), e.wire(terms[2])).Node)
 	}
 	for i := range terms {
 		if len(nodesOf(terms)) > 2 && len(terms[i].nodes) == 2 {
 			terms[i] = reading(e.wire(terms[i]).Node)
 		}
 	}
-	result := term{nodes: nodesOf(terms)}
+	operands := make([]any, len(terms))
+	for i, t := range terms {
+		operands[i] = t
+	}
+	return term{text: spell(name, operands...), nodes: nodesOf(terms)}
+}
+
+// compute works an operation out as the built-in engine would.
+func compute(name string, x []float64) (float64, error) {
+	switch name {
+	case "min":
+		return slices.Min(x), nil
+	case "max":
+		return slices.Max(x), nil
+	case "clamp":
+		return min(max(x[0], x[1]), x[2]), nil
+	}
+	formula, err := expression.Parse(spell(name, []any{"A", "B"}[:len(x)]...))
+	if err != nil {
+		return 0, err
+	}
+	return formula(x[0], x[len(x)-1]), nil
+}
+
+// spell writes an operation on one or two operands for a Math node.
+func spell(name string, operands ...any) string {
 	switch {
 	case !token.IsIdentifier(name):
-		result.text = fmt.Sprintf("(%s %s %s)", terms[0], name, terms[1])
-	case len(terms) == 1:
-		result.text = fmt.Sprintf("%s(%s)", name, terms[0])
-	default:
-		result.text = fmt.Sprintf("%s(%s, %s)", name, terms[0], terms[1])
+		return fmt.Sprintf("(%s %s %s)", operands[0], name, operands[1])
+	case len(operands) == 1:
+		return fmt.Sprintf("%s(%s)", name, operands[0])
 	}
-	return result, nil
-}
-
-type function struct {
-	arity   int
-	compute func([]float64) float64
-}
-
-func unary(f func(float64) float64) function {
-	return function{1, func(x []float64) float64 { return f(x[0]) }}
-}
-
-func binary(f func(a, b float64) float64) function {
-	return function{2, func(x []float64) float64 { return f(x[0], x[1]) }}
-}
-
-func truth(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
-}
-
-func operators() map[token.Token]func(a, b float64) float64 {
-	return map[token.Token]func(a, b float64) float64{
-		token.ADD: func(a, b float64) float64 { return a + b },
-		token.SUB: func(a, b float64) float64 { return a - b },
-		token.MUL: func(a, b float64) float64 { return a * b },
-		token.QUO: func(a, b float64) float64 { return a / b },
-		token.REM: math.Mod,
-		token.LSS: func(a, b float64) float64 { return truth(a < b) },
-		token.LEQ: func(a, b float64) float64 { return truth(a <= b) },
-		token.GTR: func(a, b float64) float64 { return truth(a > b) },
-		token.GEQ: func(a, b float64) float64 { return truth(a >= b) },
-		token.EQL: func(a, b float64) float64 { return truth(a == b) },
-		token.NEQ: func(a, b float64) float64 { return truth(a != b) },
-	}
-}
-
-func functions() map[string]function {
-	return map[string]function{
-		"abs": unary(math.Abs), "floor": unary(math.Floor), "ceil": unary(math.Ceil), "round": unary(math.Round),
-		"sqrt": unary(math.Sqrt), "exp": unary(math.Exp), "ln": unary(math.Log),
-		"sin": unary(math.Sin), "cos": unary(math.Cos), "tan": unary(math.Tan),
-		"fract": unary(func(x float64) float64 { return x - math.Trunc(x) }),
-		"pow":   binary(math.Pow), "hypot": binary(math.Hypot), "atan2": binary(math.Atan2), "min": binary(math.Min), "max": binary(math.Max),
-		"clamp": {3, func(x []float64) float64 { return min(max(x[0], x[1]), x[2]) }},
-	}
+	return fmt.Sprintf("%s(%s, %s)", name, operands[0], operands[1])
 }

@@ -33,20 +33,20 @@ func Parse(text []byte) (*Graph, error) {
 func fromJSON(tree any) (*Graph, error) {
 	fields, err := objectWith(tree, "description", "params", "nodes", "layers", "artboard", "output")
 	if err != nil {
-		return nil, about("The graph", err)
+		return nil, fault.About("The graph", err)
 	}
 	graph := &Graph{fields: fields}
 	if graph.Description, err = optional[string](fields, "description", "text"); err != nil {
-		return nil, about("The graph", err)
+		return nil, fault.About("The graph", err)
 	}
 	params, err := optional[object](fields, "params", "an object of parameters by name")
 	if err != nil {
-		return nil, about("The graph", err)
+		return nil, fault.About("The graph", err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		param, err := parseParam(name, params[name])
 		if err != nil {
-			return nil, about("Parameter "+document.Quote(name), invalid("%w", err).WithHint("%s", fault.From(err).Hint))
+			return nil, fault.About("Parameter "+document.Quote(name), invalid("%w", err).WithHint("%s", fault.From(err).Hint))
 		}
 		graph.Params = append(graph.Params, param)
 	}
@@ -81,8 +81,6 @@ func invalid(format string, args ...any) *fault.Error {
 func expected(what string, found any) *fault.Error {
 	return invalid("expected %s, but found %s.", what, document.Quote(found))
 }
-
-func about(subject string, err error) error { return fault.About(subject, err) }
 
 // objectWith refuses any field but the known ones, so that a slip never passes for a default.
 func objectWith(tree any, known ...string) (object, error) {

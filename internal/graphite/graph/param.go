@@ -79,7 +79,7 @@ func (g *Graph) bind(args map[string]any) (object, error) {
 		}
 		value, err := param.accept(args[param.Name])
 		if err != nil {
-			return nil, about("Parameter "+document.Quote(param.Name), err)
+			return nil, fault.About("Parameter "+document.Quote(param.Name), err)
 		}
 		values[param.Name] = value
 	}

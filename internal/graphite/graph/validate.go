@@ -137,7 +137,7 @@ func (v *validator) checkIdentity(at document.Place, definition *catalog.Node) {
 	case at.Node.Proto == "":
 		v.report(severity, UnknownNode, at, "", subject(at, "")+" is an Extract node, which draws nothing.", "Remove it.")
 	default:
-		hint := "Call graphite_nodes to search the nodes."
+		var hint string
 		if likely, err := catalog.Resolve(at.Node.Proto); err != nil {
 			hint = fault.From(err).Hint
 		} else {

@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,6 +24,39 @@ func addNode(node *document.Node) func(*document.Document) {
 	return func(doc *document.Document) { doc.Network.Nodes = append(doc.Network.Nodes, node) }
 }
 
+// everyNode has each node of the editor's menus, with its defaults, in a branch that is never taken:
+// the engine checks the types and evaluates nothing.
+func everyNode() string {
+	sources := map[catalog.Type]object{
+		"Vector": {"type": "Circle"}, "Graphic": {"layers": []any{}}, "Raster": {"type": "Mandelbrot"},
+		"Bool": {"type": "BoolValue"}, "Any": {"type": "StringValue"},
+	}
+	var layers []any
+	for _, definition := range catalog.All() {
+		if definition.Category == "" || definition.Reaches != "" {
+			continue
+		}
+		node := object{"type": definition.Type}
+		given := make([]catalog.Type, len(definition.Inputs))
+		for i, input := range definition.Inputs {
+			given[i] = input.Types()[0]
+			if source := sources[given[i].Element()]; source != nil {
+				node[input.Name] = source
+			} else if given[i] == "AttributeValueDyn" || i == 0 && needsContent(definition) {
+				node[input.Name] = object{"type": "StringValue"}
+			}
+		}
+		switch output, _ := definition.Infer(given); {
+		case output.IsNumber() || slices.Contains([]catalog.Type{"Bool", "DVec2", "DAffine2", "GPURaster"}, output.Element()):
+			layers = append(layers, object{"type": "Text", "text": object{"type": "ListLength", "content": node}})
+		case output.IsDrawable() && output.Element() != "Artboard":
+			layers = append(layers, node)
+		}
+	}
+	unused := object{"type": "Switch", "if_true": object{"layers": layers}, "if_false": object{"layers": []any{}}}
+	return string(must(json.Marshal(object{"output": unused})))
+}
+
 type verdict struct {
 	name, graph string
 	// spoil makes the mistakes that the compact form cannot.
@@ -41,13 +76,15 @@ func (v verdict) document(t testing.TB) *document.Document {
 // verdicts are also put to the real engine, which must render exactly those with no error.
 var verdicts = []verdict{
 	{"poster", poster, nil, ""},
+	{"every node", everyNode(), nil, ""},
 	{"empty artboard", `{"artboard":{"width":8,"height":8}}`, nil, ""},
 	{"bare output", `{"output":{"type":"Fill","content":{"type":"Circle"},"paint":"none"}}`, nil, ""},
 	{"image", lone(`{"type":"GradientMap","image":{"type":"NoisePattern","clip":false},"gradient":["red","blue"]}`), nil, ""},
 	{"cast", filled(`{"type":"Circle","radius":{"type":"AsU32","value":9}}`), nil, ""},
 	{"union", filled(`{"type":"BooleanOperation","content":{"layers":[{"type":"Circle"},{"type":"Star"}]}}`), nil, ""},
 	{"mapped", filled(`{"type":"Circle","radius":{"type":"NumberSequence"}}`), nil, ""},
-	{"switched list", filled(`{"type":"Switch","if_true":{"type":"Repeat","content":{"type":"Star"}},"if_false":{"type":"Circle"}}`), nil, ""},
+	{"switched lists", filled(`{"type":"Switch","if_true":{"layers":[{"type":"Star"}]},"if_false":{"layers":[]}}`), nil, ""},
+	{"path", filled(`{"type":"PathModify","modification":{"points":[[0,0],[40,0,30,-9,50,9],[0,40]],"closed":true}}`), nil, ""},
 	{"old tag", dot, func(doc *document.Document) {
 		named(doc, "a").Inputs[1].Value = must(document.ValueFromJSON(object{"OptionalColor": nil}))
 	}, ""},
@@ -70,10 +107,11 @@ var verdicts = []verdict{
 	{"shape blurred", lone(`{"type":"Blur","image_frame":{"type":"Circle"}}`), nil, "error wrong_type a image_frame"},
 	{"no cast", filled(`{"type":"Circle","radius":{"type":"Add","augend":1,"addend":{"type":"AsU32"}}}`), nil, "error wrong_type a.content.radius addend"},
 	{"list for an item", filled(`{"type":"Repeat","content":{"type":"Circle"},"count":{"type":"NumberSequence"}}`), nil, "error wrong_type a.content count"},
+	{"list or item", filled(`{"type":"Switch","if_true":{"type":"Repeat","content":{"type":"Star"}},"if_false":{"type":"Circle"}}`), nil, "error wrong_type a.content if_false"},
 	{"number exported", `{"output":{"type":"NumberValue"}}`, nil, "error wrong_type output "},
 	{"number as a layer", lone(`{"type":"NumberValue"}`), nil, "error wrong_type a content"},
 	{"wrong constant", dot, setRadius(constant("Bool", true)), "error wrong_type dot radius"},
-	{"unknown tag", dot, setRadius(constant("F128", 1)), "error bad_value dot radius"},
+	{"unknown tag", dot, setRadius(document.Input{Value: must(document.ValueFromJSON(object{"F128": true}))}), "error bad_value dot radius"},
 	{"unknown member", dot, func(doc *document.Document) {
 		*inputOf(named(doc, "a"), "gradient_form") = constant("GradientForm", document.Choice("Conic"))
 	}, "error bad_value a gradient_form"},

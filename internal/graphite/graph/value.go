@@ -42,6 +42,13 @@ func (e *expander) literal(tree any) (any, error) {
 	if e.params[name] == nil {
 		return nil, missing("parameter", name, slices.Collect(maps.Keys(e.params)))
 	}
+	const bytesPerStop = 80
+	switch value := e.params[name].(type) {
+	case string:
+		e.copied += len(value)
+	case []any:
+		e.copied += len(value) * bytesPerStop
+	}
 	return e.params[name], nil
 }
 
@@ -89,6 +96,8 @@ func mismatch(found any, types []catalog.Type) error {
 			form = "[x, y]"
 		case element == "DAffine2":
 			form = `[a, b, c, d, x, y] or {"from": [x, y], "to": [x, y]}`
+		case element == "VectorModification":
+			form = `{"points": [[x, y], ...], "closed": true}`
 		case element == "Color":
 			form = "a colour"
 		case element == "Gradient":
@@ -214,7 +223,7 @@ func fixed[T any](e *expander, tree any, kind catalog.Type) (T, error) {
 	input, err := e.value(tree, []catalog.Type{kind})
 	data, ok := input.Value.Data.(T)
 	if err == nil && !ok {
-		err = expected("a value that depends on no node", tree)
+		err = expected(fmt.Sprintf("a value of type %s that depends on no node", kind), tree)
 	}
 	return data, err
 }
@@ -263,59 +272,10 @@ func (e *expander) compound(fields object, types []catalog.Type) (document.Input
 		return link(node.ID), nil
 	case fields["stops"] != nil:
 		return e.gradient(fields)
+	case fields["points"] != nil:
+		return e.path(fields)
 	case fields["from"] != nil:
 		return e.span(fields)
 	}
-	return document.Input{}, invalid("%w", mismatch(fields, types)).WithHint("An object here has one field, node, param, math, layers or value, or else it is a node with a type, a gradient with stops, or from and to.")
-}
-
-// span returns the matrix that lays a gradient from one point to another.
-func (e *expander) span(fields object) (document.Input, error) {
-	if _, err := objectWith(fields, "from", "to"); err != nil {
-		return document.Input{}, err
-	}
-	ends, err := fixedList[document.Vec2](e, []any{fields["from"], fields["to"]}, "DVec2")
-	if err != nil {
-		return document.Input{}, err
-	}
-	dx, dy := ends[1][0]-ends[0][0], ends[1][1]-ends[0][1]
-	if length := math.Hypot(dx, dy); length == 0 || math.IsInf(length, 0) {
-		return document.Input{}, expected("two points some way apart", ends)
-	}
-	return constant("DAffine2", document.Affine{dx, dy, -dy, dx, ends[0][0], ends[0][1]}), nil
-}
-
-func (e *expander) gradient(fields object) (document.Input, error) {
-	_, err := objectWith(fields, "stops", "positions", "midpoints", "space", "spread", "hue_direction", "interpolation", "cyclic")
-	ramp := document.NewRamp()
-	// Each step is skipped once one has failed.
-	given := func(key string) bool { return err == nil && fields[key] != nil }
-	if given("stops") {
-		if ramp.Colors, err = fixedList[document.Color](e, fields["stops"], "Color"); err == nil && len(ramp.Colors) < 2 {
-			err = expected("two or more colours", fields["stops"])
-		}
-	}
-	fractions := func(key string, into *[]float64) {
-		if !given(key) {
-			return
-		}
-		if *into, err = e.numbers(fields[key]); err == nil && (len(*into) != len(ramp.Colors) || slices.Min(*into) < 0 || slices.Max(*into) > 1) {
-			err = expected(key+" from 0 to 1, one for each stop", *into)
-		}
-	}
-	choice := func(key string, into *document.Choice, kind catalog.Type) {
-		if given(key) {
-			*into, err = fixed[document.Choice](e, fields[key], kind)
-		}
-	}
-	fractions("positions", &ramp.Positions)
-	fractions("midpoints", &ramp.Midpoints)
-	choice("space", &ramp.Space, "GradientSpace")
-	choice("spread", &ramp.Spread, "GradientSpread")
-	choice("hue_direction", &ramp.HueDirection, "GradientHueDirection")
-	choice("interpolation", &ramp.Interpolation, "GradientInterpolation")
-	if given("cyclic") {
-		ramp.Cyclic, err = fixed[bool](e, fields["cyclic"], "Bool")
-	}
-	return constant("GradientRamp", ramp), err
+	return document.Input{}, invalid("%w", mismatch(fields, types)).WithHint("An object here has one field, node, param, math, layers or value, or else it is a node with a type, a gradient with stops, a path with points, or from and to.")
 }
