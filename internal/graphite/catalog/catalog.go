@@ -66,8 +66,8 @@ type Input struct {
 	Exposed bool
 
 	types column
-	// single inputs refuse a list. The node is mapped over a list at any other input that takes an item.
-	single bool
+	// single holds the types of which the input refuses a list. A node is mapped over any other list.
+	single []string
 	// paired inputs take a list exactly when the input before them has one.
 	paired bool
 }
@@ -134,7 +134,7 @@ func parseFlags(cell string) map[string]string {
 		if !valued {
 			value = name
 		}
-		flags[name] = strings.ReplaceAll(value, ",", " | ")
+		flags[name] = value
 	}
 	return flags
 }
@@ -143,16 +143,21 @@ func parseNode(cells []string) *Node {
 	flags := parseFlags(cells[4])
 	return &Node{
 		ID: cells[0], Type: shorten(cells[0]), Name: cells[1], Category: cells[2], outputs: strings.Fields(cells[3]), Description: cells[5],
-		Extract: flags["extract"], Inject: flags["inject"], Reaches: flags["reaches"], Strict: flags["strict"] != "", Unusable: flags["unusable"] != "",
+		Extract: strings.ReplaceAll(flags["extract"], ",", " | "), Inject: strings.ReplaceAll(flags["inject"], ",", " | "),
+		Reaches: flags["reaches"], Strict: flags["strict"] != "", Unusable: flags["unusable"] != "",
 	}
 }
 
 func parseInput(cells []string) Input {
-	flags := parseFlags(cells[2])
+	flags, types := parseFlags(cells[2]), strings.Fields(cells[1])
+	single := strings.Split(flags["single"], ",")
+	if single[0] == "single" {
+		single = types
+	}
 	return Input{
-		Name: cells[0], types: strings.Fields(cells[1]), Default: must(document.ValueFromJSON(must(document.ReadJSON([]byte(cells[3]))))),
+		Name: cells[0], types: types, Default: must(document.ValueFromJSON(must(document.ReadJSON([]byte(cells[3]))))),
 		Hard: parseRange(flags["hard"]), Soft: parseRange(flags["soft"]), Unit: flags["unit"],
-		Scope: flags["scope"], Exposed: flags["exposed"] != "", single: flags["single"] != "", paired: flags["paired"] != "",
+		Scope: flags["scope"], Exposed: flags["exposed"] != "", single: single, paired: flags["paired"] != "",
 	}
 }
 

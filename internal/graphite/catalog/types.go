@@ -43,7 +43,11 @@ func (t Type) convertsTo(wanted Type) bool {
 	case "String":
 		return t.IsNumber() || t.oneOf("Bool", "DVec2", "DAffine2")
 	case "AttributeValueDyn":
-		return true
+		if t.isList() {
+			return t.oneOf("String", "Color", "Gradient", "Vector", "Raster", "GPURaster", "Graphic")
+		}
+		return t.oneOf("F64", "U32", "U64", "Bool", "String", "DVec2", "DAffine2", "Color", "NodeIdPath", "BlendMode",
+			"GradientForm", "GradientSpread", "GradientSpace", "GradientHueDirection", "GradientInterpolation")
 	}
 	return wanted.IsNumber() && t.IsNumber()
 }
@@ -98,7 +102,7 @@ func (in *Input) takes(given Type, variant int) bool {
 	if given == Any || wanted.Element() == Any {
 		return true
 	}
-	if in.single && given.isList() {
+	if given.isList() && slices.Contains(in.single, string(wanted)) {
 		return false
 	}
 	return given.Element() == wanted.Element() || len(in.types) == 1 && given.convertsTo(wanted)

@@ -108,6 +108,8 @@ var verdicts = []verdict{
 	{"no cast", filled(`{"type":"Circle","radius":{"type":"Add","augend":1,"addend":{"type":"AsU32"}}}`), nil, "error wrong_type a.content.radius addend"},
 	{"list for an item", filled(`{"type":"Repeat","content":{"type":"Circle"},"count":{"type":"NumberSequence"}}`), nil, "error wrong_type a.content count"},
 	{"list or item", filled(`{"type":"Switch","if_true":{"type":"Repeat","content":{"type":"Star"}},"if_false":{"type":"Circle"}}`), nil, "error wrong_type a.content if_false"},
+	{"matrices as a layer", lone(`{"type":"Transform","content":[1,0,0,1,0,0],"rotation":{"type":"NumberSequence"}}`), nil, "error wrong_type a content"},
+	{"no attribute", filled(`{"type":"WriteAttribute","content":{"type":"Circle"}}`), nil, "error wrong_type a.content value"},
 	{"number exported", `{"output":{"type":"NumberValue"}}`, nil, "error wrong_type output "},
 	{"number as a layer", lone(`{"type":"NumberValue"}`), nil, "error wrong_type a content"},
 	{"wrong constant", dot, setRadius(constant("Bool", true)), "error wrong_type dot radius"},
