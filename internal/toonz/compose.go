@@ -239,7 +239,7 @@ func (c *composition) add(ctx context.Context, t *track) error {
 		if !shown[d.String()] {
 			continue
 		}
-		m, err := c.tools.readPicture(job.Part(ctx, i, len(t.source.drawings), "Copying "+filepath.Base(d.path)), d.path, &c.Notes)
+		m, err := c.tools.readPicture(job.Part(ctx, i, len(t.source.drawings), "Copying "+filepath.Base(d.path)), c.view, d.path, &c.Notes)
 		if err == nil {
 			err = c.level(numbered(file, d.Drawing), m)
 		}

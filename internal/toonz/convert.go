@@ -26,7 +26,7 @@ import (
 
 type convertArgs struct {
 	Path      command.Path `json:"path" required:"true"`
-	Output    command.Path `json:"output" doc:".png, .tif, .jpg, .tga or .tlv. Default: PNGs in easel-out/."`
+	Output    command.Path `json:"output" doc:".png, .tif, .jpg, .tga or .tlv. Default: PNGs."`
 	From      *int         `json:"from" doc:"First drawing."`
 	To        *int         `json:"to"`
 	Width     int          `json:"width" range:"1,"`
@@ -129,7 +129,7 @@ func (c *conversion) claimOutput() error {
 func (c *conversion) reader(ctx context.Context) (reader, error) {
 	if !c.source.needsToonz() {
 		return func(ctx context.Context, i int) (*pixel.Image, error) {
-			return c.tools.readPicture(ctx, c.source.drawings[i].path, &c.Notes)
+			return c.tools.readPicture(ctx, c.source.view, c.source.drawings[i].path, &c.Notes)
 		}, nil
 	}
 	dir, err := c.stage.Folder()
@@ -201,6 +201,9 @@ func (c *conversion) writePictures(ctx context.Context, read reader) error {
 
 // picture publishes an image.
 func (p *publisher) picture(path string, m *pixel.Image, format codec.Format) error {
+	if format == codec.TIFF && m.Layout().Alpha {
+		p.Notes.Add("The TIFF's alpha is straight. In OpenToonz, set Premultiply in its level's settings.")
+	}
 	return p.write(path, command.Output{
 		Write: func(w io.Writer) error {
 			// The encoder's own progress would bury that of the drawings.

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/easel/easel/internal/codec"
+	"github.com/easel/easel/internal/codec/ifd"
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
@@ -157,7 +159,7 @@ func create(path string, write func(io.Writer) error) error {
 }
 
 // readPicture decodes a file in the workspace, upright and in sRGB.
-func (t *Toolset) readPicture(ctx context.Context, path string, notes *host.Notes) (*pixel.Image, error) {
+func (t *Toolset) readPicture(ctx context.Context, view *disk.View, path string, notes *host.Notes) (*pixel.Image, error) {
 	confined, err := t.Workspace.Resolve(path)
 	if err != nil {
 		return nil, err
@@ -172,7 +174,28 @@ func (t *Toolset) readPicture(ctx context.Context, path string, notes *host.Note
 	if picture.Profile != nil {
 		notes.Add("Colours were converted to sRGB, since OpenToonz ignores profiles.")
 	}
-	return compose.InSRGB(ctx, picture.Image, picture.Profile)
+	m := picture.Image
+	if picture.Format == codec.TIFF && m.Layout().Alpha && undeclaredAlpha(view, path) {
+		if m, err = compose.Straightened(ctx, m); err != nil {
+			return nil, err
+		}
+	}
+	return compose.InSRGB(ctx, m, picture.Profile)
+}
+
+// undeclaredAlpha reports whether a TIFF that has been decoded leaves open if its colours are multiplied by alpha.
+func undeclaredAlpha(view *disk.View, path string) bool {
+	file, size, err := view.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	structure, err := ifd.Open(file, size)
+	if err != nil {
+		return false
+	}
+	dir, err := structure.Dir(structure.First)
+	return err == nil && dir.Int(ifd.ExtraSamples, 0) == 0
 }
 
 func (t *Toolset) checkMemory(bytes int64) error {

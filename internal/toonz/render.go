@@ -1,7 +1,6 @@
 package toonz
 
 import (
-	"cmp"
 	"context"
 	"image"
 	"io"
@@ -21,28 +20,28 @@ import (
 func (t *Toolset) renderTools() []*command.Tool {
 	return []*command.Tool{
 		command.Define(command.Info{
-			Name: "toonz_preview", Toolset: toolset, Title: "Preview a scene", Level: config.External,
+			Name: "toonz_preview", Title: "Preview a scene", Level: config.External,
 			Description: "Look at a frame of an OpenToonz scene or, without frame, a contact sheet. Writes no file.",
 		}, t.preview),
 		command.Define(command.Info{
-			Name: "toonz_render", Toolset: toolset, Title: "Render a scene", Level: config.External, Worst: config.Destructive,
-			Description: "Render an OpenToonz scene to frames or a movie. Range, step and shrink default to the scene's.",
+			Name: "toonz_render", Title: "Render a scene", Level: config.External, Worst: config.Destructive,
+			Description: "Render an OpenToonz scene to frames or a movie. Defaults are the scene's.",
 		}, t.render),
 		command.Define(command.Info{
-			Name: "toonz_convert", Toolset: toolset, Title: "Convert a level", Level: config.External, Worst: config.Destructive,
-			Description: "Convert an OpenToonz level: .tlv, .pli, a picture, or a sequence named as a..png or a_.tga.",
+			Name: "toonz_convert", Title: "Convert a level", Level: config.External, Worst: config.Destructive,
+			Description: "Convert an OpenToonz level: .tlv, .pli, picture or sequence (a..png, a_.tga).",
 		}, t.convert),
 		command.Define(command.Info{
-			Name: "toonz_compose", Toolset: toolset, Title: "Compose a scene", Level: config.External, Worst: config.Destructive,
-			Description: "Animate pictures as a new OpenToonz scene, with no app. Pixels from the top left, degrees clockwise, frames from 1. " +
-				"A key's x,y place the centre of a layer (at rest: its top left at 0,0) or of the view; what it omits stays as before.",
+			Name: "toonz_compose", Title: "Compose a scene", Level: config.External, Worst: config.Destructive,
+			Description: "Animate pictures as a new OpenToonz scene. Pixels from the top left, degrees clockwise, frames from 1. " +
+				"A key's x,y place the centre of a layer (at rest: its top left at 0,0) or of the view; omitted values stay.",
 		}, t.compose),
 	}
 }
 
 type renderArgs struct {
 	Path      command.Path `json:"path" required:"true"`
-	Output    command.Path `json:"output" doc:"x.png or x.tif (gives x.0001.png), x.mp4, x.gif. Default: PNGs in easel-out/."`
+	Output    command.Path `json:"output" doc:"x.png or x.tif (gives x.0001.png), x.mp4, x.gif. Default: PNGs."`
 	From      int          `json:"from" range:"1,"`
 	To        int          `json:"to" range:"1,"`
 	Step      int          `json:"step" range:"1,"`
@@ -81,7 +80,10 @@ func (t *Toolset) render(call *command.Call, a renderArgs) (any, error) {
 		return nil, err
 	}
 	r.shot, r.Path = r.scene.shot(a, &r.Notes), a.Output.String()
-	if err := cmp.Or(r.shot.Check(), t.Limits.CheckSize(r.shot.Size())); err != nil {
+	if err := r.shot.Check(); err != nil {
+		return nil, err
+	}
+	if err := t.Limits.CheckSize(r.shot.Size()); err != nil {
 		return nil, err
 	}
 	if r.stage, err = t.Programs.NewStage(); err != nil {
@@ -101,6 +103,7 @@ func (t *Toolset) render(call *command.Call, a renderArgs) (any, error) {
 		err = r.gif()
 	case "tif", "tiff":
 		r.shot.Format = codec.TIFF
+		r.Notes.Add("These are OpenToonz's own TIFFs, whose colours are multiplied by alpha though they do not say so.")
 		err = r.sequence()
 	case "":
 		if r.Path, err = r.inFolder(a.Output, a.Path.String(), ".png"); err != nil {

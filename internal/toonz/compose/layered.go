@@ -19,28 +19,6 @@ import (
 	"github.com/easel/easel/internal/psd"
 )
 
-// InSRGB returns a picture in colour and in sRGB, since OpenToonz ignores profiles.
-func InSRGB(ctx context.Context, m *pixel.Image, profile []byte) (*pixel.Image, error) {
-	if profile != nil {
-		from, err := icc.Parse(profile)
-		if err != nil {
-			return nil, err
-		}
-		conversion, err := icc.NewTransform(from, nil)
-		if err != nil {
-			return nil, err
-		}
-		if m, err = pixel.Render(ctx, conversion.Source(m), m.Bounds()); err != nil {
-			return nil, err
-		}
-	}
-	if layout := m.Layout(); layout.Gray {
-		layout.Gray = false
-		return m.Grown(ctx, m.Bounds(), layout)
-	}
-	return m, nil
-}
-
 // Layered is a PSD whose layers the canvas draws. OpenToonz's own reader knows no masks, styles or adjustments.
 type Layered struct {
 	frame   render.Frame
@@ -100,7 +78,7 @@ func (l *Layered) Pieces() (pieces []Piece) {
 		piece := l.piece(layers, i)
 		if pieces != nil && mixes(layer) {
 			l.notes.Add("The layer %q mixes with those beneath it, so they are one column.", layer.Name)
-			piece.layers, pieces = slices.Concat(piece.layers, layers[i+1:]), nil
+			piece, pieces = Piece{pieces[0].Name, slices.Concat(piece.layers, layers[i+1:])}, nil
 		}
 		pieces = append(pieces, piece)
 	}

@@ -84,15 +84,16 @@ func walkPLI(c *cursor, style func(end int64)) (drawings []level.Drawing, _ erro
 		return nil, notA("a Toonz vector level")
 	}
 	version := c.u8()<<8 | c.u8()
-	if version < 6<<8|6 {
+	if version < 6<<8|6 && !c.short {
 		return nil, fault.New(fault.Unsupported, "it is a vector level of version %d.%d, from before OpenToonz", version>>8, version&0xff).
 			WithHint("Open it in OpenToonz and save it again.")
 	}
 	c.skip(c.u16() + 4) // The program that wrote it, and a length that is not filled in.
 	count := c.u16()
 	c.skip(3) // The tolerance for closing gaps.
-	const endTag, styleTag, drawingTag = 0, 20, 22
-	// Files end with no tag to say so, or with one.
+	// A drawing's strokes lie between the last two. A file need not end with the first.
+	const endTag, styleTag, drawingTag, finishTag = 0, 20, 22, 16
+	var finished int64
 	for c.at < c.size && !c.short {
 		tag, length := c.pliTag()
 		if tag == endTag {
@@ -105,10 +106,12 @@ func walkPLI(c *cursor, style func(end int64)) (drawings []level.Drawing, _ erro
 		case drawingTag:
 			drawings = append(drawings, level.Drawing{Number: int(c.u16()), Suffix: c.suffix(version >= 150<<8)})
 		}
-		c.skip(max(next-c.at, 0))
+		if c.skip(max(next-c.at, 0)); tag == finishTag && !c.short {
+			finished++
+		}
 	}
-	if int64(len(drawings)) < count {
-		return nil, fault.New(fault.FileDamaged, "the file is cut short: it has %d of its %d drawings", len(drawings), count)
+	if finished < count {
+		return nil, fault.New(fault.FileDamaged, "the file is cut short: it has %d of its %d drawings", finished, count)
 	}
 	return drawings, nil
 }

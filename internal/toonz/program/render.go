@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -53,8 +54,8 @@ type Shot struct {
 	Format codec.Format
 }
 
-// Size is that of each frame.
-func (s Shot) Size() image.Point { return s.Camera.Div(s.Shrink) }
+// Size is that of each frame, rounded up.
+func (s Shot) Size() image.Point { return s.Camera.Add(image.Pt(s.Shrink-1, s.Shrink-1)).Div(s.Shrink) }
 
 // Count is the number of frames.
 func (s Shot) Count() int { return (s.To-s.From)/s.Step + 1 }
@@ -74,7 +75,7 @@ func (s Shot) Check() error {
 		return fault.New(fault.OutOfRange, "the range from %d to %d runs backwards", s.From, s.To).WithHint("Give a from that is not after to.")
 	case s.Step < 1 || s.Shrink < 1:
 		return fault.New(fault.OutOfRange, "the step is %d and the shrink %d", s.Step, s.Shrink).WithHint("Give 1 or more for both.")
-	case min(s.Size().X, s.Size().Y) < 1:
+	case s.Shrink > min(s.Camera.X, s.Camera.Y):
 		return fault.New(fault.OutOfRange, "a shrink of %d leaves nothing of a camera of %d×%d", s.Shrink, s.Camera.X, s.Camera.Y)
 	}
 	return nil
@@ -87,6 +88,11 @@ type Frame struct {
 	// Right is the other eye's picture in a stereoscopic scene.
 	Right string
 }
+
+// unconnected keeps tcomposer from reporting to whatever listens on the port of OpenToonz's window. Its option for
+// another address is consumed before it is read, unless -range comes first, and the option comes last as its own
+// value. The address is then invalid, and nothing is dialled.
+var unconnected = []string{"-tmsg", "-tmsg"}
 
 // Render returns all of a shot's frames, in order.
 func (s *Stage) Render(ctx context.Context, shot Shot) ([]Frame, error) {
@@ -108,12 +114,7 @@ func (s *Stage) Render(ctx context.Context, shot Shot) ([]Frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	args := append(shot.arguments(dir), settings...)
-	// tcomposer reports to any OpenToonz window on the machine, through a port. Its option for another address is
-	// consumed before it is read, unless -range comes first and the option is its own value and last; then the address
-	// is invalid, and nothing is dialled.
-	args = append(args, "-tmsg", "-tmsg")
-
+	args := slices.Concat(shot.arguments(dir), settings, unconnected)
 	frames := make([]Frame, shot.Count())
 	done, announced := 0, regexp.MustCompile(`frame(?:_r)?[._](\d+)\.\w+ (computed|failed.*)$`)
 	job.Part(ctx, 0, len(frames), "Loading the scene")
@@ -135,6 +136,10 @@ func (s *Stage) Render(ctx context.Context, shot Shot) ([]Frame, error) {
 		frames[index], err = shot.collect(ctx, dir, number)
 		done++
 		job.Part(ctx, done, len(frames), fmt.Sprintf("Rendered %d of %d frames", done, len(frames)))
+		if err == nil && done == len(frames) {
+			// tcomposer now and then crashes while it tidies up, which is no reason to lose a render.
+			return true, errFinished
+		}
 		return true, err
 	})
 	for i := 0; i < len(frames) && err == nil; i++ {

@@ -80,6 +80,9 @@ const (
 	dialogSign = "propagateSizeHints"
 )
 
+// errFinished is how a listener ends a program that has done all that is wanted of it.
+var errFinished = errors.New("finished")
+
 // listener hears a line of output, and says whether it shows progress. Its error ends the program.
 type listener func(line string) (progress bool, err error)
 
@@ -123,7 +126,9 @@ func (s *Stage) run(ctx context.Context, c proc.Command, frames int, hear listen
 		stop(fault.New(fault.ProgramFailed, "%s printed without end, and was stopped", name))
 	}
 	err = process.Wait()
-	if cause := context.Cause(ctx); cause != nil {
+	if cause := context.Cause(ctx); errors.Is(cause, errFinished) {
+		return nil
+	} else if cause != nil {
 		return fault.From(cause)
 	}
 	if err != nil && recent != nil {
