@@ -27,7 +27,7 @@ func (e *Editor) filter() *command.Tool {
 	return defineEdit(e, command.Info{
 		Name: "filter", Title: "Filter a layer",
 		Description: "Filter a layer's pixels, within the selection if there is one. It can be undone but not edited; " +
-			"duplicate the layer first to keep the original. Text, shapes and smart objects are filtered on a copy.",
+			"duplicate the layer first to keep the original. Text, shapes and, outside Photoshop, smart objects are filtered on a copy.",
 	}, func(t *target, a args) ([]host.LayerID, error) {
 		settings := filter.Filter{Kind: a.Kind, Radius: a.Radius, Shape: a.Shape, Amount: a.Amount, Threshold: a.Threshold}
 		if err := settings.Validate(); err != nil {
@@ -44,7 +44,9 @@ func (e *Editor) filter() *command.Tool {
 		if t.doc.Selection != nil {
 			t.note("Only the selection was filtered.")
 		}
+		_, smart := t.session.Session.(host.SmartFilterer)
 		switch {
+		case smart && layer.Kind == host.SmartObjectLayer:
 		case layer.Kind == host.GroupLayer:
 			return nil, fault.New(fault.InvalidArgument, "%s is a group, and has no pixels of its own", describe(layer)).
 				WithHint("Filter a layer inside it, or collapse it with layer_merge first.")

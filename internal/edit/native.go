@@ -24,7 +24,8 @@ func (n Native) Document() *host.Document { return n.t.doc }
 func (n Native) Layer(ref string) (*host.Layer, error) { return n.t.layer(ref) }
 
 // Result reads the layers back, and answers as an edit tool does.
-func (n Native) Result(changed bool, about []host.LayerID, preview bool) (any, error) {
+func (n Native) Result(changed bool, about []host.LayerID, preview bool, notes ...string) (any, error) {
+	n.t.notes = append(n.t.notes, notes...)
 	n.t.changed, n.t.session.changed = changed, n.t.session.changed || changed
 	if err := n.t.inspect(); err != nil {
 		return nil, err

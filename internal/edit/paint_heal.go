@@ -110,7 +110,11 @@ func (t *target) heal(a paintArgs, on ground) (strokes []host.Paint, err error) 
 	if err := t.setVisible(covering, false); err != nil {
 		return nil, err
 	}
-	patches, err := heal.Spots(t.call, spots, t.doc.Bounds(), func(region image.Rectangle) (*pixel.Image, error) {
+	fill := heal.Spots
+	if healer, ok := t.session.Session.(host.Healer); ok {
+		fill = heal.By(healer.Heal)
+	}
+	patches, err := fill(t.call, spots, t.doc.Bounds(), func(region image.Rectangle) (*pixel.Image, error) {
 		if err := host.CheckMemory(heal.Memory(region.Size()), t.Limits.MemoryMB<<20); err != nil {
 			return nil, err
 		}

@@ -15,7 +15,7 @@ import (
 )
 
 type selectArgs struct {
-	Shape     string       `json:"shape" selects:"true" required:"true" enum:"all,none,invert,rectangle,ellipse,polygon,layer_alpha,layer_mask,color_range,contiguous,feather,expand,contract,smooth,save,load,forget" doc:"contiguous is the area of like colour around x, y. feather to smooth change the present selection. save keeps it as a channel, and forget deletes one."`
+	Shape     string       `json:"shape" selects:"true" required:"true" enum:"all,none,invert,rectangle,ellipse,polygon,layer_alpha,layer_mask,color_range,contiguous,subject,sky,feather,expand,contract,smooth,save,load,forget" doc:"contiguous is the area of like colour around x, y. feather to smooth change the present selection. save keeps it as a channel, and forget deletes one."`
 	X         int          `json:"x" for:"rectangle,ellipse,contiguous" range:"-1000000,1000000" default:"0" doc:"Left edge, or the point."`
 	Y         int          `json:"y" for:"rectangle,ellipse,contiguous" range:"-1000000,1000000" default:"0" doc:"Top edge, or the point."`
 	Width     int          `json:"width" for:"rectangle,ellipse" range:"1,1000000" doc:"Left out, up to the right edge."`
@@ -27,8 +27,8 @@ type selectArgs struct {
 	Tolerance float64      `json:"tolerance" for:"contiguous" range:"0,255" default:"32" doc:"How far a channel may differ from the point's."`
 	Radius    float64      `json:"radius" for:"feather,expand,contract,smooth" required:"true" range:"0.1,500" doc:"In pixels."`
 	Name      string       `json:"name" for:"save,load,forget" required:"true" range:"1,200" doc:"The channel."`
-	Feather   float64      `json:"feather" for:"rectangle,ellipse,polygon,layer_alpha,layer_mask,color_range,contiguous,load" range:"0,1000" doc:"Soften the edge by a blur of this radius."`
-	Mode      string       `json:"mode" for:"rectangle,ellipse,polygon,layer_alpha,layer_mask,color_range,contiguous,load" enum:"replace,add,subtract,intersect" default:"replace" doc:"How it joins the present selection."`
+	Feather   float64      `json:"feather" for:"rectangle,ellipse,polygon,layer_alpha,layer_mask,color_range,contiguous,subject,sky,load" range:"0,1000" doc:"Soften the edge by a blur of this radius."`
+	Mode      string       `json:"mode" for:"rectangle,ellipse,polygon,layer_alpha,layer_mask,color_range,contiguous,subject,sky,load" enum:"replace,add,subtract,intersect" default:"replace" doc:"How it joins the present selection."`
 	Layer     string       `json:"layer" for:"layer_alpha,layer_mask,color_range,contiguous" doc:"Layer handle or unique name. Left out, the selected layer, or for colours the whole picture."`
 	editing
 }

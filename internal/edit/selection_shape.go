@@ -25,8 +25,11 @@ func (t *target) shapeSource(a selectArgs) (pixel.Source, image.Rectangle, error
 		return src, t.doc.Bounds(), err
 	}
 	read := t.storedMask
-	if a.Shape == "contiguous" {
+	switch a.Shape {
+	case "contiguous":
 		read = t.contiguous
+	case string(host.MainSubject), string(host.Sky):
+		read = t.recognised
 	}
 	mask, err := read(a)
 	if err != nil {
@@ -83,6 +86,16 @@ func (t *target) storedMask(a selectArgs) (*pixel.Image, error) {
 		return nil, err
 	}
 	return t.read(host.View{Subject: host.LayerAlpha, Layer: layer.ID, Region: layer.Bounds.Rectangle().Intersect(t.doc.Bounds())})
+}
+
+// recognised leaves it to the app to find the subject or the sky.
+func (t *target) recognised(a selectArgs) (*pixel.Image, error) {
+	finder, ok := t.session.Session.(host.Finder)
+	if !ok {
+		return nil, fault.New(fault.Unsupported, "the host %s cannot find the %s", t.doc.Host, a.Shape).
+			WithHint("The host photoshop can. Here, select by shape or colour.")
+	}
+	return finder.Find(t.call, host.Findable(a.Shape))
 }
 
 // picture reads the composite, or a layer if one is named.

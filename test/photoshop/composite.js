@@ -8,7 +8,7 @@ const dodge = (b, s) => (b === 0 ? 0 : Math.min(1, b / (1 - s)));
 const burn = (b, s) => (b === 1 ? 1 : 1 - Math.min(1, (1 - b) / s));
 const hardLight = (b, s) => (s <= 0.5 ? 2 * b * s : screen(b, 2 * s - 1));
 
-// Each takes a sample of the backdrop and one of the source.
+// Each takes a sample of the backdrop and one of the source. Soft light is left out: its published formulas disagree.
 const separable = {
   normal: (_, s) => s,
   passThrough: (_, s) => s,
@@ -21,7 +21,6 @@ const separable = {
   colorDodge: dodge,
   linearDodge: (b, s) => b + s,
   overlay: (b, s) => hardLight(s, b),
-  softLight: (b, s) => (s <= 0.5 ? b - (1 - 2 * s) * b * (1 - b) : b + (2 * s - 1) * (Math.sqrt(b) - b)),
   hardLight,
   vividLight: (b, s) => (s <= 0.5 ? burn(b, 2 * s) : dodge(b, 2 * s - 1)),
   linearLight: (b, s) => b + 2 * s - 1,

@@ -90,7 +90,7 @@ func noOps(t *trial) {
 		for _, s := range []args{
 			step("layer_update", args{"opacity": 100, "visible": true, "name": "high", "selected": true}),
 			step("layer_update", args{"position": "top"}),
-			step("layer_transform", args{"x": corner.Min.X}),
+			step("layer_transform", args{"y": corner.Min.Y}),
 			step("select", rectangle(patch, nil)),
 			step("document_resize", args{"width": canvas.Dx()}),
 			step("document_crop", args{"x": 0, "y": 0}),

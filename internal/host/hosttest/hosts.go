@@ -23,10 +23,20 @@ func GIMP(name string) Host {
 
 // Photoshop says how Photoshop differs. docs/photoshop.md has the reasons.
 func Photoshop() Host {
-	return Host{
-		Name: "photoshop", Refuses: []Capability{Styles, LongNames},
-		Unproven: []string{"adjust/", "blend/", "blur/", "filter/", "text/", "resize/", "rotate/30", "transform/scale", "measure/tilt", "paint/heal"},
+	h := Host{Name: "photoshop", Refuses: []Capability{Styles, LongNames}, Unproven: []string{
+		"blur/", "filter/", "text/add", "text/change", "text/align", "text/stays", "resize/", "rotate/30", "transform/scale", "measure/tilt", "paint/heal",
+	}}
+	for _, mode := range []string{"dissolve", "soft_light", "hue", "saturation", "color", "luminosity", "darker_color", "lighter_color"} {
+		h.Unproven = append(h.Unproven, "blend/"+mode+"/")
 	}
+	// Only straight curves, levels and invert follow from arithmetic that Adobe has published.
+	for _, name := range []string{
+		"live", "brightness", "contrast", "curves/", "exposure", "hue", "saturation", "lightness", "colorize", "some hues", "vibrance",
+		"desaturate", "color balance", "threshold", "posterize", "gradient map",
+	} {
+		h.Unproven = append(h.Unproven, "adjust/"+name)
+	}
+	return h
 }
 
 // Table returns a Markdown table of what the hosts support. Features of one topic that they treat alike share a row.

@@ -87,7 +87,7 @@ func (h Host) Cases() []Case {
 func (c Case) NeedsApp() bool { return c.host.unproven(c) }
 
 func (h Host) unproven(c Case) bool {
-	return !c.needsAny(h.Refuses) && slices.ContainsFunc(h.Unproven, func(start string) bool { return strings.HasPrefix(c.Name, start) })
+	return !c.needsAny(h.Refuses) && slices.ContainsFunc(h.Unproven, func(start string) bool { return strings.HasPrefix(c.Name+"/", start) })
 }
 
 func (c Case) needsAny(capabilities []Capability) bool {

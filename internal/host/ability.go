@@ -1,0 +1,33 @@
+package host
+
+import (
+	"context"
+
+	"github.com/easel/easel/internal/pixel"
+)
+
+// What some apps do better themselves. A Session may have any of these.
+
+// Findable is something that can be recognised in a picture.
+type Findable string
+
+// What can be found.
+const (
+	MainSubject Findable = "subject"
+	Sky         Findable = "sky"
+)
+
+// Finder is a Session whose app recognises things in the composite.
+type Finder interface {
+	// Find returns a mask at its place on the canvas, or SUBJECT_NOT_FOUND. It has no side effect.
+	Find(ctx context.Context, what Findable) (*pixel.Image, error)
+}
+
+// Healer is a Session whose app has a content-aware fill.
+type Healer interface {
+	// Heal returns at least the part of a picture that a mask covers, filled from the rest. It has no side effect.
+	Heal(ctx context.Context, picture, holes *pixel.Image) (*pixel.Image, error)
+}
+
+// SmartFilterer is a Session on which Filter also takes a smart object, and stays live there.
+type SmartFilterer interface{ FiltersSmartObjects() }

@@ -1,0 +1,266 @@
+package photoshop
+
+import (
+	"context"
+	"image"
+	"slices"
+
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/blend"
+	"github.com/easel/easel/internal/pixel/icc"
+	"github.com/easel/easel/internal/pixel/kernel"
+)
+
+func (e *editor) allowColor(ctx context.Context) error {
+	if err := e.sync(ctx); err != nil || !e.doc.Gray {
+		return err
+	}
+	count := len(e.order)
+	if err := e.do(ctx, "toColor", nil); err != nil {
+		return err
+	}
+	if e.doc.Gray || len(e.order) != count {
+		return fault.New(fault.HostRefused, "Photoshop cannot make this grey document RGB and keep its layers").
+			WithHint("Ask the user to convert it with Image > Mode, or use shades of grey.")
+	}
+	e.outcome.Notes.Add("The document was grey, and is now RGB so that it can hold colour.")
+	return nil
+}
+
+// inOwnColors converts an image from a profile to the document's colours and depth.
+func (e *editor) inOwnColors(ctx context.Context, m *pixel.Image, from *icc.Profile) (*pixel.Image, error) {
+	if e.doc.Gray && !m.Neutral() {
+		if err := e.allowColor(ctx); err != nil {
+			return nil, err
+		}
+	}
+	conversion, err := icc.NewTransform(from, e.profile)
+	if err != nil {
+		return nil, err
+	}
+	layout := m.Layout()
+	if layout.Depth > e.doc.Depth {
+		e.outcome.Notes.Add("The 16-bit picture was reduced to the document's 8 bits.")
+	}
+	layout.Depth = e.doc.Depth
+	src := conversion.Source(m.As(layout))
+	if e.doc.Gray && !src.Layout().Gray {
+		src = host.FirstColor(src)
+	}
+	converted, err := pixel.Render(ctx, src, m.Bounds())
+	if layout.Gray = e.doc.Gray; err != nil || converted.Layout() == layout {
+		return converted, err
+	}
+	return pixel.Render(ctx, converted.As(layout), m.Bounds())
+}
+
+// overlaid combines a patch with an image, over the image's bounds.
+func overlaid(ctx context.Context, m, patch *pixel.Image, layout pixel.Layout, combine func(dst, src *pixel.Block)) (*pixel.Image, error) {
+	return pixel.Render(ctx, pixel.Func(layout, func(dst *pixel.Block) {
+		src := pixel.NewBlock(dst.Rect, pixel.Layout{Gray: layout.Gray, Alpha: true})
+		defer src.Release()
+		m.Read(dst)
+		patch.Read(src)
+		combine(dst, src)
+	}), m.Bounds())
+}
+
+func (e *editor) paint(ctx context.Context, op host.Paint) error {
+	patch, err := e.inOwnColors(ctx, op.Image, op.Profile)
+	if err != nil {
+		return err
+	}
+	return e.on(ctx, op.Layer, func(n *node) error {
+		if n.VectorMask != nil {
+			return unsupported("paint on a layer that has a vector mask").WithHint("Leave layer out to paint on a new one.")
+		}
+		// Adobe does not say whether a layer's pixels come with its mask applied. Written back so, they would be lost.
+		masked := n.Mask != nil && n.Mask.Enabled
+		if masked {
+			if err := e.enableMask(ctx, n, false); err != nil {
+				return err
+			}
+		}
+		if err := e.lay(ctx, e.nodes[n.ID], patch, op); err != nil || !masked {
+			return err
+		}
+		return e.enableMask(ctx, e.nodes[n.ID], true)
+	})
+}
+
+func (e *editor) lay(ctx context.Context, n *node, patch *pixel.Image, op host.Paint) error {
+	combine := blend.Over
+	if op.Atop {
+		combine = blend.Atop
+	}
+	bounds := n.Bounds.Rectangle()
+	under, err := e.fetch(ctx, n.pixels(), patch.Bounds(), bounds)
+	// Where the layer is see-through, only replacing all of it has a documented outcome.
+	whole := err == nil && under.Layout().Alpha
+	if whole {
+		under, err = e.fetch(ctx, n.pixels(), bounds.Union(patch.Bounds()), bounds)
+	}
+	if err != nil {
+		return err
+	}
+	painted, err := overlaid(ctx, under, patch, under.Layout(), func(dst, src *pixel.Block) { combine(dst, src, op.Blend) })
+	if err != nil || painted.Equal(under) {
+		return err
+	}
+	if whole {
+		if n, err = e.unlocked(ctx, n); err != nil {
+			return err
+		}
+	}
+	return e.put(ctx, n.pixels(), painted, whole)
+}
+
+// filter runs a step that filters a layer within the selection.
+func (e *editor) filter(ctx context.Context, n *node, step string, args fields) error {
+	if err := e.unpark(ctx); err != nil {
+		return err
+	}
+	if n.Bounds == nil {
+		return nil
+	}
+	// Photoshop refuses to filter what cannot be seen.
+	for at := n; at != nil; at = at.parent {
+		if e.expect(at); !at.Visible {
+			e.queue("update", at.with(fields{"visible": true}))
+		}
+	}
+	return e.do(ctx, step, n.with(args))
+}
+
+func (e *editor) addMask(ctx context.Context, n *node, from host.MaskSource) (err error) {
+	if n, err = e.unlocked(ctx, n); err != nil {
+		return err
+	}
+	if err := e.park(ctx); err != nil {
+		return err
+	}
+	if from == host.FromSelection {
+		// The mask uses this copy up.
+		if err := e.put(ctx, selection, e.parked, true); err != nil {
+			return err
+		}
+	}
+	if err := e.do(ctx, "addMask", n.with(fields{"from": from})); err != nil || e.nodes[n.ID].Mask != nil {
+		return err
+	}
+	return fault.New(fault.HostRefused, "Photoshop gave %.80q no mask", n.Name)
+}
+
+func (e *editor) enableMask(ctx context.Context, n *node, enabled bool) error {
+	if n.Mask.Enabled == enabled {
+		return nil
+	}
+	return e.do(ctx, "enableMask", n.with(fields{"enabled": enabled}))
+}
+
+// changeMask replaces an area of a mask with what a function makes of it.
+func (e *editor) changeMask(ctx context.Context, n *node, area image.Rectangle, change func(*pixel.Image) (*pixel.Image, error)) error {
+	mask, err := e.fetch(ctx, n.mask(), area, area)
+	if err != nil {
+		return err
+	}
+	changed, err := change(mask)
+	if err != nil || changed.Equal(mask) {
+		return err
+	}
+	return e.put(ctx, n.mask(), changed, false)
+}
+
+func (e *editor) paintMask(ctx context.Context, n *node, patch *pixel.Image) error {
+	return e.changeMask(ctx, n, patch.Bounds(), func(mask *pixel.Image) (*pixel.Image, error) {
+		return overlaid(ctx, mask, patch, mask.Layout(), func(dst, src *pixel.Block) { blend.Over(dst, src, blend.Normal) })
+	})
+}
+
+func (e *editor) invertMask(ctx context.Context, n *node) error {
+	return e.changeMask(ctx, n, e.doc.Bounds().Union(n.Bounds.Rectangle()), func(mask *pixel.Image) (*pixel.Image, error) {
+		return pixel.Render(ctx, pixel.Func(mask.Layout(), func(dst *pixel.Block) {
+			mask.Read(dst)
+			kernel.MultiplyAdd(dst.Color[0], -1, 1)
+		}), mask.Bounds())
+	})
+}
+
+// asSelection returns the part of a mask that is on the canvas and selects something, in the 8 bits of Photoshop's
+// selections, or nil.
+func (s *session) asSelection(ctx context.Context, mask *pixel.Image) (*pixel.Image, error) {
+	if mask == nil {
+		return nil, nil
+	}
+	onCanvas, err := pixel.Render(ctx, mask.As(pixel.MaskLayout(pixel.Depth8)), mask.Bounds().Intersect(s.doc.Bounds()))
+	if err != nil || onCanvas.Occupied().Empty() {
+		return nil, err
+	}
+	return pixel.Render(ctx, onCanvas, onCanvas.Occupied())
+}
+
+func (s *session) fetchSelection(ctx context.Context) (*pixel.Image, error) {
+	if s.doc.Selection == nil {
+		return nil, nil
+	}
+	bounds := s.doc.Selection.Rectangle()
+	mask, err := s.fetch(ctx, selection, bounds, bounds)
+	if err != nil {
+		return nil, err
+	}
+	return s.asSelection(ctx, mask)
+}
+
+// park takes the selection out of the way of a step that would use it up, or act only on what is selected.
+func (e *editor) park(ctx context.Context) (err error) {
+	if err := e.sync(ctx); err != nil || e.state.Selection == nil {
+		return err
+	}
+	if e.parked == nil {
+		e.parked, err = e.fetchSelection(ctx)
+	}
+	e.queue("deselect", nil)
+	return err
+}
+
+func (e *editor) unpark(ctx context.Context) error {
+	mask := e.parked
+	if e.parked = nil; mask == nil {
+		return e.sync(ctx)
+	}
+	return e.put(ctx, selection, mask, true)
+}
+
+func (e *editor) selectPixels(ctx context.Context, mask *pixel.Image) error {
+	mask, err := e.asSelection(ctx, mask)
+	if err != nil {
+		return err
+	}
+	if e.parked = nil; mask == nil {
+		if e.state.Selection != nil {
+			e.queue("deselect", nil)
+		}
+		return e.sync(ctx)
+	}
+	if err := e.sync(ctx); err != nil {
+		return err
+	}
+	if mask.Bounds() == e.doc.Selection.Rectangle() {
+		if old, err := e.fetchSelection(ctx); err != nil || old != nil && old.Equal(mask) {
+			return err
+		}
+	}
+	return e.put(ctx, selection, mask, true)
+}
+
+func (e *editor) saveChannel(ctx context.Context, name string) error {
+	if err := e.unpark(ctx); err != nil {
+		return err
+	}
+	if err := e.do(ctx, "saveChannel", fields{"name": name}); err != nil || slices.Contains(e.doc.Channels, name) {
+		return err
+	}
+	return fault.New(fault.HostRefused, "Photoshop made no channel %q", name)
+}
