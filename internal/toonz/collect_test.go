@@ -1,17 +1,16 @@
 package toonz_test
 
 import (
-	"context"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
+	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/toonz/program/programtest"
 )
 
 // scatter writes a scene whose levels lie all over the workspace, some under one name, and returns its paths.
@@ -121,31 +120,21 @@ func TestCollectIsAllOrNothing(t *testing.T) {
 	}
 }
 
-// renderBare runs the real tcomposer with nothing of Easel's around it, and returns the files of the first frames.
-func (s studio) renderBare(program, scene string) map[string]string {
+// frames returns the files of a scene's first two frames.
+func (s studio) frames(scene string) map[string]string {
 	s.t.Helper()
-	home := newStudio(s.t)
-	home.project("stuff/sandbox")
-	ctx, cancel := context.WithTimeout(s.t.Context(), 2*time.Minute)
-	defer cancel()
-	run := exec.CommandContext(ctx, program, s.Path(scene), "-o", home.Path("out/f.png"), "-range", "1", "2", "-TOONZROOT", home.Path("stuff"))
-	run.Env = append(os.Environ(), "HOME="+home.Path(""), "QT_QPA_PLATFORM=offscreen")
-	if output, err := run.CombinedOutput(); err != nil {
-		s.t.Fatalf("%v: %s", err, output)
-	}
-	return home.tree("out")
+	s.ask("toonz_render", `{"path": %q, "output": "frames/f.png", "from": 1, "to": 2}`, scene)
+	return s.tree("frames")
 }
 
 func TestMovedCopyRendersTheSameInOpenToonz(t *testing.T) {
-	program := os.Getenv("EASEL_TCOMPOSER")
-	if program == "" {
-		t.Skip("needs OpenToonz's tcomposer in EASEL_TCOMPOSER")
-	}
+	programs := programtest.Real(t)
+	installed := func(s *config.Settings) { s.Toonz = programs }
 	for _, scene := range []string{"sample/tga_paint.tnz", "p/scenes/s.tnz"} {
-		s, elsewhere := newStudio(t), newStudio(t)
+		s, elsewhere := newStudio(t, installed), newStudio(t, installed)
 		s.borrowSample()
 		s.scatter()
-		want := s.renderBare(program, scene)
+		want := s.frames(scene)
 		if len(want) != 2 || want["f.0001.png"] == want["f.0002.png"] {
 			t.Fatalf("%s gives %d frames, or two that are alike", scene, len(want))
 		}
@@ -154,7 +143,7 @@ func TestMovedCopyRendersTheSameInOpenToonz(t *testing.T) {
 		for _, original := range []string{"sample", "p", "a", "b"} {
 			s.must(os.RemoveAll(s.Path(original)))
 		}
-		if !maps.Equal(want, elsewhere.renderBare(program, "moved/scenes/"+filepath.Base(scene))) {
+		if !maps.Equal(want, elsewhere.frames("moved/scenes/"+filepath.Base(scene))) {
 			t.Errorf("the copy of %s renders otherwise", scene)
 		}
 	}

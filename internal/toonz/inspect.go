@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/easel/easel/internal/command"
@@ -77,15 +78,17 @@ func inspectProject(checker *health.Checker, path string) (any, error) {
 }
 
 type describedScene struct {
-	Path       string       `json:"path"`
-	Kind       string       `json:"kind"`
-	Version    string       `json:"version"`
-	Generator  string       `json:"generator,omitempty"`
-	Compressed bool         `json:"compressed,omitempty"`
-	Project    string       `json:"project,omitempty"`
-	Frames     int          `json:"frames"`
-	Camera     scene.Camera `json:"camera"`
-	Output     scene.Output `json:"output"`
+	Path       string `json:"path"`
+	Kind       string `json:"kind"`
+	Version    string `json:"version"`
+	Generator  string `json:"generator,omitempty"`
+	Compressed bool   `json:"compressed,omitempty"`
+	Project    string `json:"project,omitempty"`
+	Frames     int    `json:"frames"`
+	// HeaderFrames is given where it differs, as it does when a sound outlasts the pictures.
+	HeaderFrames int          `json:"header_frames,omitempty"`
+	Camera       scene.Camera `json:"camera"`
+	Output       scene.Output `json:"output"`
 	// Counts are of the whole scene, of which the lists may be one page.
 	Counts struct {
 		Cameras    int `json:"cameras"`
@@ -133,6 +136,9 @@ func inspectScene(checker *health.Checker, path string, s *scene.Scene, offset i
 	d := describedScene{
 		Path: path, Kind: "scene", Version: s.Version, Generator: s.Generator, Compressed: s.Doc.Compressed(),
 		Frames: s.Frames, Camera: s.Camera, Output: s.Output, Flaws: s.Flaws,
+	}
+	if saved, _ := strconv.Atoi(s.Doc.Root().Attribute("framecount")); saved != s.Frames {
+		d.HeaderFrames = saved
 	}
 	if p, _ := checker.Of(filepath.Dir(path), s.Tahoma()); p != nil {
 		d.Project = p.Path

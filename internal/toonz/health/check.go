@@ -109,11 +109,12 @@ func (c *Checker) add(r *Report, owner *Resource, references []scene.Reference) 
 		case reference.Role != scene.Curve && reference.Role != scene.ColorModel, project.IsAbsolute(reference.Path):
 			resource.Resolved = r.Project.Decode(Original(r.Path), reference.Path)
 		}
-		if c.locate(r, resource); reference.Role != scene.ColorModel {
+		c.locate(r, resource)
+		switch aid := reference.Role == scene.ColorModel || reference.Role == scene.Brush; {
+		case aid && resource.Status != OK:
+			r.warn("", "a palette's %s, %s, is not at its path in the workspace; no render needs it", reference.Role, path.Base(resource.Path))
+		case reference.Role != scene.ColorModel:
 			r.Resources = append(r.Resources, resource)
-		} else if resource.Status != OK {
-			r.warn("", "the palette of %s names the colour model %s, which is not at its path in the workspace; no render needs it",
-				resource.LevelName, path.Base(resource.Path))
 		}
 	}
 }
