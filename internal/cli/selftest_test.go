@@ -45,6 +45,10 @@ func TestSelftestCountsNothingThatDidNotRun(t *testing.T) {
 		t.Error("without GIMP:", err)
 	}
 	h.report(t, "selftest-gimp_headless.txt", none, "Stopped early", "STATE", "style/stroke (only that it is refused)")
+	if err := h.command(selftestCommand(), "--host", "photoshop").Execute(); fault.CodeOf(err) != fault.HostNotConnected {
+		t.Error("without Photoshop:", err)
+	}
+	h.report(t, "selftest-photoshop.txt", none, "not been set up")
 
 	interrupted, cancel := context.WithCancel(t.Context())
 	cancel()
