@@ -59,8 +59,10 @@ func New(settings config.Settings) (*App, error) {
 	a.addGraphite()
 	a.addToonz()
 	a.Extensions = &extension.Loader{Settings: settings, Events: a.Events}
-	a.addProcessors()
-	if a.Dispatcher, err = command.NewDispatcher(a.tools, settings, files, &a.jobs, a.Events); err != nil {
+	if err = a.addProcessors(); err == nil {
+		a.Dispatcher, err = command.NewDispatcher(a.tools, settings, files, &a.jobs, a.Events)
+	}
+	if err != nil {
 		a.Close()
 		return nil, err
 	}

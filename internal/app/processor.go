@@ -1,3 +1,10 @@
 package app
 
-func (a *App) addProcessors() {}
+import "github.com/easel/easel/internal/processor"
+
+func (a *App) addProcessors() error {
+	processors, err := processor.New(a.Settings, a.editor)
+	a.addTools(processors.Tools(), processors.Parts)
+	a.Extensions.CheckProcessor = processors.Check
+	return err
+}

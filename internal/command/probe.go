@@ -9,7 +9,8 @@ type Part struct {
 	Available bool   `json:"available"`
 	Detail    string `json:"detail"`
 	// Hint says how to make it available.
-	Hint string `json:"hint,omitempty"`
+	Hint   string `json:"hint,omitempty"`
+	Params Params `json:"params,omitempty"`
 }
 
 // Probe finds out about some parts. It is quick, and changes nothing.

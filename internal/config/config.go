@@ -51,7 +51,7 @@ type Settings struct {
 	Toonz     Toonz
 	// Extensions are absolute folders, and the bare names of bundled ones.
 	Extensions []string
-	Processors Processors
+	Processors []ProcessorKey
 	Vision     Vision
 	// File is the settings file that was read, or "".
 	File string

@@ -120,6 +120,10 @@ func (r *fileReader) add(table string, pair *unstable.Node) error {
 		}
 		return nil
 	}
+	if strings.HasPrefix(key, processorsTable) {
+		r.addProcessorKey(key, source, filepath.Dir(r.name), node)
+		return nil
+	}
 	index := slices.IndexFunc(settings, func(s setting) bool { return s.key == key })
 	if index < 0 {
 		return fault.About(source, unknownKey(key))

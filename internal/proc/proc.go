@@ -38,7 +38,7 @@ type Process struct {
 	Stdout io.ReadCloser
 
 	name   string
-	stderr tail
+	stderr Tail
 	cancel context.CancelFunc
 	done   chan struct{}
 	err    error
@@ -177,24 +177,26 @@ func (p *Process) Stop() {
 }
 
 // Stderr returns the last 4 KB that the program has written there so far.
-func (p *Process) Stderr() string {
-	p.stderr.mu.Lock()
-	defer p.stderr.mu.Unlock()
-	return strings.TrimSpace(strings.ToValidUTF8(string(p.stderr.data), "\uFFFD"))
-}
+func (p *Process) Stderr() string { return p.stderr.String() }
 
 const tailBytes = 4 << 10
 
-// tail keeps the end of what is written to it.
-type tail struct {
+// Tail keeps the end of what is written to it, and may be read meanwhile.
+type Tail struct {
 	mu   sync.Mutex
 	data []byte
 }
 
-func (t *tail) Write(data []byte) (int, error) {
+func (t *Tail) Write(data []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.data = append(t.data, data...)
 	t.data = append(t.data[:0], t.data[max(0, len(t.data)-tailBytes):]...)
 	return len(data), nil
+}
+
+func (t *Tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.TrimSpace(strings.ToValidUTF8(string(t.data), "\uFFFD"))
 }
