@@ -115,7 +115,7 @@ func (p *parser) tag() error {
 	start := p.at
 	p.at++
 	if p.accept('!') {
-		if !p.accept('-') || !p.accept('-') {
+		if !p.skipBlanks() || !strings.HasPrefix(p.text[p.at:], "--") {
 			return p.malformed(start)
 		}
 		p.at = start
@@ -165,7 +165,7 @@ func (p *parser) closeInnermost(contentEnd int) {
 }
 
 func (p *parser) malformed(start int) error {
-	if p.at == len(p.text) && !strings.Contains(p.text[start:], ">") {
+	if p.at >= len(p.text)-1 && !strings.ContainsAny(p.text[start:], ">\x00") {
 		return p.cutShort()
 	}
 	line, _, _ := strings.Cut(p.text[start:], "\n")
