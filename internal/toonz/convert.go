@@ -6,7 +6,6 @@ import (
 	"image"
 	"io"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -255,7 +254,7 @@ func (c *conversion) writeWithToonz(ctx context.Context, read reader) error {
 	dir, err = c.stage.Convert(ctx, input, output, ids)
 	for i := 0; i < len(ids) && err == nil; i++ {
 		staged := filepath.Join(dir, numbered(output, ids[i]))
-		if err = unusable(ids[i], inspectStaged(staged, intact.Check)); err == nil {
+		if err = unusable(ids[i], program.Inspect(staged, intact.Check)); err == nil {
 			err = c.copy(numbered(c.Path, c.source.drawings[i].Drawing), staged)
 		}
 	}
@@ -268,14 +267,14 @@ func (c *conversion) writeTLV(ctx context.Context, input string, ids []level.Dra
 		return err
 	}
 	staged := filepath.Join(dir, "result.tlv")
-	err = inspectStaged(staged, func(r io.ReaderAt, size int64, name string) error {
+	err = program.Inspect(staged, func(r io.ReaderAt, size int64, name string) error {
 		found, err := intact.Drawings(r, size, name)
 		if err == nil && !slices.Equal(found, ids) {
 			err = fault.New(fault.InvalidOutput, "the level has the drawings %s, not %s", level.Ranges(found), level.Ranges(ids))
 		}
 		return err
 	})
-	if err := unusable(ids[0], cmp.Or(err, inspectStaged(palettePath(staged), intact.Check))); err != nil {
+	if err := unusable(ids[0], cmp.Or(err, program.Inspect(palettePath(staged), intact.Check))); err != nil {
 		return err
 	}
 	c.Notes.Add("tconverter turns darkness into black ink, ready for painting. Colours are not kept.")
@@ -283,17 +282,4 @@ func (c *conversion) writeTLV(ctx context.Context, input string, ids []level.Dra
 		return err
 	}
 	return c.copy(palettePath(c.Path), palettePath(staged))
-}
-
-func inspectStaged(path string, inspect func(r io.ReaderAt, size int64, name string) error) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	return inspect(file, info.Size(), path)
 }

@@ -136,6 +136,9 @@ func TestRealLevelsConvert(t *testing.T) {
 		t.Errorf("the stroke has %d pixels", stroke)
 	}
 
+	r.Put("junk.svg", []byte("junk"))
+	r.refused(fault.InvalidOutput, "draws nothing", "toonz_convert", `{"path":"junk.svg","output":"junk.png"}`)
+
 	want := r.paint("a.0003.png", 30, 20, map[image.Rectangle]color.NRGBA{image.Rect(0, 0, 30, 20): {0, 0, 0, 255}})
 	r.Put("a.0003b.png", r.read("a.0003.png"))
 	for _, via := range []string{"via.tlv", "via_.tga"} {

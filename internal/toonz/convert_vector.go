@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/easel/easel/internal/codec"
+	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/job"
 	"github.com/easel/easel/internal/pixel"
@@ -40,17 +41,20 @@ func (c *conversion) drawVectors(ctx context.Context, dir, name string) (reader,
 	if err != nil {
 		return nil, err
 	}
-	width, height := 16.0, 9.0
+	width, height, blank := 16.0, 9.0, true
 	for i := range column.Cells {
 		m, err := survey(ctx, i)
 		if err != nil {
 			return nil, err
 		}
 		if used := m.Occupied(); !used.Empty() {
-			used = used.Sub(image.Pt(surveySide/2, surveySide/2))
+			used, blank = used.Sub(image.Pt(surveySide/2, surveySide/2)), false
 			width = max(width, float64(2*max(-used.Min.X, used.Max.X))*surveyInches/surveySide)
 			height = max(height, float64(2*max(-used.Min.Y, used.Max.Y))*surveyInches/surveySide)
 		}
+	}
+	if blank {
+		return nil, fault.New(fault.InvalidOutput, "OpenToonz draws nothing of %s", c.source.path).WithHint("The drawings are empty, or in a form that it cannot read.")
 	}
 	if width > 16 || height > 9 {
 		c.Notes.Add("The drawings reach past the usual camera of 16×9 inches, so the frame is %g×%g.", width, height)

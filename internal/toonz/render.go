@@ -86,6 +86,14 @@ func (t *Toolset) render(call *command.Call, a renderArgs) (any, error) {
 	if err := t.Limits.CheckSize(r.shot.Size()); err != nil {
 		return nil, err
 	}
+	if _, err := t.Programs.Find(program.Composer); err != nil {
+		return nil, err
+	}
+	if extension == "" {
+		if r.Path, err = r.inFolder(a.Output, a.Path.String(), ".png"); err != nil {
+			return nil, err
+		}
+	}
 	if r.stage, err = t.Programs.NewStage(); err != nil {
 		return nil, err
 	}
@@ -105,11 +113,6 @@ func (t *Toolset) render(call *command.Call, a renderArgs) (any, error) {
 		r.shot.Format = codec.TIFF
 		r.Notes.Add("These are OpenToonz's own TIFFs, whose colours are multiplied by alpha though they do not say so.")
 		err = r.sequence()
-	case "":
-		if r.Path, err = r.inFolder(a.Output, a.Path.String(), ".png"); err != nil {
-			break
-		}
-		fallthrough
 	default:
 		err = r.sequence()
 	}

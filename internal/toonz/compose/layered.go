@@ -139,7 +139,8 @@ func (l *Layered) Draw(ctx context.Context, piece Piece) (*pixel.Image, error) {
 	if frame.Area.Empty() {
 		return nil, nil
 	}
-	if l.limits.CheckSize(frame.Area.Size()) != nil {
+	if size := frame.Area.Size(); l.limits.CheckSize(size) != nil || frame.Scene.Layout().Bytes(size) > l.limits.MemoryMB<<20 {
+		l.notes.Add("The layer %q reaches too far past the canvas, and is cut to it.", piece.Name)
 		frame.Area = l.Bounds()
 	}
 	src, err := frame.Stack(ctx, piece.layers)

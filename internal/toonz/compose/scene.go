@@ -170,16 +170,17 @@ func (s *Scene) writeCamera(w *writer) {
 // writeCells writes each hold as one run, except that a drawing with a suffix cannot be repeated within one.
 func (c Column) writeCells(w *writer, level int) {
 	w.open("cells")
-	for row, count := 0, 0; row < len(c.Cells); row += count {
-		drawing := c.Cells[row]
+	for row := 0; row < len(c.Cells); {
+		drawing, count := c.Cells[row], 1
 		_, notNumber := strconv.Atoi(drawing)
 		repeats := notNumber == nil || drawing == Still
-		for count = 1; repeats && row+count < len(c.Cells) && c.Cells[row+count] == drawing; {
+		for repeats && row+count < len(c.Cells) && c.Cells[row+count] == drawing {
 			count++
 		}
 		if drawing != "" {
 			w.leaf("cell", row, count, fmt.Sprintf("<level id='%d'/>", level)+tnz.Quote(drawing), 0)
 		}
+		row += count
 	}
 	w.close(1)
 }

@@ -20,7 +20,7 @@ func Check(r io.ReaderAt, size int64, name string) error {
 	c := newCursor(r, size)
 	switch level.Extension(name) {
 	case "png":
-		return checkPNG(c)
+		return checkPNG(c, io.Discard)
 	case "jpg", "jpeg":
 		return checkJPEG(c)
 	case "tif", "tiff":

@@ -3,6 +3,7 @@ package intact_test
 import (
 	"bytes"
 	"encoding/binary"
+	"hash/crc32"
 	"image"
 	"image/jpeg"
 	"image/png"
@@ -71,6 +72,18 @@ func TestOtherDamageIsNamed(t *testing.T) {
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestInflatingAgreesWithDecoding(t *testing.T) {
+	data := samples()["a.PNG"]
+	for height, want := range map[byte]bool{7: true, 8: false} {
+		data[23] = height
+		binary.BigEndian.PutUint32(data[29:], crc32.ChecksumIEEE(data[12:29]))
+		_, decoding := png.Decode(bytes.NewReader(data))
+		if err := intact.InflatePNG(bytes.NewReader(data), int64(len(data))); (err == nil) != want || (decoding == nil) != want {
+			t.Errorf("with a height of %d: %v, and decoding %v", height, err, decoding)
 		}
 	}
 }

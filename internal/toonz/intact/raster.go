@@ -1,17 +1,22 @@
 package intact
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/binary"
 	"hash/crc32"
 	"io"
 	"slices"
+
+	"github.com/klauspost/compress/flate"
 
 	"github.com/easel/easel/internal/codec/ifd"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/psd"
 )
 
-func checkPNG(c *cursor) error {
+// checkPNG passes the compressed pixels on to a writer that cannot fail.
+func checkPNG(c *cursor, pixels io.Writer) error {
 	if string(c.take(8)) != "\x89PNG\r\n\x1a\n" {
 		return notA("a PNG")
 	}
@@ -21,7 +26,10 @@ func checkPNG(c *cursor) error {
 		kind := string(c.take(4))
 		sum := crc32.ChecksumIEEE([]byte(kind))
 		for ; length > 0 && !c.short; length -= 4096 {
-			sum = crc32.Update(sum, crc32.IEEETable, c.take(int(min(length, 4096))))
+			data := c.take(int(min(length, 4096)))
+			if sum = crc32.Update(sum, crc32.IEEETable, data); kind == "IDAT" {
+				_, _ = pixels.Write(data)
+			}
 		}
 		// Readers pass over a damaged chunk whose name starts in lower case.
 		switch stored := c.u32(); {
@@ -33,6 +41,32 @@ func checkPNG(c *cursor) error {
 		}
 	}
 	return cutShort()
+}
+
+// InflatePNG does all that decoding a PNG can fail at: it checks every chunk, and inflates every row. It leaves out
+// undoing the rows' filters, which takes most of the time. The file has no interlacing and no palette.
+func InflatePNG(r io.ReaderAt, size int64) error {
+	c := newCursor(r, size)
+	var packed bytes.Buffer
+	if err := checkPNG(c, &packed); err != nil {
+		return err
+	}
+	c.seek(16)
+	width, height, bits, kind := c.u32(), c.u32(), c.u8(), c.u8()
+	channels := map[int64]int64{0: 1, 2: 3, 4: 2, 6: 4}[kind]
+	const zlibHeader, lastFilter = 2, 4
+	packed.Next(zlibHeader)
+	rows := bufio.NewReaderSize(flate.NewReader(&packed), 64<<10)
+	for y := range height {
+		filter, err := rows.ReadByte()
+		if err == nil {
+			_, err = rows.Discard(int((width*channels*bits + 7) / 8))
+		}
+		if err != nil || filter > lastFilter || channels == 0 {
+			return fault.New(fault.FileDamaged, "row %d of its pixels cannot be read", y)
+		}
+	}
+	return nil
 }
 
 // checkJPEG steps over segments, since a thumbnail in one has an end marker of its own.

@@ -196,7 +196,7 @@ func platformEnv(program string) []string {
 	env := []string{"QT_QPA_PLATFORM=offscreen;xcb", "LC_ALL=C.UTF-8"}
 	// An installed OpenToonz leaves it to a launcher script to name its libraries.
 	if own := existing([]string{filepath.Join(filepath.Dir(program), "../lib/opentoonz")}); own != nil {
-		search := append(own, filepath.SplitList(os.Getenv("LD_LIBRARY_PATH"))...)
+		search := slices.Concat(own, filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")))
 		env = append(env, "LD_LIBRARY_PATH="+strings.Join(search, string(filepath.ListSeparator)))
 	}
 	return env
