@@ -20,7 +20,11 @@ type Schema struct {
 }
 
 // Schema describes the tool's arguments.
-func (t *Tool) Schema() *Schema { return t.args.schema() }
+func (t *Tool) Schema() *Schema {
+	schema := t.args.schema()
+	schema.AdditionalProperties = new(false)
+	return schema
+}
 
 func (s *shape) schema() *Schema {
 	schema := &Schema{Type: s.json, Enum: s.choices, MinItems: s.length, MaxItems: s.length}
@@ -28,7 +32,7 @@ func (s *shape) schema() *Schema {
 	case s.json == arrayType:
 		schema.Items = s.items.schema()
 	case s.json == objectType && s.goType != argumentsType:
-		schema.Properties, schema.AdditionalProperties = append(properties{}, s.params...), new(false)
+		schema.Properties = append(properties{}, s.params...)
 		for _, p := range s.params {
 			if p.required && p.appliesTo == nil {
 				schema.Required = append(schema.Required, p.name)

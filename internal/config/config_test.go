@@ -249,18 +249,20 @@ func TestGIMPSettings(t *testing.T) {
 	}
 }
 
-func TestPageListsEverySetting(t *testing.T) {
-	data, err := os.ReadFile("../../docs/settings.md")
-	if err != nil {
-		t.Fatal(err)
+func TestTheManualListsEverySettingOnce(t *testing.T) {
+	var page string
+	pages, _ := filepath.Glob("../../docs/*.md")
+	for _, name := range pages {
+		data, err := os.ReadFile(name)
+		wantError(t, err, "")
+		page += string(data)
 	}
-	page := string(data)
 	equal(t, strings.Count(page, "\n| `--"), len(everySetting()))
 	for _, s := range everySetting() {
 		start := fmt.Sprintf("| `--%s` | `%s` | `%s` | ", s.flag(), s.variable(), s.key)
 		_, rest, found := strings.Cut(page, strings.Replace(start, "`config` ", "", 1))
 		if !found {
-			t.Errorf("the page needs a row that starts with %s", start)
+			t.Errorf("the manual needs a row that starts with %s", start)
 		}
 		// A default that is written as a value must change nothing.
 		if literal, isValue := strings.CutPrefix(rest, "`"); isValue {

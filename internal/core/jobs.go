@@ -74,7 +74,7 @@ func (c *Core) jobStatus() *command.Tool {
 
 func (c *Core) jobCancel() *command.Tool {
 	type args struct {
-		Job string `json:"job" required:"true" doc:"The job's handle."`
+		Job string `json:"job" required:"true"`
 	}
 	return command.Define(command.Info{
 		Name: "job_cancel", Title: "Cancel a job", Level: config.Read, Control: true,

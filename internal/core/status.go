@@ -36,8 +36,8 @@ type HostStatus struct {
 func (c *Core) status() *command.Tool {
 	return command.Define(command.Info{
 		Name: "status", Title: "Status", Level: config.Read,
-		Description: "Report what Easel can do here: its workspace folders, permission levels, limits and hosts, with how to " +
-			"unblock a host that is unavailable.",
+		Description: "Report the workspace folders, permission levels, limits, hosts, engines, models, processors and extensions, " +
+			"with how to unblock any that is unavailable.",
 	}, func(call *command.Call, _ struct{}) (any, error) {
 		s := c.Settings
 		status := Status{

@@ -22,7 +22,7 @@ const (
 func (e *Editor) documentList() *command.Tool {
 	return command.Define(command.Info{
 		Name: "document_list", Title: "List documents", Level: config.Read,
-		Description: "List the open documents, those that the user has open in GIMP too. A document stays open, with its history, until it is closed, even when Easel restarts.",
+		Description: "List the open documents, those that the user has open in an app too. A document stays open, with its history, until it is closed, even when Easel restarts.",
 	}, func(call *command.Call, page command.Page) (any, error) {
 		var result struct {
 			Documents []host.Summary `json:"documents"`
@@ -58,7 +58,7 @@ func (e *Editor) documentInfo() *command.Tool {
 
 // starting are the arguments of the tools that start a document.
 type starting struct {
-	Host    string `json:"host" doc:"Where the document lives; status lists the hosts. Left out, the built-in canvas, or gimp for an XCF file."`
+	Host    string `json:"host" doc:"canvas (built in), gimp, gimp_headless or photoshop. Left out, canvas, or gimp for XCF."`
 	Preview bool   `json:"preview" doc:"Also show it."`
 }
 
@@ -99,7 +99,7 @@ func (e *Editor) documentOpen() *command.Tool {
 	return command.Define(command.Info{
 		Name: "document_open", Title: "Open an image", Level: config.Read,
 		Description: "Open an image file as a new document, upright and with its colour profile. The file itself is never " +
-			"changed. Answers as document_info does.",
+			"changed.",
 	}, func(call *command.Call, a args) (any, error) {
 		for _, h := range e.Hosts {
 			if claimer, ok := h.(host.Claimer); ok && a.Host == "" && claimer.Claims(a.Path.Path) {
@@ -112,8 +112,8 @@ func (e *Editor) documentOpen() *command.Tool {
 
 func (e *Editor) documentCreate() *command.Tool {
 	type args struct {
-		Width      int        `json:"width" required:"true" range:"1," doc:"In pixels."`
-		Height     int        `json:"height" required:"true" range:"1," doc:"In pixels."`
+		Width      int        `json:"width" required:"true" range:"1,"`
+		Height     int        `json:"height" required:"true" range:"1,"`
 		Background host.Color `json:"background" default:"white" doc:"Hex colour, CSS name, or transparent."`
 		Name       string     `json:"name" default:"Untitled" range:"1,200" doc:"Also names exports that have no path."`
 		Depth      int        `json:"depth" default:"8" doc:"Bits per channel: 8 or 16."`
@@ -122,7 +122,7 @@ func (e *Editor) documentCreate() *command.Tool {
 	}
 	return command.Define(command.Info{
 		Name: "document_create", Title: "Create a document", Level: config.Edit,
-		Description: "Start a blank sRGB document with one layer. Answers as document_info does.",
+		Description: "Start a blank sRGB document with one layer.",
 	}, func(call *command.Call, a args) (any, error) {
 		if err := checkDepth(a.Depth); err != nil {
 			return nil, err

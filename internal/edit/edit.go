@@ -51,8 +51,8 @@ type (
 		Preview bool `json:"preview" doc:"Also show it."`
 	}
 	someLayers struct {
-		Layer  string   `json:"layer" doc:"Layer handle or unique name. Left out, the selected layers."`
-		Layers []string `json:"layers" doc:"Several layers at once."`
+		Layer  string   `json:"layer" doc:"Left out, the selected layers."`
+		Layers []string `json:"layers" doc:"Several."`
 	}
 )
 

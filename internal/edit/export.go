@@ -19,13 +19,13 @@ import (
 
 type exportArgs struct {
 	Path        command.Path `json:"path" doc:"Ends in .jpg, .png, .tif or .webp. Left out, a new name in easel-out/."`
-	Format      codec.Format `json:"format" enum:"jpeg,png,tiff,webp" doc:"For when path is left out. Left out too, the format opened, or png if it has no room for transparency."`
+	Format      codec.Format `json:"format" enum:"jpeg,png,tiff,webp" doc:"Without path. Left out, the format opened, or png for transparency."`
 	Quality     int          `json:"quality" range:"1,100" doc:"For JPEG and lossy WebP. Left out, 90."`
 	Lossless    bool         `json:"lossless" doc:"For WebP."`
 	Depth       int          `json:"depth" doc:"8 or 16. Left out, the document's if the format has it."`
 	Metadata    codec.Policy `json:"metadata" enum:"safe,all,none" default:"safe" doc:"safe keeps all but the location; all keeps that too."`
 	SRGB        bool         `json:"srgb" doc:"Convert to sRGB, rather than embed the document's colour profile."`
-	Overwrite   bool         `json:"overwrite" doc:"Replace an existing file. One that Easel did not write needs the destructive level."`
+	Overwrite   bool         `json:"overwrite" doc:"Replacing a file that is not Easel's needs the destructive level."`
 	Approximate bool         `json:"approximate" doc:"Export even if a visible layer is unrendered, without what it lists."`
 	MaxSize     int          `json:"max_size" range:"1," doc:"Shrink the longer side to this. Nothing is enlarged."`
 	picturing
@@ -50,7 +50,7 @@ func (e *Editor) documentExport() *command.Tool {
 	return command.Define(command.Info{
 		Name: "document_export", Title: "Export an image", Level: config.External, Worst: config.Destructive,
 		Description: "Write the picture to a JPEG, PNG, TIFF or WebP file, and leave the document as it is. Transparency is " +
-			"kept, or matted on white for JPEG. Answers with the file's size and SHA-256, and what metadata was dropped.",
+			"kept, or matted on white for JPEG.",
 	}, func(call *command.Call, a exportArgs) (any, error) {
 		t, err := e.target(call, a.Document, a.Layer)
 		if err != nil {

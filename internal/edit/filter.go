@@ -9,7 +9,7 @@ import (
 
 // oneLayer is embedded in the arguments of tools that work on a single layer.
 type oneLayer struct {
-	Layer string `json:"layer" doc:"Layer handle or unique name. Left out, the selected layer."`
+	Layer string `json:"layer" doc:"Left out, the selected layer."`
 }
 
 func (a oneLayer) layerRefs() []string { return []string{a.Layer} }

@@ -15,9 +15,9 @@ import (
 
 // sizing are the arguments that ask for another size.
 type sizing struct {
-	Width  int  `json:"width" range:"1," doc:"New width in pixels. Alone, it keeps the proportions."`
-	Height int  `json:"height" range:"1," doc:"New height in pixels. Alone, it keeps the proportions."`
-	Fit    bool `json:"fit" doc:"With both width and height: fit inside them and keep the proportions, rather than stretch."`
+	Width  int  `json:"width" range:"1," doc:"Alone, it keeps the proportions."`
+	Height int  `json:"height" range:"1," doc:"Likewise."`
+	Fit    bool `json:"fit" doc:"Fit inside width and height, rather than stretch."`
 }
 
 func (a sizing) check() error {

@@ -12,7 +12,7 @@ import (
 
 type historyArgs struct {
 	Action string `json:"action" selects:"true" enum:"list,undo,redo,checkpoint,restore" default:"list" doc:"checkpoint names the present state; restore returns to one, as a step that can be undone."`
-	Steps  int    `json:"steps" for:"undo,redo" range:"1," default:"1" doc:"How many."`
+	Steps  int    `json:"steps" for:"undo,redo" range:"1," default:"1"`
 	Name   string `json:"name" for:"checkpoint,restore" range:",200" doc:"The checkpoint. Every document has one called opened."`
 	editing
 }

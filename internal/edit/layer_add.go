@@ -16,7 +16,7 @@ import (
 
 // naming is embedded in the arguments of tools that make a layer.
 type naming struct {
-	Name string `json:"name" range:",10000" doc:"The new layer's name."`
+	Name string `json:"name" range:",10000"`
 }
 
 type layerAddArgs struct {
@@ -149,7 +149,7 @@ func (e *Editor) layerDelete() *command.Tool {
 	}
 	return defineEdit(e, command.Info{
 		Name: "layer_delete", Title: "Delete layers",
-		Description: "Delete layers or groups, with their contents and the layers clipped to them. It can be undone.",
+		Description: "Delete layers or groups, with their contents and the layers clipped to them.",
 	}, func(t *target, a args) ([]host.LayerID, error) {
 		named, err := t.layers(a.layerRefs())
 		if err != nil {

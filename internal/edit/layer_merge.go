@@ -14,7 +14,7 @@ import (
 
 type layerMergeArgs struct {
 	Kind   string   `json:"kind" selects:"true" enum:"layers,down,visible,flatten" default:"layers" doc:"layers joins several, collapses a group, or merges a lone layer down. flatten is visible, and deletes hidden layers."`
-	Layer  string   `json:"layer" for:"layers,down" doc:"Layer handle or unique name. Left out, the selected layers."`
+	Layer  string   `json:"layer" for:"layers,down" doc:"Left out, the selected layers."`
 	Layers []string `json:"layers" for:"layers" doc:"Layers of one group."`
 	naming
 	editing

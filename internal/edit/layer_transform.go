@@ -22,7 +22,7 @@ type transforming struct {
 	Move    *offset   `json:"move" doc:"Shift by these pixels."`
 	Scale   float64   `json:"scale" range:"0.001,100" doc:"A factor: 0.5 halves it."`
 	Rotate  *float64  `json:"rotate" range:"-360,360" doc:"Degrees clockwise."`
-	Flip    direction `json:"flip" doc:"Mirror it."`
+	Flip    direction `json:"flip"`
 	Align   string    `json:"align" enum:"center,left,right,top,bottom,top_left,top_center,top_right,center_left,center_right,bottom_left,bottom_center,bottom_right" doc:"Against the canvas. left, right, top and bottom move it one way only."`
 	Margin  int       `json:"margin" range:"-1000000,1000000" doc:"With align: pixels from the edge."`
 	X       *int      `json:"x" range:"-1000000,1000000" doc:"Put its left edge here."`

@@ -21,14 +21,14 @@ func (blendMode) Choices() (names []string) {
 
 type layerUpdateArgs struct {
 	someLayers
-	Name      *string    `json:"name" range:"1,10000" doc:"A new name."`
-	Visible   *bool      `json:"visible" doc:"Show or hide it."`
+	Name      *string    `json:"name" range:"1,10000"`
+	Visible   *bool      `json:"visible"`
 	Opacity   *float64   `json:"opacity" range:"0,100" doc:"In percent."`
 	Fill      *float64   `json:"fill" range:"0,100" doc:"Like opacity, but the layer's style stays as it is."`
 	Blend     *blendMode `json:"blend" doc:"Blend mode; pass_through is for groups."`
 	Clipped   *bool      `json:"clipped" doc:"Confine it to the layer below."`
 	Rasterize bool       `json:"rasterize" doc:"Turn text, a shape, a fill or a smart object into plain pixels."`
-	Selected  *bool      `json:"selected" doc:"true makes these the selected layers, which tools use when given none; false deselects them."`
+	Selected  *bool      `json:"selected" doc:"Tools use the selected layers when given none."`
 	Extend    bool       `json:"extend" doc:"With selected: true, keep the layers that were selected too."`
 	placing
 	editing

@@ -17,7 +17,7 @@ type maskArgs struct {
 	course
 	X        *float64 `json:"x" for:"dab" doc:"The centre of one dab."`
 	Y        *float64 `json:"y" for:"dab"`
-	Radius   float64  `json:"radius" for:"dab" range:"0.5,10000" doc:"In pixels."`
+	Radius   float64  `json:"radius" for:"dab" range:"0.5,10000"`
 	Strength float64  `json:"strength" for:"dab" range:"0,100" default:"100"`
 	Hardness float64  `json:"hardness" for:"dab" range:"0,100" default:"50" doc:"The percentage of the radius that has full strength."`
 	Dabs     []dab    `json:"dabs" for:"dab" doc:"Several dabs. What one leaves out is taken from above."`

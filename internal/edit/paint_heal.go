@@ -16,8 +16,8 @@ import (
 const largestSpot = 400
 
 type blemish struct {
-	X      float64 `json:"x" required:"true" doc:"Its centre."`
-	Y      float64 `json:"y" required:"true" doc:"Its centre."`
+	X      float64 `json:"x" required:"true" doc:"Centre."`
+	Y      float64 `json:"y" required:"true" doc:"Centre."`
 	Radius float64 `json:"radius" range:"0.5,400"`
 }
 

@@ -39,9 +39,9 @@ type region struct {
 
 // picturing are the arguments that say what a preview or an export shows. With none, it is the composite.
 type picturing struct {
-	Layer     string `json:"layer" doc:"Only this layer or group, even if it is hidden, at its place on the canvas."`
-	Mask      bool   `json:"mask" doc:"The layer's mask instead: white shows, black hides."`
-	Selection bool   `json:"selection" doc:"The selection instead: white is selected."`
+	Layer     string `json:"layer" doc:"Only this layer or group, even if hidden."`
+	Mask      bool   `json:"mask" doc:"The layer's mask instead."`
+	Selection bool   `json:"selection" doc:"The selection instead."`
 }
 
 func (a picturing) isMask() bool { return a.Mask || a.Selection }

@@ -25,11 +25,11 @@ type selectArgs struct {
 	Tones     string       `json:"tones" for:"color_range" enum:"highlights,midtones,shadows" doc:"In place of a colour."`
 	Fuzziness float64      `json:"fuzziness" for:"color_range" range:"0,255" default:"40" doc:"Tones over which the selection fades out."`
 	Tolerance float64      `json:"tolerance" for:"contiguous" range:"0,255" default:"32" doc:"How far a channel may differ from the point's."`
-	Radius    float64      `json:"radius" for:"feather,expand,contract,smooth" required:"true" range:"0.1,500" doc:"In pixels."`
+	Radius    float64      `json:"radius" for:"feather,expand,contract,smooth" required:"true" range:"0.1,500"`
 	Name      string       `json:"name" for:"save,load,forget" required:"true" range:"1,200" doc:"The channel."`
 	Feather   float64      `json:"feather" for:"rectangle,ellipse,polygon,layer_alpha,layer_mask,color_range,contiguous,subject,sky,load" range:"0,1000" doc:"Soften the edge by a blur of this radius."`
 	Mode      string       `json:"mode" for:"rectangle,ellipse,polygon,layer_alpha,layer_mask,color_range,contiguous,subject,sky,load" enum:"replace,add,subtract,intersect" default:"replace" doc:"How it joins the present selection."`
-	Layer     string       `json:"layer" for:"layer_alpha,layer_mask,color_range,contiguous" doc:"Layer handle or unique name. Left out, the selected layer, or for colours the whole picture."`
+	Layer     string       `json:"layer" for:"layer_alpha,layer_mask,color_range,contiguous" doc:"Left out, the selected layer, or for colours the whole picture."`
 	editing
 }
 

@@ -66,10 +66,10 @@ func (t *target) wholes(layers []*host.Layer) []*host.Layer {
 
 // placing are the arguments that put layers somewhere in the stack.
 type placing struct {
-	Parent   string `json:"parent" doc:"Put it in this group, or at the top level with root."`
+	Parent   string `json:"parent" doc:"A group, or root."`
 	Position string `json:"position" doc:"Among its siblings: top, bottom, up, down, or an index, with 0 at the top."`
-	Above    string `json:"above" doc:"Put it directly above this layer."`
-	Below    string `json:"below" doc:"Put it directly below this layer."`
+	Above    string `json:"above" doc:"Directly above this layer."`
+	Below    string `json:"below" doc:"Directly below this layer."`
 }
 
 // destination returns the gap that the arguments mean, among siblings from which the moving layers are taken out.

@@ -11,11 +11,11 @@ import (
 	"github.com/easel/easel/internal/event"
 )
 
-const instructions = `Easel edits images in layers on the user's machine.
-Start with document_open or document_create (on the built-in canvas, or in GIMP with host: gimp), edit, look with preview (or preview: true on any edit), then document_export for a flat image or document_save to keep the layers. The file that was opened is never changed.
+const instructions = `Easel does graphics work on the user's machine: layered image editing, procedural art (graphite_*) and OpenToonz animation (toonz_*).
+Start with document_open or document_create (on the built-in canvas, or in an app with host: gimp or photoshop), edit, look with preview (or preview: true on any edit), then document_export for a flat image or document_save to keep the layers. The file that was opened is never changed.
 Units: pixels from the top left, degrees clockwise, opacity 0-100, tones 0-255, colours as sRGB hex or CSS names.
 Documents (doc1) and layers (doc1.2) have stable handles; a layer's unique name works too. A new layer becomes the selected one, which tools use when layer is left out.
-A call is one undo step, and one that fails changes nothing. Use batch to make several steps one, and to save round trips.
+A call is one undo step, and one that fails changes nothing. Use batch to make several steps one, and to save round trips. Use workflow_run to do the same to many files.
 A selection limits adjust, filter and paint until you select none.
 Paths must lie in the workspace, which status shows; relative paths start there.
 Read the notes in a result. An error has a code, a message and a hint that says what to do next.`
