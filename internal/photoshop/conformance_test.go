@@ -19,8 +19,17 @@ var indifferent = []string{"history/undo and redo every edit", "batch/rollback",
 
 func TestConformance(t *testing.T) {
 	t.Parallel()
+	const studios = 3
+	all := hosttest.Photoshop().Cases()
+	for cases := range slices.Chunk(all, len(all)/studios+1) {
+		t.Run("from "+cases[0].Name, func(t *testing.T) { conforms(t, cases) })
+	}
+}
+
+func conforms(t *testing.T, cases []hosttest.Case) {
+	t.Parallel()
 	s := newStudio(t)
-	for _, c := range hosttest.Photoshop().Cases() {
+	for _, c := range cases {
 		var found findings
 		c.Run(conform.Client{Easel: s.Easel}, &found)
 		unrendered := s.unrendered()

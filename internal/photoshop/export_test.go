@@ -1,4 +1,9 @@
 package photoshop
 
-// Even the suite's small pictures then travel in several bands.
-func init() { bandPixels = 2000 }
+import "time"
+
+func init() {
+	// Even the suite's small pictures then travel in several bands.
+	bandPixels = 2000
+	renewal = 100 * time.Millisecond
+}

@@ -61,7 +61,7 @@ func awaitPlugin(t *testing.T, easel *apptest.Easel) {
 
 func eventually(t *testing.T, what string, happened func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !happened(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(30 * time.Second); !happened(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("waited in vain until %s", what)
 		}
@@ -172,4 +172,36 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 	if got != want {
 		t.Errorf("%s: got %v, want %v", what, got, want)
 	}
+}
+
+// usersDocument makes an orange one of 40 by 30 by hand, and returns its handle.
+func (s *studio) usersDocument() string {
+	s.t.Helper()
+	s.user(nil, "create", `"name":"Theirs","width":40,"height":30,"color":[200,100,50]`)
+	return s.handle()
+}
+
+// handle is that of the document in front.
+func (s *studio) handle() string {
+	s.t.Helper()
+	for _, d := range s.Call("document_list", `{}`).JSON["documents"].([]any) {
+		if summary := d.(map[string]any); summary["active"] == true {
+			return summary["document"].(string)
+		}
+	}
+	s.t.Fatal("no document is listed as active")
+	return ""
+}
+
+// script makes calls on the document in front. Each line has a tool and its arguments. It returns the last answer.
+func (s *studio) script(calls string) (last apptest.Answer) {
+	s.t.Helper()
+	for line := range strings.Lines(strings.TrimSpace(calls)) {
+		name, args, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if tool, err := s.Find(name); err == nil && tool.Takes("document") {
+			args = strings.Replace(fmt.Sprintf(`{"document":%q,`, s.handle())+args[1:], ",}", "}", 1)
+		}
+		last = s.Call(name, args)
+	}
+	return last
 }

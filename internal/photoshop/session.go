@@ -19,11 +19,12 @@ const (
 	longestCommand = 10 * time.Minute
 	// longestTurn is how long another Easel process's transaction is waited for.
 	longestTurn = 30 * time.Second
-	// renewal is well within the time after which the plug-in takes Easel for dead, and rolls back.
-	renewal = 8 * time.Second
 	// stepPrefix marks Easel's steps and snapshots in the History panel.
 	stepPrefix = "Easel: "
 )
+
+// renewal is well within the time after which the plug-in takes Easel for dead, and rolls back. Tests lower it.
+var renewal = 8 * time.Second
 
 // fields are the arguments of one of the plug-in's operations or steps.
 type fields map[string]any

@@ -81,6 +81,7 @@ function verbs(double, folder) {
       audit.trap(nth, match, () => faults[fault](ms));
     },
     resume: () => resume(),
+    skip: ({ ms }) => double.clock.skip(ms),
 
     violations: () => double.violations(),
     assumed: () => audit.assumed,

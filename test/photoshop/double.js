@@ -8,6 +8,7 @@ const vm = require("node:vm");
 const { randomFillSync } = require("node:crypto");
 const { Application } = require("./application");
 const { Audit } = require("./audit");
+const { Clock } = require("./clock");
 const { Formats } = require("./formats");
 const { Page } = require("./page");
 const { photoshopModule } = require("./photoshop");
@@ -20,6 +21,7 @@ const language = Object.getOwnPropertyNames(vm.runInNewContext("globalThis"))
   .filter((name) => !["eval", "Function", "WebAssembly", "globalThis", "console", "undefined"].includes(name));
 
 class Double {
+  clock = new Clock();
   sockets = new Set();
   localStorage = new Map();
   #modules = new Map();
@@ -52,9 +54,9 @@ class Double {
     const { audit, localStorage } = this;
     const log = { value: console.error };
     const offered = {
-      setTimeout: (run, delay) => Number(setTimeout(run, delay)),
+      setTimeout: (run, delay) => this.clock.set(run, delay),
       setInterval: (run, delay) => Number(timers.setInterval(run, delay)),
-      clearTimeout,
+      clearTimeout: (id) => this.clock.clear(id),
       clearInterval: timers.clearInterval,
       console: audit.object("console", { log, info: log, warn: log, error: log }),
       crypto: audit.object("crypto", { getRandomValues: { takes: [r.rule("a typed array", ArrayBuffer.isView)], now: randomFillSync } }),

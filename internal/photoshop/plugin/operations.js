@@ -12,8 +12,23 @@ const { readState, summarize } = require("./state.js");
 /** @typedef {{result?: unknown, blobs?: ArrayBufferView[]}} Answer */
 /** @typedef {{blobs: Uint8Array[], call: {cancelled: boolean}}} Request */
 
-/** Notifications that are passed on. Only developer mode is documented to allow "all", and named ones may never come. */
-const notifications = ["open", "close", "save", "make", "delete", "select", "set", "move", "historyStateChanged"];
+/**
+ * Passes Photoshop's notifications on. "all" is documented to work only in developer mode, and named events are reported
+ * never to come, so it asks both ways and follows whichever works.
+ * @param {import("./bridge").Services} services
+ */
+function listen(services) {
+  const named = ["open", "close", "save", "make", "delete", "select", "set", "move", "historyStateChanged"];
+  let hearsAll = false;
+  for (const all of [true, false]) {
+    action.addNotificationListener(all ? ["all"] : named, (event, descriptor) => {
+      hearsAll ||= all;
+      if (all === hearsAll) {
+        services.notify("notified", { event, document: descriptor?.documentID });
+      }
+    }).catch(() => {}); // Nothing depends on them.
+  }
+}
 
 /**
  * @template T
@@ -242,7 +257,8 @@ function create(services) {
       scope = undefined;
     }
     if (Object.keys(questions).includes(operation)) {
-      return { result: questions[operation](args) };
+      const answer = async () => ({ result: questions[operation](args) });
+      return scope?.peer === peer.id ? inScope(scope, answer) : answer();
     }
     if (Object.keys(beginnings).includes(operation)) {
       // Waiting here would hold up the commands that end the other process's transaction.
@@ -273,16 +289,7 @@ function create(services) {
     endings.delete(peer.id);
   }
 
-  /** @type {Parameters<typeof action.addNotificationListener>[1]} */
-  const passOn = (event, descriptor) => services.notify("notified", { event, document: descriptor?.documentID });
-  (async () => {
-    try {
-      await action.addNotificationListener(["all"], passOn);
-    } catch {
-      await action.addNotificationListener(notifications, passOn);
-    }
-  })().catch(console.error);
-
+  listen(services);
   return { handle, leave };
 }
 

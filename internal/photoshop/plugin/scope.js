@@ -96,6 +96,7 @@ class Scope {
   /** @param {number} peer */
   constructor(peer) {
     this.peer = peer;
+    this.busy = false;
     /** @type {Map<number, Hold>} */
     this.holds = new Map();
     /** The document that is in front afterwards. */
@@ -128,19 +129,26 @@ class Scope {
   /** A cancelled scope can change nothing more. Throwing out of it is what rolls its edits back. */
   cancel() {
     this.over ??= failure("CANCELLED", "the user cancelled the edit in Photoshop, and it was rolled back");
-    this.finish(this.over);
+    if (!this.busy) {
+      this.finish(this.over);
+    }
   }
 
-  /** Stops the lease from running out during a command. */
+  /** Keeps the scope from ending under a command. */
   pause() {
+    this.busy = true;
     clearTimeout(this.lease);
   }
 
   /** Starts the lease again after a command, or ends a scope that holds nothing. */
   async rest() {
-    if (this.holds.size === 0) {
+    this.busy = false;
+    if (this.over) {
+      this.finish(this.over);
+      await this.left;
+    } else if (this.holds.size === 0) {
       await this.end(failure("INVALID_STATE", "the transaction is over"));
-    } else if (!this.over) {
+    } else {
       this.lease = setTimeout(() => this.end(failure("TIMEOUT", "Easel fell silent during an edit, so Photoshop rolled it back")), leaseMilliseconds);
     }
   }
@@ -196,7 +204,7 @@ class Scope {
    * @param {Error} why What later commands for this scope are told.
    */
   async end(why) {
-    this.pause();
+    clearTimeout(this.lease);
     if (!this.over) {
       this.over = why;
       try {

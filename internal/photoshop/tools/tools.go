@@ -102,7 +102,7 @@ func (s *Toolset) cameraRaw() *command.Tool {
 	}
 	return command.Define(command.Info{
 		Name: "photoshop_camera_raw", Title: "Camera Raw filter", Level: config.Edit,
-		Description: "Run Photoshop's Camera Raw filter on a layer; it stays live on a smart object. Give all settings in one call: passes add up.",
+		Description: "Develop a layer in Photoshop; it stays live on a smart object. Give all settings in one call: passes add up.",
 	}, func(call *command.Call, a args) (any, error) {
 		settings := photoshop.CameraRaw{Sliders: a.sliders, Mixer: map[string][]int{}, Curve: a.Curve}
 		for name, values := range map[string]*[8]int{"hue": a.Hues, "saturation": a.Saturations, "luminance": a.Luminances} {
