@@ -11,7 +11,7 @@ import (
 func (a *App) addGraphite() {
 	toolset := &graphite.Toolset{
 		Workspace: a.workspace, Fonts: a.fonts, Limits: a.Settings.Limits,
-		CLI: cli.New(a.Settings.Graphite), MayRun: slices.Contains(a.Settings.Allow, config.External),
+		CLI: cli.New(a.Settings.Graphite, a.Settings.State), MayRun: slices.Contains(a.Settings.Allow, config.External),
 	}
 	a.addTools(toolset.Tools(), toolset.Probe)
 }

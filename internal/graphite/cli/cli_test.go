@@ -33,7 +33,7 @@ func documentOf(node *document.Node, others ...*document.Node) *document.Documen
 
 func open(t *testing.T, settings config.Graphite, doc *document.Document) *cli.Program {
 	t.Helper()
-	program, err := cli.New(settings).Open(t.Context(), doc)
+	program, err := cli.New(settings, t.TempDir()).Open(t.Context(), doc)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -151,11 +151,11 @@ func TestNodesThatReachOutAreRefusedBeforeItStarts(t *testing.T) {
 		refused++
 		for _, id := range []string{known.ID, "moved" + known.ID[strings.LastIndex(known.ID, "::"):]} {
 			nested := documentOf(&document.Node{ID: 7, Name: "Fetch", Proto: id, Hidden: true}).Network
-			_, err := cli.New(settings).Open(t.Context(), documentOf(&document.Node{Proto: circle}, &document.Node{ID: 1, Network: nested}))
+			_, err := cli.New(settings, t.TempDir()).Open(t.Context(), documentOf(&document.Node{Proto: circle}, &document.Node{ID: 1, Network: nested}))
 			wantFault(t, err, fault.InvalidGraph, fmt.Sprintf("%q is %s", "Fetch", id))
 		}
 	}
-	_, err := cli.New(settings).Open(t.Context(), documentOf(&document.Node{Proto: "later_nodes::UploadNode"}))
+	_, err := cli.New(settings, t.TempDir()).Open(t.Context(), documentOf(&document.Node{Proto: "later_nodes::UploadNode"}))
 	if wantFault(t, err, fault.Unsupported, "UploadNode"); refused < 3 || len(log()) > 0 {
 		t.Errorf("%d nodes are refused, and the engine logged %q", refused, log())
 	}
@@ -166,22 +166,22 @@ func TestAnotherRevisionIsNoticed(t *testing.T) {
 	if program := open(t, settings, documentOf(&document.Node{Proto: clitest.MovedNode})); program.Revision() != "other" {
 		t.Errorf("its revision is %s", program.Revision())
 	}
-	_, err := cli.New(settings).Open(t.Context(), documentOf(&document.Node{Proto: clitest.PinnedNode}))
+	_, err := cli.New(settings, t.TempDir()).Open(t.Context(), documentOf(&document.Node{Proto: clitest.PinnedNode}))
 	wantFault(t, err, fault.VersionMismatch, clitest.PinnedNode)
 }
 
 func TestABrokenSettingIsNeverPassedOver(t *testing.T) {
 	settings, _ := clitest.StandIn(t, clitest.Impostor)
-	_, err := cli.New(settings).Build(t.Context())
+	_, err := cli.New(settings, t.TempDir()).Build(t.Context())
 	wantFault(t, err, fault.ProgramFailed, "lists no nodes")
 
 	folder := t.TempDir()
 	t.Setenv("PATH", folder)
 	t.Setenv("CARGO_HOME", folder)
-	_, err = cli.New(config.Graphite{}).Build(t.Context())
+	_, err = cli.New(config.Graphite{}, t.TempDir()).Build(t.Context())
 	wantFault(t, err, fault.ProgramNotFound, filepath.Join(folder, "bin"))
 	for _, path := range []string{filepath.Join(folder, "absent"), folder} {
-		_, err = cli.New(config.Graphite{CLI: path}).Build(t.Context())
+		_, err = cli.New(config.Graphite{CLI: path}, t.TempDir()).Build(t.Context())
 		wantFault(t, err, fault.ProgramNotFound, "graphite_cli")
 	}
 }

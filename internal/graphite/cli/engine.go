@@ -30,6 +30,7 @@ const (
 // Engine runs one child at a time, since each takes the whole GPU.
 type Engine struct {
 	settings config.Graphite
+	state    string
 	turn     chan struct{}
 
 	mu sync.Mutex
@@ -38,9 +39,9 @@ type Engine struct {
 	known  Build
 }
 
-// New does no work. The program is looked for each time, so it can be installed or rebuilt meanwhile.
-func New(settings config.Graphite) *Engine {
-	return &Engine{settings: settings, turn: make(chan struct{}, 1)}
+// New takes the state folder, and does no work. The program is looked for each time, so it can be installed or rebuilt meanwhile.
+func New(settings config.Graphite, state string) *Engine {
+	return &Engine{settings: settings, state: state, turn: make(chan struct{}, 1)}
 }
 
 // Configured reports whether the settings name the program.

@@ -21,6 +21,7 @@ import (
 	"github.com/easel/easel/internal/graphite/document"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/proc"
+	"github.com/easel/easel/internal/scratch"
 )
 
 // View is the part of a document to draw.
@@ -217,22 +218,22 @@ func (p *Program) export(ctx context.Context, s shot, output string, accept func
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	folder, err := os.MkdirTemp("", "easel-graphite-")
+	folder, err := scratch.New(p.engine.state)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(folder)
-	if err := os.WriteFile(filepath.Join(folder, input), source, 0o600); err != nil {
+	defer folder.Remove()
+	if err := os.WriteFile(filepath.Join(folder.Path, input), source, 0o600); err != nil {
 		return err
 	}
-	ended, err := run(ctx, cmp.Or(p.engine.settings.Timeout, defaultTimeout), proc.Command{Path: p.Path, Dir: folder, Args: []string{
+	ended, err := run(ctx, cmp.Or(p.engine.settings.Timeout, defaultTimeout), proc.Command{Path: p.Path, Dir: folder.Path, Args: []string{
 		"export", input, "--output", output, "--transparent",
 		"--width", strconv.Itoa(s.Width), "--height", strconv.Itoa(s.Height), "--scale", fmt.Sprint(cmp.Or(s.Scale, 1)),
 	}})
 	if err != nil {
 		return err
 	}
-	file, err := os.ReadFile(filepath.Join(folder, output))
+	file, err := os.ReadFile(filepath.Join(folder.Path, output))
 	if err == nil {
 		err = accept(file)
 	}

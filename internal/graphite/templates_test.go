@@ -1,0 +1,161 @@
+package graphite_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/easel/easel/internal/command"
+	"github.com/easel/easel/internal/graphite/cli/clitest"
+	"github.com/easel/easel/internal/graphite/template"
+)
+
+var update = flag.Bool("update", false, "render the references again, with the engine that EASEL_GRAPHITE_CLI names")
+
+func TestEveryTemplateRendersInEveryFormatAndAlwaysAlike(t *testing.T) {
+	s := newStudio(t)
+	for _, name := range template.Names() {
+		answer{s.Call("graphite_validate", fmt.Sprintf(`{"template": %q}`, name)), t}.want(`{"valid": true, "problems": [], "needs_cli": null}`)
+		for _, format := range []string{`"png"`, `"jpeg"`, `"svg"`, `"gif", "fps": 1`} {
+			const args = `{"template": %q, "format": %s, "width": 48, "height": 32, "preview": true}`
+			first := s.render(args, name, format)
+			s.render(args, name, format).want(fmt.Sprintf(`{"sha256": %q, "width": 48, "height": 32}`, first.JSON["sha256"]))
+			if format != `"svg"` && first.picture().Rect.Dx() != 48 || len(first.Images) != 1 {
+				t.Errorf("%s as %s is not what was asked", name, format)
+			}
+		}
+	}
+}
+
+func TestTemplatesFillAnyShape(t *testing.T) {
+	s := newStudio(t)
+	for _, name := range template.Names() {
+		for _, size := range [][2]int{{1, 1}, {1500, 7}, {7, 1500}} {
+			a := s.render(`{"template": %q, "width": %d, "height": %d}`, name, size[0], size[1])
+			if name != "spinner-loop" && !a.picture().Opaque() {
+				t.Errorf("%s at %v has gaps", name, size)
+			}
+		}
+	}
+}
+
+func TestEveryParameterMattersAndTakesItsWholeRange(t *testing.T) {
+	s := newStudio(t)
+	for _, name := range template.Names() {
+		g := s.Call("graphite_templates", fmt.Sprintf(`{"name": %q}`, name)).JSON["graph"].(map[string]any)
+		render := func(params map[string]any) any {
+			return s.render(`{"graph": %s, "params": %s, "width": 40, "height": 24, "time": 0.31}`, command.JSON(g), command.JSON(params)).JSON["sha256"]
+		}
+		for key, declared := range g["params"].(map[string]any) {
+			p, params := declared.(map[string]any), map[string]any{}
+			if name == "solid-background" && key != "color" {
+				params["variant"] = "gradient"
+			}
+			others := map[any][]any{
+				"color": {"lime"}, "gradient": {strings.Fields("red tan lime teal navy")}, "boolean": {true}, "choice": {"radial"},
+				"string": {" ", strings.Repeat("Many words. ", 20)}, "number": {p["min"], p["max"]}, "integer": {p["min"], p["max"]},
+			}[p["type"]]
+			if key == "width" || key == "height" {
+				continue
+			}
+			seen := map[any]bool{render(params): true}
+			for _, params[key] = range others {
+				seen[render(params)] = true
+			}
+			if len(seen) == 1 {
+				t.Errorf("%s of %s changes nothing", key, name)
+			}
+		}
+	}
+}
+
+func TestLoopsAreSeamless(t *testing.T) {
+	s := newStudio(t)
+	for _, name := range template.Names() {
+		if !strings.HasSuffix(name, "-loop") {
+			continue
+		}
+		for timing, want := range map[string]string{
+			`"frames": 9, "fps": 12`: `{"frames": 9, "duration": 0.75}`, `"params": {"period": 0.7}, "fps": 12`: `{"frames": 8, "duration": 0.7}`,
+		} {
+			a := s.render(`{"template": %q, "width": 96, "height": 64, %s}`, name, timing)
+			a.want(want)
+			frames := a.frames()
+			least, most := 255.0, 0.0
+			for i, frame := range frames[1:] {
+				step := meanError(frames[i], frame)
+				least, most = min(least, step), max(most, step)
+			}
+			if seam := meanError(frames[len(frames)-1], frames[0]); least < 0.5 || seam < 0.8*least || seam > 1.2*most {
+				t.Errorf("%s steps by %.1f to %.1f, and by %.1f at the seam", name, least, most, seam)
+			}
+		}
+		const moment = `{"template": %q, "width": 96, "height": 64, "params": {"period": 3}, "time": %d}`
+		if off := meanError(s.render(moment, name, 0).picture(), s.render(moment, name, 3).picture()); off > 0.05 {
+			t.Errorf("%s ends %.2f away from its start", name, off)
+		}
+	}
+}
+
+// The references are small to keep the repository light, so the patterns in them are coarse.
+func TestTemplatesMatchTheRealEngine(t *testing.T) {
+	coarse := map[string]string{
+		"solid-background": `{"variant": "gradient"}`, "halftone-dots": `{"density": 4}`, "ripple-loop": `{"density": 6, "wavelength": 4}`,
+		"arc-tiles": `{"tiles": 3}`, "pattern-background": `{"bands": 1.5}`, "text-on-background": `{"text": "Easel", "font_size": 24}`,
+	}
+	var reference studio
+	if *update {
+		reference = studioWith(t, clitest.Real(t))
+	}
+	s := newStudio(t)
+	for _, name := range template.Names() {
+		args := fmt.Sprintf(`"template": %q, "width": 72, "height": 48, "time": 0.3`, name)
+		if params := coarse[name]; params != "" {
+			args += `, "params": ` + params
+		}
+		path := filepath.Join("testdata", name+".png")
+		if *update {
+			if err := os.WriteFile(path, reference.render(`{%s, "engine": "cli"}`, args).file(), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		a, tolerance := s.render(`{%s}`, args), 2.0
+		if strings.Contains(fmt.Sprint(a.JSON["notes"]), "font") {
+			tolerance = 16 // Another typeface, in the same place.
+		}
+		off := meanError(a.picture(), decode(t, readFile(t, path)))
+		if t.Logf("%s: %.2f", name, off); off > tolerance {
+			t.Errorf("%s is off by %.2f levels", name, off)
+		}
+	}
+}
+
+func TestTemplatesMatchTheRealEngineAtFullSize(t *testing.T) {
+	s := studioWith(t, clitest.Real(t))
+	for _, name := range template.Names() {
+		const args = `{"template": %q, "width": 800, "height": 500, "time": 0.3, "engine": %q}`
+		off := meanError(s.render(args, name, "builtin").picture(), s.render(args, name, "cli").picture())
+		if t.Logf("%s: %.2f", name, off); off > 2 && name != "text-on-background" {
+			t.Errorf("%s is off by %.2f levels", name, off)
+		}
+	}
+}
+
+func TestTheGuideCanBeFollowed(t *testing.T) {
+	s := newStudio(t)
+	list := s.Call("graphite_templates", `{}`).JSON
+	if count := len(list["templates"].([]any)); count != len(template.Names()) || len(command.JSON(list)) > command.PageBytes/2 {
+		t.Errorf("%d templates in %d bytes", count, len(command.JSON(list)))
+	}
+	s.render(`{"graph": %s, "frames": 3, "width": 40}`, command.JSON(list["example"])).want(`{"frames": 3, "engine": "builtin", "notes": null}`)
+	guide := fmt.Sprint(list["writing_a_graph"])
+	for _, name := range strings.Fields(`Rectangle Circle Ellipse Star RegularPolygon Arc Fill Stroke Transform PathModify Text TextToVector NoisePattern
+		GradientMap Opacity BlendMode Repeat ReadIndex Random EvaluateGradient RepeatRadial RepeatArray AnimationTime QuantizeAnimationTime`) {
+		if (answer{s.Call("graphite_nodes", fmt.Sprintf(`{"identifier": %q}`, name)), t}).want(`{"builtin": true}`); !strings.Contains(guide, name) {
+			t.Errorf("the guide does not mention %s", name)
+		}
+	}
+}
