@@ -35,7 +35,8 @@ func Main(args []string) int {
 		Long:  "Easel lets an AI agent edit images in layers on this machine. With no command, it serves MCP on stdio.",
 	}
 	config.AddFlags(root.PersistentFlags())
-	root.AddCommand(serve, callCommand(), runCommand(), toolsCommand(), doctorCommand(), installCommand(), selftestCommand(), demoCommand())
+	root.AddCommand(serve, callCommand(), runCommand(), toolsCommand(), doctorCommand(), installCommand(), selftestCommand(), demoCommand(),
+		modelsCommand(), workerCommand())
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	var failure *fault.Error

@@ -2,8 +2,6 @@
 package model
 
 import (
-	"runtime"
-
 	"github.com/easel/easel/internal/vision/worker/protocol"
 )
 
@@ -13,77 +11,69 @@ type Package struct {
 	// Home is where its makers publish it and its licence.
 	Home   string
 	Serves []protocol.Kind
-	// MB is about how much there is to download.
+	// MB is about how much there is to download, in float32.
 	MB int
 
 	repository, revision string
-	files                []file
+	files                []string
 }
 
-// file is a download. Without a pinned SHA-256, it is checked against the hash that the hub states for it.
-type file struct{ path, sha256 string }
-
-// The names of a model's files, as its publisher has them. Weights may lie beside a graph, in a file that it names.
+// The names of a model's files, as its publisher has them.
 const (
 	Graph      = "model.onnx"
 	Encoder    = "vision_encoder.onnx"
 	Decoder    = "prompt_encoder_mask_decoder.onnx"
 	Vocabulary = "vocab.json"
 	Merges     = "merges.txt"
+	// Weights ends the name of a file that holds the weights of the graph beside it.
+	Weights = "_data"
 )
 
-const (
-	runtimeName    = "onnxruntime"
-	runtimeVersion = "1.31.1"
-)
+// RuntimeName names the package that every model needs.
+const RuntimeName = "onnxruntime"
+
+const runtimeVersion = "1.31.1"
 
 // Catalog lists the runtime, then the models.
 func Catalog() []Package {
 	return []Package{
 		{
-			Name: runtimeName, Purpose: "ONNX Runtime " + runtimeVersion + ", which runs the models on the CPU", MB: 25,
-			License: "MIT", Home: "https://github.com/microsoft/onnxruntime", files: wheels[runtime.GOOS+"/"+runtime.GOARCH],
+			Name: RuntimeName, Purpose: "runs the models on the CPU", MB: 25,
+			License: "MIT", Home: "https://github.com/microsoft/onnxruntime",
 		},
 		{
 			Name: "clipseg", Purpose: "finds things by words", Serves: []protocol.Kind{protocol.Words}, MB: 545,
 			License: "Apache-2.0", Home: "https://huggingface.co/CIDAS/clipseg-rd64-refined",
 			repository: "Xenova/clipseg-rd64-refined", revision: "924dc94f85f58739f353f94258b33bc47eae4862",
-			files: []file{{path: Vocabulary}, {path: Merges}, {path: "onnx/" + Graph}},
+			files: []string{Vocabulary, Merges, "onnx/" + Graph},
 		},
 		{
 			Name: "sam2", Purpose: "finds things by points and boxes", Serves: []protocol.Kind{protocol.Points, protocol.Box}, MB: 155,
 			License: "Apache-2.0", Home: "https://github.com/facebookresearch/sam2",
 			repository: "onnx-community/sam2.1-hiera-tiny-ONNX", revision: "814a066640debee5a91e70aa401fb8e17e030503",
-			files: []file{
-				{"onnx/" + Encoder, "4f30aacd3aaefbca81a0b7fe4c1fc96345570ea0a6f80ced599493d1b3be2e8c"},
-				{"onnx/" + Encoder + "_data", "e83df9866a5afe68ea7f0f721f18f65137fc3acbf0da1c74e946d363e09c69cc"},
-				{"onnx/" + Decoder, "874414704c5d686db7d206a35f6e15d26563d50c8c4468fccc6739bd7e491dcf"},
-				{path: "onnx/" + Decoder + "_data"},
-			},
+			files: []string{"onnx/" + Encoder, "onnx/" + Encoder + Weights, "onnx/" + Decoder, "onnx/" + Decoder + Weights},
 		},
 		{
 			Name: "birefnet", Purpose: "finds the subject unprompted", Serves: []protocol.Kind{protocol.Subject}, MB: 224,
 			License: "MIT", Home: "https://github.com/ZhengPeng7/BiRefNet",
 			repository: "onnx-community/BiRefNet_lite-ONNX", revision: "de15b22ba131738a16dff04aab8bdf8dc32e3ac1",
-			files: []file{{"onnx/" + Graph, "5600024376f572a557870a5eb0afb1e5961636bef4e1e22132025467d0f03333"}},
+			files: []string{"onnx/" + Graph},
 		},
 	}
 }
 
-// wheels are Microsoft's own packages for Python, which hold the plain library too. There is none for Intel Macs.
-var wheels = map[string][]file{
-	"linux/amd64": wheel("eb/27/c6a823bac55b2977bea2027c3ec9393a2c1002cb9a09eb40354563e02730", "manylinux_2_28_x86_64",
-		"1f3dea47f2f0e5117c2404cea7d21fd253ae7836a3bf167a501cdfbb2600d536"),
-	"linux/arm64": wheel("ba/e4/1ed1a7a5f4702d899091fa2b976d377995250c307326ec8dc9ae6378aa13", "manylinux_2_28_aarch64",
-		"0b9a492176886992e0e875f06bc0367e333f5fff11711a2d642e18b02f3009cc"),
-	"darwin/arm64": wheel("0e/f7/cecc0efeeea83bff2f7789ae1b80f27fa0f0210d6d9d66d1f0031a6b5e47", "macosx_14_0_arm64",
-		"96dd2564b10ea7153ad9c207e7cd8e5917cb3ba521e0e0a62ac03486fdc8d56c"),
-	"windows/amd64": wheel("45/b2/793b4051d8dc6acb379ead9b72050f0ffa283ca49a6904add2e218b83e2e", "win_amd64",
-		"ae8a9a351efda685cc59a66226cdefaa37a126c1d66872ca23a2de9425326130"),
-	"windows/arm64": wheel("ed/72/09d635ab4b6137d8ac63d4911a37dad8b1ef15a77d20b65d7ed40fdca012", "win_arm64",
-		"fe8b9ac1ae8e894e12c47ee82e4f6dfc1835768133687257866469fda80d0bf1"),
-}
+type wheel struct{ folder, platform, sha256 string }
 
-func wheel(folder, platform, sha256 string) []file {
-	return []file{{"packages/" + folder + "/onnxruntime-" + runtimeVersion + "-cp312-cp312-" + platform + ".whl", sha256}}
+// wheels are Microsoft's own packages for Python, which hold the plain library too. There is none for Intel Macs.
+var wheels = map[string]wheel{
+	"linux/amd64": {"eb/27/c6a823bac55b2977bea2027c3ec9393a2c1002cb9a09eb40354563e02730", "manylinux_2_28_x86_64",
+		"1f3dea47f2f0e5117c2404cea7d21fd253ae7836a3bf167a501cdfbb2600d536"},
+	"linux/arm64": {"ba/e4/1ed1a7a5f4702d899091fa2b976d377995250c307326ec8dc9ae6378aa13", "manylinux_2_28_aarch64",
+		"0b9a492176886992e0e875f06bc0367e333f5fff11711a2d642e18b02f3009cc"},
+	"darwin/arm64": {"0e/f7/cecc0efeeea83bff2f7789ae1b80f27fa0f0210d6d9d66d1f0031a6b5e47", "macosx_14_0_arm64",
+		"96dd2564b10ea7153ad9c207e7cd8e5917cb3ba521e0e0a62ac03486fdc8d56c"},
+	"windows/amd64": {"45/b2/793b4051d8dc6acb379ead9b72050f0ffa283ca49a6904add2e218b83e2e", "win_amd64",
+		"ae8a9a351efda685cc59a66226cdefaa37a126c1d66872ca23a2de9425326130"},
+	"windows/arm64": {"ed/72/09d635ab4b6137d8ac63d4911a37dad8b1ef15a77d20b65d7ed40fdca012", "win_arm64",
+		"fe8b9ac1ae8e894e12c47ee82e4f6dfc1835768133687257866469fda80d0bf1"},
 }
