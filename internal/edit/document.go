@@ -29,6 +29,7 @@ func (e *Editor) documentList() *command.Tool {
 			command.Paging
 			Notes []string `json:"notes,omitempty"`
 		}
+		e.awaitApps(call)
 		all, notes, err := e.documents(call)
 		result.Documents, result.Paging = command.Paginate(all, page)
 		if result.Notes = notes; frontUnknown(all) {

@@ -174,6 +174,16 @@ func (e *Editor) documents(call *command.Call) (all []host.Summary, notes []stri
 	return e.withHeld(call, all), notes, nil
 }
 
+// awaitApps is only for calls that would otherwise be wrong or fail. It reports whether an app has just come.
+func (e *Editor) awaitApps(call *command.Call) (came bool) {
+	for _, h := range e.Hosts {
+		if late, ok := h.(host.Latecomer); ok && late.Await(call) {
+			came = true
+		}
+	}
+	return came
+}
+
 const frontUnknownNote = "Which of the user's documents is in front cannot be known; ask them."
 
 func frontUnknown(open []host.Summary) bool {
@@ -209,6 +219,8 @@ func (e *Editor) search(call *command.Call, name string) (string, error) {
 	switch {
 	case len(matches) == 1:
 		return matches[0].ID, nil
+	case len(matches) == 0 && e.awaitApps(call):
+		return e.search(call, name)
 	case name == "" && frontUnknown(matches):
 		return "", fault.New(fault.Ambiguous, "%d documents are open, and their app cannot tell which is in front", len(matches)).
 			WithHint("Ask the user which they mean, and pass document with its handle.").WithCandidates(describeDocuments(matches))

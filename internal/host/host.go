@@ -58,6 +58,12 @@ type Claimer interface {
 	Claims(file workspace.Path) bool
 }
 
+// Latecomer is a Host whose app takes a moment to find a new Easel process. Until then, its List is empty.
+type Latecomer interface {
+	// Await waits out that moment, and reports whether the app came during it.
+	Await(ctx context.Context) bool
+}
+
 // Saver is a Session whose document can be written with its layers.
 type Saver interface {
 	// SaveExtensions are those of the host's layered formats, with their dots. The first is the usual one.

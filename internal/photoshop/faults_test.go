@@ -164,6 +164,17 @@ func TestTheUsersWorkNeedsTheDestructiveLevel(t *testing.T) {
 	mentions(t, refusal.Hint, "panel")
 }
 
+func TestANewProcessFindsTheUsersDocument(t *testing.T) {
+	t.Parallel()
+	s := newStudio(t)
+	handle := s.usersDocument()
+	for _, tool := range []string{"document_list", "document_info"} {
+		other := s.Another()
+		mentions(t, fmt.Sprint(other.Call(tool, `{}`).JSON), handle)
+		other.Close()
+	}
+}
+
 func TestProcessesTakeTurns(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t)

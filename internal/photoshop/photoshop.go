@@ -115,6 +115,13 @@ func (h *Host) List(ctx context.Context) ([]host.Summary, error) {
 	return summaries, nil
 }
 
+// Await implements host.Latecomer.
+func (h *Host) Await(ctx context.Context) bool {
+	before := h.bridge.Status().Conn
+	now, _ := h.bridge.Connect(ctx) // Its absence is no error here.
+	return before == nil && now != nil
+}
+
 // Acquire implements host.Host.
 func (h *Host) Acquire(ctx context.Context, document string) (host.Session, error) {
 	conn, err := h.bridge.Connect(ctx)
