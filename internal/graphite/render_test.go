@@ -24,7 +24,7 @@ func TestTheResultDescribesTheFile(t *testing.T) {
 	a.want(fmt.Sprintf(`{"path": %q, "sha256": "%x", "bytes": %d, "format": "png", "width": 30, "height": 20, "engine": "builtin", "revision": %q,
 		"template": "solid-background", "notes": null}`, s.Path("easel-out/solid-background.png"), sha256.Sum256(a.file()), len(a.file()), catalog.Revision))
 	a.says(`"color":"red"`)
-	a.says(`"variant":"solid"`)
+	a.says(`"variant":"auto"`)
 	a.says(`"render_ms":`)
 	wantColor(t, a.picture(), 29, 19, red)
 	wantColor(t, decode(t, a.Images[0].Data), 29, 19, red)
@@ -210,6 +210,14 @@ func TestTheCLIDrawsWhatIsNotBuiltIn(t *testing.T) {
 	if wantColor(t, a.frames()[4], 39, 29, color.RGBA(clitest.Teal)); len(exports()) != 1 {
 		t.Errorf("what does not move took these exports: %q", exports())
 	}
+}
+
+func TestTheCLIWarnsOfLettersThatItLacks(t *testing.T) {
+	engine, _ := clitest.StandIn(t, clitest.Works)
+	s := studioWith(t, engine)
+	const args = `{"template": "text-on-background", "params": {"text": %q}, "width": 40, "engine": "cli"}`
+	s.render(args, "Ça — œuvre").want(`{"notes": null}`)
+	s.render(args, "Привет").says("boxes")
 }
 
 func TestAFailingCLILeavesNoFile(t *testing.T) {

@@ -51,7 +51,7 @@ func TestEveryParameterMattersAndTakesItsWholeRange(t *testing.T) {
 		}
 		for key, declared := range g["params"].(map[string]any) {
 			p, params := declared.(map[string]any), map[string]any{}
-			if name == "solid-background" && key != "color" {
+			if name == "solid-background" && key == "angle" {
 				params["variant"] = "gradient"
 			}
 			others := map[any][]any{

@@ -13,6 +13,7 @@ import (
 const (
 	contactSide = 1536
 	gutter      = 4
+	mostColumns = 32
 )
 
 // Contact is a contact sheet: labelled pictures in reading order. It keeps only their thumbnails.
@@ -28,13 +29,14 @@ type entry struct {
 }
 
 // NewContact lays out a sheet on which count pictures of about the given size are as large as they can be.
+// count is from 1 to 2,000.
 func NewContact(count int, size image.Point) *Contact {
-	const smallest = 56 // A label still fits.
+	const smallest = 72 // A label still fits.
 	c := &Contact{entries: make([]entry, count)}
 	best := 0.0
-	for columns := 1; columns <= count; columns++ {
+	for columns := 1; columns <= min(count, mostColumns); columns++ {
 		rows := (count + columns - 1) / columns
-		room := image.Pt(max((contactSide-gutter)/columns-gutter, 1), max((contactSide-gutter)/rows-gutter-LabelHeight, 1))
+		room := image.Pt((contactSide-gutter)/columns-gutter, (contactSide-gutter)/rows-gutter-LabelHeight)
 		if scale := min(float64(room.X)/float64(size.X), float64(room.Y)/float64(size.Y)); scale > best {
 			best, c.columns, c.cell = scale, columns, host.Fit(size, room)
 			c.cell.X = max(c.cell.X, min(smallest, room.X))

@@ -105,7 +105,7 @@ func (e *Engine) Build(ctx context.Context) (Build, error) {
 	if e.listed != nil && os.SameFile(file, e.listed) && file.ModTime().Equal(e.listed.ModTime()) {
 		return e.known, nil
 	}
-	const patience = 20 * time.Second
+	const patience = 10 * time.Second
 	printed, err := run(ctx, patience, proc.Command{Path: path, Args: []string{"list-node-identifiers"}})
 	if err != nil {
 		return Build{}, err
@@ -190,7 +190,7 @@ func (o outcome) explain(invalid error) error {
 	case says("not implemented", "not yet implemented"):
 		return fault.New(fault.Unsupported, "%s cannot draw something in the document%s", name, o.account()).
 			WithHint("It draws only the 16 blend modes of CSS; use one of those.")
-	case says("Error: ", "Failed to parse", "util.rs", "graphene_compiler.rs"):
+	case says("Failed to parse", "graphene_compiler.rs"), says(`Error: "`) && !says("panicked"):
 		return fault.New(fault.InvalidGraph, "%s refused the document%s", name, o.account())
 	case o.exit != nil && errors.Is(invalid, os.ErrNotExist):
 		return fault.New(fault.ProgramFailed, "%s wrote nothing%s", name, o.account())

@@ -11,9 +11,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/easel/easel/internal/codec"
 	"github.com/easel/easel/internal/fault"
@@ -43,7 +45,8 @@ type Program struct {
 
 	mu    sync.Mutex
 	crash string
-	notes []string
+	// logged is the last error that did not stop an export.
+	logged string
 }
 
 // Open refuses a document that the engine must not run, or cannot.
@@ -66,6 +69,17 @@ func (e *Engine) Open(ctx context.Context, doc *document.Document) (*Program, er
 		}
 	}
 	return &Program{Build: build, engine: e, doc: doc, flat: flat}, nil
+}
+
+// beyondTheFont finds a Text node with letters that the engine's one font may lack.
+func beyondTheFont(step *document.Step) bool {
+	if step.Node.Proto != "graphene_std::text::TextNode" || len(step.Inputs) < 2 || step.Inputs[1].Input == nil {
+		return false
+	}
+	text, _ := step.Inputs[1].Input.Value.Data.(string)
+	return strings.ContainsFunc(text, func(r rune) bool {
+		return r > unicode.MaxLatin1 && !unicode.In(r, unicode.Latin, unicode.P, unicode.Z, unicode.Sc)
+	})
 }
 
 // vet looks at every node, wired or not. One that the catalogue lacks passes only if it has merely moved.
@@ -112,11 +126,17 @@ func (p *Program) Crash() string {
 	return p.crash
 }
 
-// Notes are the errors that the engine logged while it drew.
-func (p *Program) Notes() []string {
+// Notes say what may be wrong with the pictures so far.
+func (p *Program) Notes() (notes []string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.notes
+	if p.logged != "" {
+		notes = append(notes, name+" logged: "+p.logged)
+	}
+	if slices.ContainsFunc(p.flat.Steps, beyondTheFont) {
+		notes = append(notes, name+"'s font has only Latin letters, so other characters may be drawn as boxes.")
+	}
+	return notes
 }
 
 // Render draws a moment, with straight alpha.
@@ -245,8 +265,6 @@ func (p *Program) export(ctx context.Context, s shot, output string, accept func
 	if ended.exit != nil {
 		p.crash = ended.exit.String()
 	}
-	if logged := ended.logged(); logged != "" {
-		p.notes = []string{name + " logged: " + logged}
-	}
+	p.logged = cmp.Or(ended.logged(), p.logged)
 	return nil
 }
