@@ -102,6 +102,9 @@ func (f *frame) spend(s *step, work float64) bool {
 }
 
 func (f *frame) exceed(s *step, format string, args ...any) {
+	if f.err != nil {
+		return
+	}
 	err := fault.New(fault.LimitExceeded, format, args...).WithHint("Use fewer copies, points or pixels.")
 	if s != nil {
 		err = fault.About(s.String(), err)
@@ -110,6 +113,9 @@ func (f *frame) exceed(s *step, format string, args ...any) {
 }
 
 func (f *frame) evaluate(s *step, in setting) value {
+	if f.err != nil {
+		return listOf(nil)
+	}
 	if s.run == nil {
 		return s.value
 	}

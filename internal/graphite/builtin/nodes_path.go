@@ -108,7 +108,7 @@ func centroid(c *call) value {
 	content := c.item("content")
 	m, ofArea := c.path("content", &content), c.choice("centroid_type") == "Area"
 	for _, subpath := range m.Subpaths() {
-		if knots := float64(len(subpath.Knots)); ofArea && !c.spend(4*knots*knots) {
+		if corners := float64(mesh.RoughSteps * len(subpath.Knots)); ofArea && !c.spend(corners*corners/128) {
 			return value{}
 		}
 	}

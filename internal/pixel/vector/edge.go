@@ -20,7 +20,7 @@ func (p Path) edges() []edge {
 	var edges []edge
 	for f, figure := range p.Figures {
 		for _, subpath := range figure.Subpaths {
-			corners := subpath.corners()
+			corners := subpath.corners(p.Tolerance)
 			for i, corner := range corners {
 				from, to := corner.snapped(), corners[(i+1)%len(corners)].snapped()
 				if from.Y > to.Y {

@@ -2,6 +2,7 @@
 package vector
 
 import (
+	"cmp"
 	"image"
 	"iter"
 	"math"
@@ -87,6 +88,8 @@ type Path struct {
 	// Filled makes a path without figures cover everything. With figures it has no effect.
 	Filled   bool `json:"filled,omitempty"`
 	Inverted bool `json:"inverted,omitempty"`
+	// Tolerance is how far, in pixels, the lines that stand for a curve may stray from it. Zero means as in Photoshop.
+	Tolerance float64 `json:"-"`
 }
 
 // Polygon returns the path with straight edges through the corners.
@@ -151,13 +154,13 @@ func (p Path) covers(windings []int) bool {
 const tolerancePixels = 0.025
 
 // corners returns the outline as straight lines.
-func (s Subpath) corners() []Point {
+func (s Subpath) corners(tolerance float64) []Point {
 	var corners []Point
 	for i, knot := range s.Knots {
 		corners = append(corners, knot.At)
 		next := s.Knots[(i+1)%len(s.Knots)]
 		if !knot.Straight(next) && (!s.Open || i < len(s.Knots)-1) {
-			corners = slices.AppendSeq(corners, Curve(tolerancePixels, knot.At, knot.After, next.Before, next.At))
+			corners = slices.AppendSeq(corners, Curve(cmp.Or(tolerance, tolerancePixels), knot.At, knot.After, next.Before, next.At))
 		}
 	}
 	return corners

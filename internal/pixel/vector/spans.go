@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"cmp"
 	"image"
 	"iter"
 	"math"
@@ -109,7 +110,7 @@ func (p Path) Corners(most int) (count int) {
 				if from.Straight(to) {
 					count++
 				} else {
-					count += int(curveSteps(tolerancePixels, from.At, from.After, to.Before, to.At))
+					count += int(curveSteps(cmp.Or(p.Tolerance, tolerancePixels), from.At, from.After, to.Before, to.At))
 				}
 				if count > most {
 					return count

@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -39,11 +40,16 @@ type Stroke struct {
 	DashOffset float64
 }
 
-// Area returns what the pen covers, as m then maps it. It reports false if that takes more than mostCorners.
-func (s Stroke) Area(subpaths []Subpath, m pixel.Matrix, mostCorners int) (Path, bool) {
+// Area returns what the pen covers, as m then maps it, to within a tolerance in pixels. It reports false if that
+// takes more than mostCorners.
+func (s Stroke) Area(subpaths []Subpath, m pixel.Matrix, tolerance float64, mostCorners int) (Path, bool) {
 	p := pen{Stroke: s, m: m, radius: s.Width / 2, room: mostCorners}
-	p.tolerance = tolerancePixels / max(math.Hypot(m.A, m.C), math.Hypot(m.B, m.D))
+	p.tolerance = tolerance / max(math.Hypot(m.A, m.C), math.Hypot(m.B, m.D))
 	p.arcStep = max(2*math.Acos(max(1-p.tolerance/p.radius, 0.5)), 0.005)
+	if len(s.Dashes) > 0 {
+		// Cut corners would shorten the line, and move every later dash.
+		p.tolerance /= 16
+	}
 	for _, subpath := range subpaths {
 		for line := range p.dashes(p.flatten(subpath)) {
 			if p.draw(line); p.room < 0 {
@@ -67,6 +73,8 @@ type corner struct {
 	Point
 	// smooth marks a corner that only stands for part of a curve.
 	smooth bool
+	// outward is the curve's own direction at a loose end, or zero for that of the last line.
+	outward Point
 }
 
 func (l *polyline) add(c corner) {
@@ -93,7 +101,7 @@ func (p *pen) flatten(s Subpath) polyline {
 		line.add(corner{Point: from.At})
 		if !from.Straight(to) {
 			for point := range Curve(p.tolerance, from.At, from.After, to.Before, to.At) {
-				line.add(corner{point, true})
+				line.add(corner{Point: point, smooth: true})
 			}
 		}
 		if line.add(corner{Point: to.At}); len(line.corners) > p.room {
@@ -103,6 +111,9 @@ func (p *pen) flatten(s Subpath) polyline {
 	}
 	if line.closed && len(line.corners) > 1 {
 		line.corners = line.corners[:len(line.corners)-1]
+	} else if len(line.corners) > 1 {
+		first, last := s.Knots[0], s.Knots[len(s.Knots)-1]
+		line.corners[0].outward, line.corners[len(line.corners)-1].outward = first.At.Minus(first.After), last.At.Minus(last.Before)
 	}
 	return line
 }
@@ -123,7 +134,7 @@ func (p *pen) draw(line polyline) {
 			if line.closed || i > 0 && i < count-1 {
 				p.join(corners[i].Minus(before), corners[i], after.Minus(corners[i].Point))
 			} else if i > 0 {
-				p.end(corners[i].Point, corners[i].Minus(before).Unit())
+				p.end(corners[i].Point, cmp.Or(corners[i].outward, corners[i].Minus(before)).Unit())
 			}
 		}
 		slices.Reverse(corners)

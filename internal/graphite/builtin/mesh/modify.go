@@ -114,8 +114,8 @@ func (e *editor) draw(id document.ID) {
 	e.segments, e.placed[id] = append(e.segments, s), true
 }
 
-// Rewound turns closed outlines so that one inside another is a hole. The work grows with the number of outlines
-// times the size of the mesh.
+// Rewound turns the segments of closed outlines clockwise, or the other way inside another outline. That decides
+// which side their normals are on. The work grows with the number of outlines times the size of the mesh.
 func (m *Mesh) Rewound() *Mesh {
 	if m.Branching() {
 		return m
@@ -131,7 +131,7 @@ func (m *Mesh) Rewound() *Mesh {
 		if polygon == nil {
 			continue
 		}
-		clockwise, sample := true, polygon[roughSteps/2]
+		clockwise, sample := true, curveBetween(m.subpaths[i].Knots[0], m.subpaths[i].Knots[1%len(m.subpaths[i].Knots)], pixel.Identity).at(0.5)
 		for j, other := range polygons {
 			if j != i && !boxes[j].Intersect(Box{sample, sample}).Empty() && encloses(other, sample) {
 				clockwise = !clockwise
@@ -155,14 +155,16 @@ func (m *Mesh) Rewound() *Mesh {
 	return result
 }
 
-const roughSteps = 16
+// RoughSteps is the number of lines that stand for a curve where only its area matters.
+const RoughSteps = 48
 
 // roughly is a polygon near enough to an outline to tell what is inside it.
 func roughly(s vector.Subpath) []vector.Point {
 	var polygon []vector.Point
 	for from, to := range s.Curves() {
-		for step := range roughSteps {
-			polygon = append(polygon, curveBetween(from, to, pixel.Identity).at(float64(step)/roughSteps))
+		polygon = append(polygon, from.At)
+		for step := 1.0; step < RoughSteps && !from.Straight(to); step++ {
+			polygon = append(polygon, curveBetween(from, to, pixel.Identity).at(step/RoughSteps))
 		}
 	}
 	return polygon

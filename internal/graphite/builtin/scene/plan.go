@@ -19,6 +19,9 @@ const (
 	meetingEffort = 256
 )
 
+// tolerance cuts curves into as many lines as Graphite does. Finer ones would make small shapes heavier than its own.
+const tolerance = 0.28
+
 // A step is a mark that is ready to be drawn.
 type step struct {
 	*Mark
@@ -77,9 +80,9 @@ func (p *planner) step(m *Mark, view image.Rectangle) step {
 func (p *planner) cover(s *Shape, view image.Rectangle) *vector.Coverage {
 	path, fits := vector.Path{}, true
 	if s.Stroke != nil {
-		path, fits = s.Stroke.Area(s.Subpaths, s.Matrix, p.edges)
+		path, fits = s.Stroke.Area(s.Subpaths, s.Matrix, tolerance, p.edges)
 	} else {
-		path = vector.Path{Figures: []vector.Figure{{Rule: vector.NonZero, Subpaths: s.Subpaths}}}.Mapped(s.Matrix)
+		path = vector.Path{Figures: []vector.Figure{{Rule: vector.NonZero, Subpaths: s.Subpaths}}, Tolerance: tolerance}.Mapped(s.Matrix)
 	}
 	if !fits || path.Corners(p.edges) > p.edges {
 		path = vector.Path{}
