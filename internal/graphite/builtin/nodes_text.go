@@ -30,7 +30,14 @@ type lettering struct {
 func textNodes() map[string]definition {
 	return map[string]definition{
 		"StringValue": giving(func(c *call) string { return c.text("string") }),
-		"Text":        {run: text},
+		// No bytes, as a font, mean Graphite's own. They are the one way to say so that its command line accepts.
+		"StringToBytes": giving(func(c *call) any {
+			if c.text("string") != "" {
+				c.refuse("bytes other than the empty font")
+			}
+			return nil
+		}),
+		"Text": {run: text},
 		"TextToVector": {run: func(c *call) value {
 			source, words := c.item("string"), c.text("string")
 			source.element = mesh.New(joined(c.outline(c.step, words, source.lettering))...)

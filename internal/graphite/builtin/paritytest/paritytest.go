@@ -63,7 +63,7 @@ func Reference(t testing.TB, path string) *pixel.Image {
 // Real renders with the real engine, or skips the test if none is named.
 func Real(t testing.TB, doc *document.Document, view cli.View, seconds float64) *pixel.Image {
 	t.Helper()
-	program, err := cli.New(clitest.Real(t)).Open(t.Context(), doc)
+	program, err := cli.New(clitest.Real(t), t.TempDir()).Open(t.Context(), doc)
 	if err != nil {
 		t.Fatal(err)
 	}
