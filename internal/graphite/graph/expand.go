@@ -170,6 +170,10 @@ func (e *expander) arguments(name string, definition *catalog.Node, fields objec
 			given["has_"+input] = true
 		}
 	}
+	// The real engine crashes on every constant form of its default font, but uses it for a node's empty bytes.
+	if definition.Type == "Text" && given["font"] == nil {
+		given["font"] = object{"type": "StringToBytes"}
+	}
 	return given
 }
 

@@ -283,10 +283,10 @@ func chain(length int, link string) string {
 }
 
 func TestLargeGraphs(t *testing.T) {
-	if problems := Check([]byte(chain(mostNodes-1, "n")), nil); len(problems) > 0 {
+	if problems := Check([]byte(chain(mostNodes-2, "n")), nil); len(problems) > 0 {
 		t.Errorf("a chain of diamonds: %v", problems)
 	}
-	if problems := Check([]byte(chain(mostNodes-1, "lost")), nil); len(problems) != mostProblems {
+	if problems := Check([]byte(chain(mostNodes-2, "lost")), nil); len(problems) != mostProblems {
 		t.Errorf("%d problems", len(problems))
 	}
 	wide := `{"nodes":{"a":{"type":"Circle"}},"layers":["a"` + strings.Repeat(`,"a"`, 100_000) + `]}`
