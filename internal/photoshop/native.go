@@ -135,7 +135,11 @@ func (s *session) Find(ctx context.Context, what host.Findable) (*pixel.Image, e
 // Heal implements host.Healer with the content-aware fill, in a document of its own.
 func (s *session) Heal(ctx context.Context, picture, holes *pixel.Image) (*pixel.Image, error) {
 	origin := picture.Bounds().Min
-	data, err := encode(ctx, &codec.Picture{Image: picture})
+	tagged := &codec.Picture{Image: picture}
+	if s.profile != nil {
+		tagged.Profile = s.profile.Bytes()
+	}
+	data, err := encode(ctx, tagged)
 	if err != nil {
 		return nil, err
 	}

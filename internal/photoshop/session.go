@@ -166,8 +166,10 @@ func (s *session) change(ctx context.Context, operation string, args fields, blo
 	if _, err := s.call(ctx, operation, args, blobs, &answer); err != nil {
 		return err
 	}
-	if operation == "edit" {
+	if operation != "travel" && operation != "restore" {
 		s.forgetReusedIDs(answer.State)
+		// Nothing says which state is in effect while the history is suspended.
+		answer.State.Step = s.state.Step
 	}
 	return s.adopt(ctx, answer.State)
 }

@@ -166,11 +166,11 @@ func TestTheRoundTripsDoNotGrowWithTheLayers(t *testing.T) {
 		s.user(&calls, "calls", "")
 		return len(calls)
 	}
-	s.script(`document_info {}`)
+	s.script(addEmpty)
 	few := trips()
 	id := s.front().ID
 	for range 200 {
 		s.user(nil, "edit", `"document":%d`, id)
 	}
-	equal(t, "calls into Photoshop for 201 layers", trips(), few)
+	equal(t, "calls into Photoshop for 202 layers", trips(), few)
 }

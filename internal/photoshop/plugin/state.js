@@ -29,17 +29,21 @@ const details = {
  * @param {string[]} properties
  */
 async function readLayers(document, properties) {
-  const { list } = await play({
-    _obj: "multiGet",
-    _target: { _ref: [{ _ref: "document", _id: document.id }] },
-    extendedReference: [["layerID", "layerSection", ...properties], { _obj: "layer", index: document.backgroundLayer ? 0 : 1, count: -1 }],
-    options: { failOnMissingProperty: false, failOnMissingElement: false },
-  });
+  const names = ["layerID", "layerSection", ...properties];
+  const inDocument = { _ref: "document", _id: document.id };
+  const get = (/** @type {Descriptor[]} */ _ref, /** @type {unknown[]} */ extendedReference) =>
+    play({ _obj: "multiGet", _target: { _ref }, extendedReference, options: { failOnMissingProperty: false, failOnMissingElement: false } });
+  // A range counts from 1, and so leaves a background out.
+  const background = document.backgroundLayer;
+  const list = [
+    ...(background ? [await get([{ _ref: "layer", _id: background.id }, inDocument], [names])] : []),
+    ...(background && document.layers.length === 1 ? [] : (await get([inDocument], [names, { _obj: "layer", index: 1, count: -1 }])).list),
+  ];
   /** @type {Descriptor[]} */
   const layers = [];
   /** @type {number[]} */
   const groups = [];
-  for (const layer of [...list].reverse()) {
+  for (const layer of list.reverse()) {
     const section = layer.layerSection?._value;
     if (section === "layerSectionEnd") {
       groups.pop();
