@@ -130,7 +130,7 @@ func (r rig) refused(code fault.Code, cause, tool, args string) {
 
 func (r rig) leftNothing(before string) {
 	r.t.Helper()
-	if stages, _ := os.ReadDir(filepath.Join(r.Settings.State, "toonz")); len(stages) > 0 || r.files(".") != before {
+	if stages, _ := os.ReadDir(filepath.Join(r.Settings.State, "scratch")); len(stages) > 0 || r.files(".") != before {
 		r.t.Errorf("%d stages are left, and the files %s", len(stages), r.files("."))
 	}
 	if pid, err := strconv.Atoi(programtest.LastRun(r.Settings.Toonz).PID); err == nil {

@@ -1,11 +1,9 @@
 package program
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/fault"
@@ -46,19 +44,6 @@ func TestProbeNamesTheVersionAndFindsTheSibling(t *testing.T) {
 	other := (&Programs{Settings: config.Toonz{Composer: testenv.Program(t, "go")}}).Probe(t.Context())[0]
 	if other.Available {
 		t.Errorf("another program passes: %+v", other)
-	}
-}
-
-func TestOnlyAbandonedStagesAreSwept(t *testing.T) {
-	live := newStage(t, config.Toonz{})
-	old, _ := live.programs.NewStage()
-	if err := os.Chtimes(old.dir, time.Time{}, time.Now().Add(-72*time.Hour)); err != nil {
-		t.Fatal(err)
-	}
-	next, _ := live.programs.NewStage()
-	next.Close()
-	if got := names(filepath.Dir(live.dir)); got != filepath.Base(live.dir) {
-		t.Errorf("left %q", got)
 	}
 }
 

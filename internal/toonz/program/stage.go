@@ -12,12 +12,14 @@ import (
 
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/proc"
+	"github.com/easel/easel/internal/scratch"
 )
 
 // Stage is a private folder in which the programs have their home, their settings and their output.
 type Stage struct {
 	programs *Programs
 	dir      string
+	remove   func()
 	// display holds the variables that lead to an X server, once one was needed.
 	display []string
 	xvfb    *proc.Process
@@ -25,26 +27,11 @@ type Stage struct {
 
 // NewStage makes a stage. Close it after use.
 func (p *Programs) NewStage() (*Stage, error) {
-	parent := filepath.Join(p.State, "toonz")
-	if err := os.MkdirAll(parent, 0o700); err != nil {
-		return nil, fault.From(err)
-	}
-	sweep(parent)
-	dir, err := os.MkdirTemp(parent, "stage")
+	folder, err := scratch.New(p.State)
 	if err != nil {
-		return nil, fault.From(err)
+		return nil, err
 	}
-	return &Stage{programs: p, dir: dir}, nil
-}
-
-// sweep removes the stages of processes that were killed. One in use is touched whenever its program speaks.
-func sweep(parent string) {
-	entries, _ := os.ReadDir(parent)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 48*time.Hour {
-			_ = os.RemoveAll(filepath.Join(parent, entry.Name())) // The next sweep tries again.
-		}
-	}
+	return &Stage{programs: p, dir: folder.Path, remove: folder.Remove}, nil
 }
 
 // Close ends the stage's display, and removes its files.
@@ -52,7 +39,7 @@ func (s *Stage) Close() {
 	if s.xvfb != nil {
 		s.xvfb.Stop()
 	}
-	_ = os.RemoveAll(s.dir) // What stays is swept later.
+	s.remove()
 }
 
 // Folder makes an empty folder on the stage.
@@ -117,7 +104,6 @@ func (s *Stage) run(ctx context.Context, c proc.Command, frames int, hear listen
 		case progress:
 			printed = 0
 			deadline.Reset(timeout)
-			_ = os.Chtimes(s.dir, time.Time{}, time.Now()) // Only sweep reads it.
 		case line != "" && !strings.Contains(line, "not set"):
 			recent = append(recent[max(0, len(recent)-3):], line[:min(len(line), 300)])
 		}
