@@ -8,8 +8,7 @@ import (
 	"image/draw"
 	"image/gif"
 	_ "image/jpeg"
-	_ "image/png"
-	"math"
+	"image/png"
 	"os"
 	"slices"
 	"strings"
@@ -19,6 +18,7 @@ import (
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/graphite/builtin/paritytest"
 	"github.com/easel/easel/internal/graphite/cli/clitest"
 )
 
@@ -121,19 +121,20 @@ func decode(t testing.TB, file []byte) *image.RGBA {
 	return rgba
 }
 
-// meanError is in levels of 255, over the colours, and over alpha unless both are opaque.
-func meanError(a, b *image.RGBA) float64 {
-	if a.Rect != b.Rect {
-		return math.Inf(1)
+// meanError compares two picture files, in levels of 255.
+func meanError(t testing.TB, a, b []byte) float64 {
+	t.Helper()
+	first, second := paritytest.Decode(t, a), paritytest.Decode(t, b)
+	return paritytest.MeanError(first, second, first.Bounds().Union(second.Bounds()))
+}
+
+func asPNG(t testing.TB, m image.Image) []byte {
+	t.Helper()
+	var file bytes.Buffer
+	if err := png.Encode(&file, m); err != nil {
+		t.Fatal(err)
 	}
-	sum, channels := 0.0, 4
-	for i := range a.Pix {
-		sum += math.Abs(float64(a.Pix[i]) - float64(b.Pix[i]))
-	}
-	if a.Opaque() && b.Opaque() {
-		channels = 3
-	}
-	return sum / float64(len(a.Pix)/4*channels)
+	return file.Bytes()
 }
 
 func wantColor(t testing.TB, m *image.RGBA, x, y int, want color.RGBA) {

@@ -1,19 +1,16 @@
 package graphite_test
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/easel/easel/internal/command"
+	"github.com/easel/easel/internal/graphite/builtin/paritytest"
 	"github.com/easel/easel/internal/graphite/cli/clitest"
 	"github.com/easel/easel/internal/graphite/template"
 )
-
-var update = flag.Bool("update", false, "render the references again, with the engine that EASEL_GRAPHITE_CLI names")
 
 func TestEveryTemplateRendersInEveryFormatAndAlwaysAlike(t *testing.T) {
 	s := newStudio(t)
@@ -86,50 +83,55 @@ func TestLoopsAreSeamless(t *testing.T) {
 			frames := a.frames()
 			least, most := 255.0, 0.0
 			for i, frame := range frames[1:] {
-				step := meanError(frames[i], frame)
+				step := meanError(t, asPNG(t, frames[i]), asPNG(t, frame))
 				least, most = min(least, step), max(most, step)
 			}
-			if seam := meanError(frames[len(frames)-1], frames[0]); least < 0.5 || seam < 0.8*least || seam > 1.2*most {
+			if seam := meanError(t, asPNG(t, frames[len(frames)-1]), asPNG(t, frames[0])); least < 0.5 || seam < 0.8*least || seam > 1.2*most {
 				t.Errorf("%s steps by %.1f to %.1f, and by %.1f at the seam", name, least, most, seam)
 			}
 		}
 		const moment = `{"template": %q, "width": 96, "height": 64, "params": {"period": 3}, "time": %d}`
-		if off := meanError(s.render(moment, name, 0).picture(), s.render(moment, name, 3).picture()); off > 0.05 {
+		if off := meanError(t, s.render(moment, name, 0).file(), s.render(moment, name, 3).file()); off > 0.05 {
 			t.Errorf("%s ends %.2f away from its start", name, off)
 		}
 	}
 }
 
-// The references are small to keep the repository light, so the patterns in them are coarse.
-func TestTemplatesMatchTheRealEngine(t *testing.T) {
+// reference returns the arguments and the file of a template's picture by the real engine. It is small, to keep the
+// repository light, so its pattern is coarse.
+func reference(name string) (args, path string) {
 	coarse := map[string]string{
-		"solid-background": `{"variant": "gradient"}`, "halftone-dots": `{"density": 4}`, "ripple-loop": `{"density": 6, "wavelength": 4}`,
-		"arc-tiles": `{"tiles": 3}`, "pattern-background": `{"bands": 1.5}`, "text-on-background": `{"text": "Easel", "font_size": 24}`,
+		"solid-background": `"variant": "gradient"`, "halftone-dots": `"density": 4`, "ripple-loop": `"density": 6, "wavelength": 4`,
+		"arc-tiles": `"tiles": 3`, "pattern-background": `"bands": 1.5`, "text-on-background": `"text": "Easel", "font_size": 24`,
 	}
-	var reference studio
-	if *update {
-		reference = studioWith(t, clitest.Real(t))
+	return fmt.Sprintf(`"template": %q, "params": {%s}, "width": 72, "height": 48, "time": 0.3`, name, coarse[name]), filepath.Join("testdata", name+".png")
+}
+
+func wantParity(t *testing.T, builtin answer, want []byte) {
+	t.Helper()
+	limit := float64(paritytest.Limit)
+	if strings.Contains(fmt.Sprint(builtin.JSON["notes"]), "font") {
+		limit = 16 // Another typeface, in the same place.
 	}
+	off := meanError(t, builtin.file(), want)
+	if t.Logf("%s: %.2f", builtin.JSON["template"], off); off > limit {
+		t.Errorf("%s is off by %.2f levels", builtin.JSON["template"], off)
+	}
+}
+
+func TestTemplatesMatchTheirReferences(t *testing.T) {
 	s := newStudio(t)
 	for _, name := range template.Names() {
-		args := fmt.Sprintf(`"template": %q, "width": 72, "height": 48, "time": 0.3`, name)
-		if params := coarse[name]; params != "" {
-			args += `, "params": ` + params
-		}
-		path := filepath.Join("testdata", name+".png")
-		if *update {
-			if err := os.WriteFile(path, reference.render(`{%s, "engine": "cli"}`, args).file(), 0o600); err != nil {
-				t.Fatal(err)
-			}
-		}
-		a, tolerance := s.render(`{%s}`, args), 2.0
-		if strings.Contains(fmt.Sprint(a.JSON["notes"]), "font") {
-			tolerance = 16 // Another typeface, in the same place.
-		}
-		off := meanError(a.picture(), decode(t, readFile(t, path)))
-		if t.Logf("%s: %.2f", name, off); off > tolerance {
-			t.Errorf("%s is off by %.2f levels", name, off)
-		}
+		args, path := reference(name)
+		wantParity(t, s.render(`{%s}`, args), readFile(t, path))
+	}
+}
+
+func TestTheReferencesAreTheRealEngines(t *testing.T) {
+	s := studioWith(t, clitest.Real(t))
+	for _, name := range template.Names() {
+		args, path := reference(name)
+		paritytest.Confirm(t, path, paritytest.Decode(t, s.render(`{%s, "engine": "cli"}`, args).file()))
 	}
 }
 
@@ -137,10 +139,7 @@ func TestTemplatesMatchTheRealEngineAtFullSize(t *testing.T) {
 	s := studioWith(t, clitest.Real(t))
 	for _, name := range template.Names() {
 		const args = `{"template": %q, "width": 800, "height": 500, "time": 0.3, "engine": %q}`
-		off := meanError(s.render(args, name, "builtin").picture(), s.render(args, name, "cli").picture())
-		if t.Logf("%s: %.2f", name, off); off > 2 && name != "text-on-background" {
-			t.Errorf("%s is off by %.2f levels", name, off)
-		}
+		wantParity(t, s.render(args, name, "builtin"), s.render(args, name, "cli").file())
 	}
 }
 
@@ -152,7 +151,7 @@ func TestTheGuideCanBeFollowed(t *testing.T) {
 	}
 	s.render(`{"graph": %s, "frames": 3, "width": 40}`, command.JSON(list["example"])).want(`{"frames": 3, "engine": "builtin", "notes": null}`)
 	guide := fmt.Sprint(list["writing_a_graph"])
-	for _, name := range strings.Fields(`Rectangle Circle Ellipse Star RegularPolygon Arc Fill Stroke Transform PathModify Text TextToVector NoisePattern
+	for name := range strings.FieldsSeq(`Rectangle Circle Ellipse Star RegularPolygon Arc Fill Stroke Transform PathModify Text TextToVector NoisePattern
 		GradientMap Opacity BlendMode Repeat ReadIndex Random EvaluateGradient RepeatRadial RepeatArray AnimationTime QuantizeAnimationTime`) {
 		if (answer{s.Call("graphite_nodes", fmt.Sprintf(`{"identifier": %q}`, name)), t}).want(`{"builtin": true}`); !strings.Contains(guide, name) {
 			t.Errorf("the guide does not mention %s", name)
