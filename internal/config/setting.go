@@ -23,8 +23,10 @@ type setting struct {
 	isPath bool
 	// isProgram treats an item as a path unless it is a bare name.
 	isProgram bool
-	isSwitch  bool
-	set       func(s *Settings, items []string) error
+	// takesArguments leaves the items after the program as they were typed.
+	takesArguments bool
+	isSwitch       bool
+	set            func(s *Settings, items []string) error
 }
 
 type shape int
@@ -117,8 +119,10 @@ func (v value) clean() ([]string, error) {
 		return nil, invalid("one value is needed, not a list of %d", len(v.items))
 	}
 	var items []string
-	for _, item := range v.items {
+	for i, item := range v.items {
 		switch {
+		case v.setting.takesArguments && i > 0:
+			items = append(items, item)
 		case v.setting.isProgram && !strings.ContainsAny(item, `/\`):
 			items = append(items, strings.TrimSpace(item))
 		case v.setting.isPath || v.setting.isProgram:

@@ -29,7 +29,7 @@ type Vision struct {
 
 var visionSettings = []setting{
 	{
-		key: "vision_worker", shape: folders, isProgram: true,
+		key: "vision_worker", shape: folders, isProgram: true, takesArguments: true,
 		usage: "`PROGRAM` of another vision worker; repeat it for each argument (default: Easel's own)",
 		set: func(s *Settings, items []string) error {
 			if s.Vision.Worker = items; len(items) == 0 || items[0] == "" {

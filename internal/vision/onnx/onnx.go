@@ -80,8 +80,10 @@ func Load(path string) (*Runtime, error) {
 	c := calls{r: r}
 	c.do(createEnv, onlyFatal, "easel", &r.env)
 	c.do(disableTelemetryEvents, r.env)
-	c.do(getAllocatorWithDefaultOptions, &r.allocator)
-	return r, c.err
+	if c.do(getAllocatorWithDefaultOptions, &r.allocator); c.err != nil {
+		return nil, c.err
+	}
+	return r, nil
 }
 
 // calls makes calls that answer with a status, until one fails.

@@ -76,7 +76,9 @@ func (c *Client) Capabilities(ctx context.Context) (kinds []Kind, err error) {
 	if c.settings.Worker != nil {
 		err = c.inTurn(ctx, func() (err error) {
 			if c.serves == nil {
-				err = c.start(ctx)
+				if err = c.start(ctx); err != nil {
+					c.note(protocol.Kinds, protocol.Answer{}, err)
+				}
 			}
 			kinds = slices.Clone(c.serves)
 			return err

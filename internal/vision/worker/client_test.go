@@ -154,6 +154,9 @@ func TestAWorkerThatRefusesStays(t *testing.T) {
 	wantError(t, err, fault.LimitExceeded, "out of memory")
 	_, err = c.Segment(t.Context(), picture, worker.Request{Prompt: "red", Box: thing})
 	wantError(t, err, fault.ModelUnavailable, "not box")
+	if detail := c.Probe(t.Context())[0].Detail; !strings.Contains(detail, "out of memory") {
+		t.Errorf("status blames words for the box: %s", detail)
+	}
 	segment(t, c, picture, worker.Request{Prompt: "red"})
 	wantLog(t, log, "start picture segment segment")
 }
@@ -242,6 +245,22 @@ func TestWithNoModelWordsSayHowToGetOne(t *testing.T) {
 
 	_, err = newClient(t, config.Vision{Subject: t.TempDir()}).Capabilities(t.Context())
 	wantError(t, err, fault.InvalidSettings, "holds no model.onnx")
+}
+
+// BenchmarkSegment is Easel's share of a prompt on 2 MP: the stand-in finds a small patch at once.
+func BenchmarkSegment(b *testing.B) {
+	photo := image.Rect(0, 0, 1732, 1155)
+	pictures := []*pixel.Image{redOnWhite(b, photo, thing), redOnWhite(b, photo, thing.Inset(1))}
+	for name, count := range map[string]int{"same picture": 1, "new picture": 2} {
+		b.Run(name, func(b *testing.B) {
+			vision, _ := workertest.StandIn(b)
+			c := newClient(b, vision)
+			segment(b, c, pictures[count-1], worker.Request{Box: thing})
+			for i := 0; b.Loop(); i++ {
+				segment(b, c, pictures[i%count], worker.Request{Box: thing})
+			}
+		})
+	}
 }
 
 func TestStatusReportsTheLastCheckOfTheseSettings(t *testing.T) {

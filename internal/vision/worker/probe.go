@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -47,13 +48,17 @@ func (c *Client) note(kinds []Kind, answer protocol.Answer, err error) {
 		return
 	}
 	when := time.Now().Format("2006-01-02 15:04")
-	last := run{Detail: fmt.Sprintf("%s ran at %s%s", answer.Model, when, describe(answer.Placement))}
+	last := run{Detail: fmt.Sprintf("%s ran at %s%s", cmp.Or(answer.Model, "the worker"), when, describe(answer.Placement))}
 	if err != nil {
 		e := fault.From(err)
 		last = run{Detail: fmt.Sprintf("failed at %s: %s", when, e.Message), Hint: e.Hint + " easel models check tries again."}
 	}
 	last.Detail = protocol.Shorten(last.Detail)
 	r := c.lastRuns()
+	// Whatever a worker that has answered does not serve is no longer a failure of its start.
+	if answer.Protocol != 0 {
+		clear(r.Last)
+	}
 	for _, kind := range kinds {
 		r.Last[kind] = last
 	}
@@ -108,9 +113,6 @@ func (c *Client) Probe(context.Context) (parts []command.Part) {
 // It returns the first error.
 func (c *Client) Check(ctx context.Context) error {
 	kinds, first := c.Capabilities(ctx)
-	if first != nil {
-		c.note(protocol.Kinds, protocol.Answer{}, first)
-	}
 	thing := image.Rect(16, 16, 48, 48)
 	square := pixel.Solid(thing, pixel.Layout{Depth: pixel.Depth8}, pixel.Color{R: 1, A: 1})
 	picture, err := pixel.Render(ctx, square.Transparent(), thing.Inset(-16))

@@ -57,10 +57,8 @@ func (c *Client) Segment(ctx context.Context, picture *pixel.Image, r Request) (
 	}
 	seen := image.Rectangle{Max: host.Fit(bounds.Size(), image.Pt(MaxSide, MaxSide))}
 	request := r.mapped(bounds, mapping(bounds, seen))
-	for _, kind := range request.Kinds() {
-		if _, err := c.installed(kind); err != nil && c.settings.Worker == nil {
-			return nil, err
-		}
+	if err := c.mustServe(ctx, request.Kinds()); err != nil {
+		return nil, err
 	}
 	flat, err := flatten(ctx, picture, seen)
 	if err != nil {
@@ -70,7 +68,7 @@ func (c *Client) Segment(ctx context.Context, picture *pixel.Image, r Request) (
 	var masks []*image.Gray
 	if err := c.inTurn(ctx, func() (err error) {
 		answer, masks, err = c.segment(ctx, flat, request)
-		c.note(request.Kinds(), answer, err)
+		c.note(request.Kinds()[:1], answer, err)
 		return err
 	}); err != nil {
 		return nil, err
@@ -92,12 +90,6 @@ func (c *Client) segment(ctx context.Context, picture *pixel.Image, r protocol.R
 	if err := c.start(ctx); err != nil {
 		return answer, nil, err
 	}
-	for _, kind := range r.Kinds() {
-		// Easel's own worker also serves what was pulled after it started.
-		if c.settings.Worker != nil && !slices.Contains(c.serves, kind) {
-			return answer, nil, notServed(kind, c.serves)
-		}
-	}
 	if err := c.show(ctx, picture); err != nil {
 		return answer, nil, err
 	}
@@ -115,9 +107,21 @@ func (c *Client) segment(ctx context.Context, picture *pixel.Image, r protocol.R
 	return answer, masks, nil
 }
 
-func notServed(kind Kind, serves []Kind) *fault.Error {
-	return fault.New(fault.ModelUnavailable, "the vision worker in the settings serves %v, and not %s", serves, kind).
-		WithHint("Ask in a way that it serves, or ask the user to leave vision_worker out of the settings and run easel models list.")
+// mustServe says how to get what is missing.
+func (c *Client) mustServe(ctx context.Context, kinds []Kind) error {
+	if c.settings.Worker == nil {
+		// One model answers, and takes any box itself.
+		_, err := c.installed(kinds[0])
+		return err
+	}
+	serves, err := c.Capabilities(ctx)
+	for _, kind := range kinds {
+		if err == nil && !slices.Contains(serves, kind) {
+			err = fault.New(fault.ModelUnavailable, "the vision worker in the settings serves %v, and not %s", serves, kind).
+				WithHint("Ask in a way that it serves, or ask the user to leave vision_worker out of the settings and run easel models list.")
+		}
+	}
+	return err
 }
 
 // show sends a picture unless the worker holds it, and with it whatever its models have made of it.

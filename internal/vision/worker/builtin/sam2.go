@@ -62,8 +62,8 @@ func (s *sam2) find(ctx context.Context, graphs []graph, picture *pixel.Image, r
 		return nil, err
 	}
 	for i, g := range all {
-		// These logits say which side of the edge a pixel is on. Taken for coverage, they would leave a haze everywhere.
-		const firm = 4
+		// These logits say which side of the edge a pixel is on. Taken for coverage, they would make any doubtful part see-through.
+		const firm = 16
 		if mask, peak := g.mask(bounds, bounds, 0, firm); peak > 0 {
 			found = append(found, finding{float64(scores.Floats[i]), mask})
 		}

@@ -14,16 +14,14 @@ import (
 
 // UnmarshalJSON stops at the limit, since a line of empty candidates would take many times its size in memory.
 func (c *Candidates) UnmarshalJSON(data []byte) error {
-	var some [MaxCandidates + 1]*Candidate
-	if err := json.Unmarshal(data, &some); err != nil {
-		return err
+	var some [MaxCandidates + 1]json.RawMessage
+	err := json.Unmarshal(data, &some)
+	*c = nil
+	for i := 0; err == nil && i < len(some) && some[i] != nil; i++ {
+		*c = append(*c, Candidate{})
+		err = json.Unmarshal(some[i], &(*c)[i])
 	}
-	for _, candidate := range some {
-		if candidate != nil {
-			*c = append(*c, *candidate)
-		}
-	}
-	return nil
+	return err
 }
 
 // Check refuses an answer that does not fit its question. Masks are checked as they are decoded.

@@ -6,6 +6,9 @@ It needs PyTorch and the sam3 package from https://github.com/facebookresearch/s
 a worker for another model, keep all but the class Sam3. The protocol is in Easel's docs/vision-protocol.md.
 """
 
+# PyTorch has no one type for "this cannot run here", and every failure must become an answer.
+# ruff: noqa: BLE001
+
 from __future__ import annotations
 
 import base64
@@ -73,6 +76,7 @@ class Worker:
 
     def __init__(self, model: Model) -> None:
         self.model = model
+        self.hello: Message = {}
         self.picture = b""
         self.budget_mb = 0
         # The first is in use. The others are what the settings allow it to fall back to.
@@ -81,8 +85,12 @@ class Worker:
 
     def answer(self, question: Message) -> Message:
         if "hello" in question:
-            self.plan(question["hello"])
+            self.hello = question["hello"]
+        if not self.placements:
+            # At the start, or again after every placement has failed.
+            self.plan()
             self.settle()
+        if "hello" in question:
             return {"protocol": PROTOCOL, "serves": self.model.serves, **self.report()}
         if "picture" in question:
             self.picture = base64.b64decode(question["picture"])
@@ -91,9 +99,9 @@ class Worker:
         candidates = [{"score": score, "mask": base64.b64encode(mask).decode()} for score, mask in found]
         return {"candidates": candidates, **self.report()}
 
-    def plan(self, hello: Message) -> None:
-        device, offload, precision = hello["device"], hello["offload"], hello["precision"]
-        self.placements, self.reasons = [], []
+    def plan(self) -> None:
+        device, offload, precision = self.hello["device"], self.hello["offload"], self.hello["precision"]
+        self.reasons = []
         if device == "cpu":
             self.reasons.append("the settings choose the CPU")
         else:
@@ -102,7 +110,7 @@ class Worker:
             except Exception as error:
                 self.reasons.append(f"CUDA does not work: {summary(error)}")
             else:
-                self.budget_mb = free_mb - hello["reserve_mb"]
+                self.budget_mb = free_mb - self.hello["reserve_mb"]
                 for offloaded in {"auto": [False, True], "none": [False], "sequential": [True]}[offload]:
                     self.consider(Placement("cuda", on_gpu, offloaded))
         if device != "cuda" and offload != "sequential":
@@ -223,7 +231,7 @@ class Sam3:
         if placement.device == "cuda":
             cuda.set_per_process_memory_fraction(min((budget_mb << 20) / cuda.mem_get_info()[1], 1.0))
         with self.on_device():
-            model = self.builder.build_sam3_image_model(device="cpu", load_from_HF=False)
+            model = self.builder.build_sam3_image_model(device="cpu", load_from_HF=False).requires_grad_(False)
         self.load_weights(model)
         if placement.offloaded:
             self.offload(model, placement.device)
@@ -285,7 +293,9 @@ class Sam3:
 
     def segment(self, picture: bytes, request: Message) -> list[tuple[float, bytes]]:
         torch, place = self.torch, self.placement
-        precision = torch.autocast(place.device, getattr(torch, place.precision), enabled=place.precision != "float32")
+        # A cache of converted weights would undo offloading.
+        reduced = place.precision != "float32"
+        precision = torch.autocast(place.device, getattr(torch, place.precision), reduced, cache_enabled=False)
         with self.on_device(), precision:
             if picture != self.picture:
                 self.picture, self.state = b"", {}
@@ -304,7 +314,7 @@ class Sam3:
         found = []
         for i in self.choose(request):
             # Despite its name, this holds probabilities.
-            mask = (state["masks_logits"][i, 0].float().logit() * request.get("slope", 4)).sigmoid()
+            mask = (state["masks_logits"][i, 0].float().logit() * request.get("slope", 16)).sigmoid()
             found.append((state["scores"][i].item(), self.encode(self.pillow.fromarray((mask * 255).round().byte().cpu().numpy()))))
         return found
 
