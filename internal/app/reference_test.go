@@ -57,10 +57,13 @@ channels, by comparing exported pixels with arithmetic of its own. *Refused* is 
 *Approximate* is exact only over an opaque layer or at full opacity, and says so; [gimp.md](gimp.md#differences-from-the-canvas) has
 the details.
 
+**Nothing here was run in real Photoshop.** In its column, *Yes* means that the plug-in passed against a
+[test double](photoshop.md), and *Not run* that the case needs Photoshop's own rendering.
+
 `
 
 func TestTheTableOfHostsIsCurrent(t *testing.T) {
-	checkGenerated(t, "hosts.md", hostsIntro+hosttest.Table(hosttest.Host{Name: "canvas"}, hosttest.GIMP("gimp")))
+	checkGenerated(t, "hosts.md", hostsIntro+hosttest.Table(hosttest.Host{Name: "canvas"}, hosttest.GIMP("gimp"), hosttest.Photoshop()))
 }
 
 func checkGenerated(t *testing.T, name, want string) {
