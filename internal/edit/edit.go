@@ -10,6 +10,7 @@ import (
 	"github.com/easel/easel/internal/event"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/typeset"
+	"github.com/easel/easel/internal/vision"
 	"github.com/easel/easel/internal/workspace"
 )
 
@@ -21,6 +22,7 @@ type Editor struct {
 	Fonts     *typeset.Library
 	Limits    config.Limits
 	Events    *event.Log
+	Vision    *vision.Finder
 
 	// used says, for each document that this process has worked on, whether it left it open.
 	used sync.Map

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/easel/easel/internal/command"
+	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
@@ -93,23 +94,30 @@ func (a *aspect) UnmarshalText(text []byte) error {
 }
 
 type cropArgs struct {
-	X      *int    `json:"x" range:"-1000000,1000000" doc:"Left edge. Left out, 0, or centred when aspect is given."`
-	Y      *int    `json:"y" range:"-1000000,1000000" doc:"Top edge. Left out, 0, or centred when aspect is given."`
-	Width  int     `json:"width" range:"1," doc:"Left out, up to the right edge."`
-	Height int     `json:"height" range:"1," doc:"Left out, down to the bottom edge."`
-	Aspect *aspect `json:"aspect" doc:"A ratio such as 16:9: the largest such rectangle, unless width or height is given."`
-	Trim   bool    `json:"trim" doc:"Delete the pixels outside, rather than keep them hidden."`
+	X       *int    `json:"x" range:"-1000000,1000000" doc:"Left edge. Left out, 0, or centred when aspect is given."`
+	Y       *int    `json:"y" range:"-1000000,1000000" doc:"Top edge. Left out, 0, or centred when aspect is given."`
+	Width   int     `json:"width" range:"1," doc:"Left out, up to the right edge."`
+	Height  int     `json:"height" range:"1," doc:"Left out, down to the bottom edge."`
+	Aspect  *aspect `json:"aspect" doc:"A ratio such as 16:9: the largest such rectangle, unless width or height is given."`
+	Subject bool    `json:"subject" doc:"Crop around the subject; aspect then widens the crop."`
+	Margin  float64 `json:"margin" range:"0,1000" doc:"Around the subject, in percent of its longer side."`
+	Trim    bool    `json:"trim" doc:"Delete the pixels outside, rather than keep them hidden."`
 	editing
 	noLayers
 }
 
-func (a cropArgs) rect(canvas image.Point) (image.Rectangle, error) {
+func (t *target) cropRect(a cropArgs) (image.Rectangle, error) {
+	canvas := t.doc.Bounds().Size()
 	corner := image.Pt(*cmp.Or(a.X, new(0)), *cmp.Or(a.Y, new(0)))
 	rest := canvas.Sub(corner)
 	size := image.Pt(cmp.Or(a.Width, rest.X), cmp.Or(a.Height, rest.Y))
 	switch {
+	case a.Subject:
+		return t.aroundSubject(a)
+	case a.Margin != 0:
+		return image.Rectangle{}, fault.New(fault.InvalidArgument, "margin means nothing without subject").WithHint("Pass subject: true, or leave margin out.")
 	case a.X == nil && a.Y == nil && a.Width == 0 && a.Height == 0 && a.Aspect == nil && !a.Trim:
-		return image.Rectangle{}, fault.New(fault.InvalidArgument, "no rectangle is given").WithHint("Give x, y, width and height, or aspect.")
+		return image.Rectangle{}, fault.New(fault.InvalidArgument, "no rectangle is given").WithHint("Give x, y, width and height, or aspect, or subject.")
 	case a.Aspect == nil:
 		return image.Rectangle{corner, corner.Add(size)}, nil
 	case a.Width != 0 && a.Height != 0:
@@ -126,11 +134,11 @@ func (a cropArgs) rect(canvas image.Point) (image.Rectangle, error) {
 
 func (e *Editor) documentCrop() *command.Tool {
 	return defineEdit(e, command.Info{
-		Name: "document_crop", Title: "Crop a document",
+		Name: "document_crop", Title: "Crop a document", Worst: config.External,
 		Description: "Make a rectangle the canvas. It may reach outside, which adds transparent space. Pixels outside it " +
 			"are kept, so a later crop can bring them back.",
 	}, func(t *target, a cropArgs) ([]host.LayerID, error) {
-		rect, err := a.rect(t.doc.Bounds().Size())
+		rect, err := t.cropRect(a)
 		if err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/easel/easel/internal/command"
+	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
@@ -37,7 +38,7 @@ func (a selectArgs) layerRefs() []string { return []string{a.Layer} }
 
 func (e *Editor) selectPixels() *command.Tool {
 	return defineEdit(e, command.Info{
-		Name: "select", Title: "Select pixels",
+		Name: "select", Title: "Select pixels", Worst: config.External,
 		Description: "Select part of the canvas by shape or colour, change the selection's edge, or keep it for later. The " +
 			"selection limits adjust, filter, paint and measure, and can become a mask. It stays until you select none.",
 	}, func(t *target, a selectArgs) ([]host.LayerID, error) {

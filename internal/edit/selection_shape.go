@@ -88,10 +88,12 @@ func (t *target) storedMask(a selectArgs) (*pixel.Image, error) {
 	return t.read(host.View{Subject: host.LayerAlpha, Layer: layer.ID, Region: layer.Bounds.Rectangle().Intersect(t.doc.Bounds())})
 }
 
-// recognised leaves it to the app to find the subject or the sky.
+// recognised leaves it to the app to find the subject or the sky, if it can.
 func (t *target) recognised(a selectArgs) (*pixel.Image, error) {
 	finder, ok := t.session.Session.(host.Finder)
-	if !ok {
+	if !ok && a.Shape == string(host.MainSubject) {
+		return t.subject()
+	} else if !ok {
 		return nil, fault.New(fault.Unsupported, "the host %s cannot find the %s", t.doc.Host, a.Shape).
 			WithHint("The host photoshop can. Here, select by shape or colour.")
 	}

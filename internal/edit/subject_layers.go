@@ -1,0 +1,295 @@
+package edit
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/easel/easel/internal/command"
+	"github.com/easel/easel/internal/config"
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/blend"
+	"github.com/easel/easel/internal/pixel/kernel"
+	"github.com/easel/easel/internal/vision"
+)
+
+const (
+	mostPrompts = 8
+	// mostSeparated counts the background too.
+	mostSeparated = 24
+)
+
+// cutting are the arguments of the tools that mask copies of a layer.
+type cutting struct {
+	Layer string `json:"layer"`
+	editing
+}
+
+func (e *Editor) layerSight(call *command.Call, a cutting) (*sight, error) {
+	t, err := e.target(call, a.Document, a.Layer)
+	if err != nil {
+		return nil, err
+	}
+	source, err := t.drawnLayer(a.Layer)
+	if err != nil {
+		return nil, err
+	}
+	return t.sight(source)
+}
+
+// maskedCopy returns the operations that copy the source and hide all of it but a mask, or, for the complement, only that.
+func (s *sight) maskedCopy(added host.Added, mask *pixel.Image, complement bool) ([]host.Op, error) {
+	ops := []host.Op{host.Duplicate{Added: added, Layer: s.source.ID}, host.Update{Layer: added.As, Visible: new(true)}}
+	if s.source.Mask != nil {
+		ops = append(ops, host.RemoveMask{Layer: added.As})
+	}
+	from, area, within := host.FromBlack, mask.Bounds(), (*pixel.Image)(nil)
+	if isMasked(s.source) {
+		var err error
+		if within, err = s.t.read(host.View{Subject: host.LayerMask, Layer: s.source.ID, Region: s.area}); err != nil {
+			return nil, err
+		}
+		area = s.area
+	} else if complement {
+		from = host.FromWhite
+	}
+	var err error
+	if complement || within != nil {
+		shown := mask
+		mask, err = pixel.Render(s.t.call, pixel.Func(shown.Layout(), func(dst *pixel.Block) {
+			if shown.Read(dst); complement {
+				kernel.MultiplyAdd(dst.Color[0], -1, 1)
+			}
+			if within != nil {
+				old := pixel.NewBlock(dst.Rect, within.Layout())
+				defer old.Release()
+				within.Read(old)
+				kernel.Multiply(dst.Color[0], old.Color[0])
+			}
+		}), area)
+	}
+	return append(ops, host.AddMask{Layer: added.As, From: from}, host.PaintMask{Layer: added.As, Image: mask}), err
+}
+
+// cutOut returns the operations that make a copy of the source which shows only the things, with no fringe.
+func (s *sight) cutOut(added host.Added, mask *pixel.Image, things ...vision.Thing) ([]host.Op, error) {
+	ops, err := s.maskedCopy(added, mask, false)
+	if err != nil || s.source.Kind != host.PixelLayer {
+		return ops, err
+	}
+	for _, thing := range things {
+		rim, err := thing.Rim(s.t.call)
+		if err != nil {
+			return nil, err
+		}
+		if rim != nil {
+			ops = append(ops, host.Paint{Layer: added.As, Image: rim, Profile: s.t.doc.Profile, Blend: blend.Normal, Atop: true})
+		}
+	}
+	return ops, nil
+}
+
+func (s *sight) hideSource() host.Op {
+	s.t.note("%s is unchanged, and hidden.", describe(s.source))
+	return host.Update{Layer: s.source.ID, Visible: new(false)}
+}
+
+// joined makes one thing of several, with the score and the edge of the least sure.
+func (s *sight) joined(things []vision.Thing) (vision.Thing, error) {
+	all, masks := things[0], make([]*pixel.Image, len(things))
+	all.Matte = new(*all.Matte)
+	for i, thing := range things {
+		masks[i], all.Score, all.Distinct = thing.Mask, min(all.Score, thing.Score), min(all.Distinct, thing.Distinct)
+	}
+	var err error
+	all.Mask, err = vision.Union(s.t.call, masks...)
+	return all, err
+}
+
+func (e *Editor) isolateSubject() *command.Tool {
+	type args struct {
+		seeking
+		cutting
+	}
+	type result struct {
+		editResult
+		Source host.LayerID `json:"source"`
+		method
+		extent
+	}
+	return command.Define(command.Info{
+		Name: "isolate_subject", Title: "Cut out the subject", Level: config.Edit,
+		Description: "Remove the background: mask a copy of the layer, and hide the original. With no model, a busy background needs a box.",
+	}, func(call *command.Call, a args) (any, error) {
+		s, err := e.layerSight(call, a.cutting)
+		if err != nil {
+			return nil, err
+		}
+		t, prompt, most := s.t, strings.TrimSpace(a.Prompt), 1
+		if prompt != "" {
+			most = 0
+		}
+		finding, err := s.find(a.seeking, most)
+		if err != nil {
+			return nil, err
+		}
+		if len(finding.Things) > 1 {
+			t.note("All %d instances are in the one layer. separate_layers keeps them apart.", len(finding.Things))
+		}
+		all, err := s.joined(finding.Things)
+		if err != nil {
+			return nil, err
+		}
+		// Directly above the source, the copy takes over whatever was clipped to it.
+		added := host.Added{As: fresh, Name: t.name("", cmp.Or(prompt, "Subject")), Place: host.Place{Relation: host.Above, Layer: s.source.ID}}
+		ops, err := s.cutOut(added, all.Mask, finding.Things...)
+		if err != nil {
+			return nil, err
+		}
+		answer := result{Source: s.source.ID, method: methodOf(finding)}
+		if answer.extent, err = s.extent(all); err != nil {
+			return nil, err
+		}
+		layers, err := t.create(justFresh, append(ops, s.hideSource())...)
+		if err != nil {
+			return nil, err
+		}
+		answer.editResult, err = t.result(layers, a.Preview)
+		return answer, err
+	})
+}
+
+// separated is a thing that gets a layer of its own.
+type separated struct {
+	Layer  host.LayerID `json:"layer"`
+	Name   string       `json:"name"`
+	Prompt string       `json:"prompt,omitempty"`
+	method
+	extent
+	thing vision.Thing
+}
+
+type overlap struct {
+	Layers [2]host.LayerID `json:"layers"`
+	Area   int64           `json:"area"`
+}
+
+type separation struct {
+	editResult
+	Source     host.LayerID `json:"source"`
+	Things     []*separated `json:"things"`
+	Background host.LayerID `json:"background"`
+	Overlaps   []overlap    `json:"overlaps"`
+}
+
+func (e *Editor) separateLayers() *command.Tool {
+	type args struct {
+		Prompts []string `json:"prompts" doc:"Up to 8; needs a model. Left out, the subject."`
+		cutting
+	}
+	return command.Define(command.Info{
+		Name: "separate_layers", Title: "Separate into layers", Level: config.Edit,
+		Description: "Make a group of masked copies of the layer: one for each thing found, and the background. Hides the original.",
+	}, func(call *command.Call, a args) (any, error) {
+		if err := checkPrompts(a.Prompts); err != nil {
+			return nil, err
+		}
+		s, err := e.layerSight(call, a.cutting)
+		if err != nil {
+			return nil, err
+		}
+		things, err := s.findEach(a.Prompts)
+		if err != nil {
+			return nil, err
+		}
+		return s.separate(things, a.Preview)
+	})
+}
+
+func checkPrompts(prompts []string) error {
+	if len(prompts) > mostPrompts {
+		return fault.New(fault.LimitExceeded, "there are %d prompts, and %d is the most", len(prompts), mostPrompts).
+			WithHint("Separate some things first, and then the others from the background layer.")
+	}
+	for i, prompt := range prompts {
+		if folded(prompt) == "" {
+			return fault.New(fault.InvalidArgument, "prompts has an empty item").WithHint("Name a thing in each.")
+		}
+		if slices.ContainsFunc(prompts[:i], func(earlier string) bool { return sameName(earlier, prompt) }) {
+			return fault.New(fault.InvalidArgument, "prompts has %.200q twice", prompt).WithHint("Name each kind of thing once. Its instances are kept apart.")
+		}
+	}
+	return nil
+}
+
+func (s *sight) findEach(prompts []string) (things []*separated, err error) {
+	most := 0
+	if len(prompts) == 0 {
+		prompts, most = []string{""}, 1
+	}
+	for _, prompt := range prompts {
+		prompt = strings.TrimSpace(prompt)
+		finding, err := s.find(seeking{Prompt: prompt}, most)
+		if err != nil {
+			return nil, err
+		}
+		if len(things)+len(finding.Things) >= mostSeparated {
+			return nil, fault.New(fault.LimitExceeded, "with the %d instances of %q and the background, there would be more than %d layers", len(finding.Things), prompt, mostSeparated).
+				WithHint("Give fewer or narrower prompts. isolate_subject puts all instances in one layer.")
+		}
+		for _, thing := range finding.Things {
+			one := &separated{Name: s.t.name("", cmp.Or(prompt, "Subject")), Prompt: prompt, method: methodOf(finding), thing: thing}
+			if one.extent, err = s.extent(thing); err != nil {
+				return nil, err
+			}
+			things = append(things, one)
+		}
+	}
+	return things, nil
+}
+
+func (s *sight) separate(things []*separated, preview bool) (*separation, error) {
+	t, group, background := s.t, host.New(len(things)), host.New(len(things)+1)
+	inGroup := func(as host.LayerID, name string) host.Added {
+		return host.Added{As: as, Name: name, Place: host.Place{Relation: host.Bottom, Layer: group}}
+	}
+	ops := []host.Op{host.AddGroup{Added: host.Added{As: group, Name: t.name("", s.source.Name+" separated"), Place: host.Place{Relation: host.Above, Layer: s.source.ID}}}}
+	masks := make([]*pixel.Image, len(things))
+	for i, one := range things {
+		masks[i] = one.thing.Mask
+		more, err := s.cutOut(inGroup(host.New(i), one.Name), masks[i], one.thing)
+		if err != nil {
+			return nil, err
+		}
+		ops = append(ops, more...)
+	}
+	union, err := vision.Union(t.call, masks...)
+	if err != nil {
+		return nil, err
+	}
+	rest, err := s.maskedCopy(inGroup(background, t.name("", "Background")), union, true)
+	if err != nil {
+		return nil, err
+	}
+	created, err := t.apply(slices.Concat(ops, rest, []host.Op{s.hideSource(), host.SelectLayers{Layers: justFresh}})...)
+	if err != nil {
+		return nil, err
+	}
+	answer := &separation{Source: s.source.ID, Things: things, Background: created[background], Overlaps: []overlap{}}
+	for i, one := range things {
+		one.Layer = created[host.New(i)]
+		for _, earlier := range things[:i] {
+			area, err := vision.Overlap(t.call, earlier.thing.Mask, one.thing.Mask)
+			if err != nil {
+				return nil, err
+			}
+			if area > 0 {
+				answer.Overlaps = append(answer.Overlaps, overlap{[2]host.LayerID{earlier.Layer, one.Layer}, area})
+			}
+		}
+	}
+	answer.editResult, err = t.result([]host.LayerID{created[group]}, preview)
+	return answer, err
+}

@@ -1,0 +1,244 @@
+package matte
+
+import (
+	"context"
+	"image"
+
+	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/kernel"
+)
+
+// edge is what is known along a subject's outline, from which each pixel there is unmixed.
+type edge struct {
+	*grid
+	subject set
+	// numbers lead from the cells near the outline into guesses. All other cells have none.
+	numbers []int32
+	guesses []guess
+}
+
+// guess holds for the middle of a cell, and is interpolated between cells.
+type guess struct {
+	front, back color
+	// frontNoise and backNoise are how far the pure colours stray.
+	frontNoise, backNoise float32
+	// shape is the smoothed outline. Alpha lies from least to most, whatever the colours say.
+	shape, least, most float32
+}
+
+func (a *guess) add(b *guess, k float32) {
+	a.front, a.back = a.front.plus(b.front.times(k)), a.back.plus(b.back.times(k))
+	a.frontNoise, a.backNoise = a.frontNoise+b.frontNoise*k, a.backNoise+b.backNoise*k
+	a.shape, a.least, a.most = a.shape+b.shape*k, a.least+b.least*k, a.most+b.most*k
+}
+
+// trust says how well the colours tell alpha.
+func (a *guess) trust() float32 {
+	return ramp(a.front.minus(a.back).length()/(2+a.frontNoise/2+a.backNoise), 1, 3)
+}
+
+func (a *guess) alpha(c color) float32 {
+	span := a.front.minus(a.back)
+	// JPEG keeps tone sharper than hue, so tone counts for more.
+	axis := span.plus(color{1, 1, 1}.times(2 * span.tone()))
+	alpha := c.minus(a.back).dot(axis) / max(span.dot(axis), 1e-3)
+	length := max(span.length(), 1)
+	floor, ceiling := min(0.02+(1+a.backNoise)/length, 0.35), 1-min(0.02+(1+a.frontNoise)/length, 0.35)
+	shape := ramp(a.shape, 0.3, 0.7)
+	return clamp(shape+(ramp(alpha, floor, ceiling)-shape)*a.trust(), ramp(a.least, 0.1, 0.9), ramp(a.most, 0.1, 0.9))
+}
+
+// unmixed takes the background's share out of a colour. The fainter the pixel, the more it relies on the guess.
+func (a *guess) unmixed(c color, alpha float32) color {
+	unexplained := c.minus(a.front.times(alpha)).minus(a.back.times(1 - alpha))
+	return a.front.plus(unexplained.times(alpha / (alpha*alpha + (1-alpha)*(1-alpha))))
+}
+
+// mixed returns the cells in which subject and background may both have a share: those beside the outline, and
+// further out where it is blurred.
+func (g *grid) mixed(subject set) set {
+	const widest, steep = 8, 0.2
+	mixed := make(set, len(subject))
+	across := func(x, y, dx, dy int) {
+		cell := func(k int) int { return g.nearest(x+k*dx, y+k*dy) }
+		direction := g.cells[cell(2)].minus(g.cells[cell(-1)])
+		slope := func(k int) float32 { return g.cells[cell(k+1)].minus(g.cells[cell(k)]).dot(direction) }
+		least := steep * max(slope(-1), slope(0), slope(1), 3*direction.length())
+		// Blur spreads both ways. A slope on one side only is shading, or a shadow.
+		reach := 0
+		for reach < widest && slope(-reach-1) > least && slope(reach+1) > least {
+			reach++
+		}
+		for k := -reach; k <= reach+1; k++ {
+			mixed[cell(k)] = true
+		}
+	}
+	for y := range g.height {
+		for x, i := 0, y*g.width; x < g.width; x, i = x+1, i+1 {
+			if x+1 < g.width && subject[i] != subject[i+1] {
+				across(x, y, 1, 0)
+			}
+			if y+1 < g.height && subject[i] != subject[i+g.width] {
+				across(x, y, 0, 1)
+			}
+		}
+	}
+	return mixed
+}
+
+// refine turns a subject's cells into a matte.
+func (g *grid) refine(ctx context.Context, subject set) (*Matte, error) {
+	mixed := g.mixed(subject)
+	e := &edge{grid: g, subject: subject, numbers: make([]int32, len(subject))}
+	count := int32(0)
+	for i, distance := range g.distances(mixed) {
+		if e.numbers[i] = none; distance <= 2 {
+			e.numbers[i] = count
+			count++
+		}
+	}
+	e.guesses = make([]guess, count)
+	front := g.field(g.where(func(i int) bool { return subject[i] && !mixed[i] }))
+	back := g.field(g.where(func(i int) bool { return !subject[i] && !mixed[i] }))
+	if err := g.inStrips(ctx, func(top, bottom int) {
+		for i := top * g.width; i < bottom*g.width; i++ {
+			if e.numbers[i] != none {
+				e.guesses[e.numbers[i]] = e.guess(i, mixed, front, back)
+			}
+		}
+	}); err != nil {
+		return nil, err
+	}
+	var trust, length float32
+	for i, m := range mixed {
+		if m {
+			trust, length = trust+e.guesses[e.numbers[i]].trust(), length+1
+		}
+	}
+	mask, err := pixel.Render(ctx, e.source(pixel.MaskLayout(g.picture.Layout().Depth), e.readMask), g.region)
+	return &Matte{Mask: mask, Distinct: float64(trust / max(length, 1)), edge: e}, err
+}
+
+func (e *edge) guess(i int, mixed set, front, back *field) (a guess) {
+	a.front, a.frontNoise = front.at(i)
+	a.back, a.backNoise = back.at(i)
+	if mixed[i] || e.subject[i] {
+		a.most = 1
+	}
+	if !mixed[i] && e.subject[i] {
+		a.least = 1
+	}
+	at := e.place(i)
+	for _, step := range steps {
+		if e.subject[e.nearest(at.X+step.X, at.Y+step.Y)] {
+			a.shape += 0.1
+		}
+	}
+	if e.subject[i] {
+		a.shape += 0.2
+	}
+	// A thin part has no pure cell. The body's colour holds for it if it is a paler form of that, as hair is.
+	var boldest color
+	thin := true
+	e.around(i, 2, func(j int) {
+		if change := e.cells[j].minus(a.back); e.subject[j] && change.dot(change) > boldest.dot(boldest) {
+			boldest = change
+		}
+		thin = thin && !front.known[j]
+	})
+	if body := a.front.minus(a.back); thin && boldest != (color{}) &&
+		(boldest.dot(body) < 0.95*boldest.length()*body.length() || boldest.length() > body.length() || front.empty()) {
+		a.front, a.frontNoise = a.back.plus(boldest), 0
+	}
+	return a
+}
+
+// source has no detail away from the outline.
+func (e *edge) source(layout pixel.Layout, read func(dst *pixel.Block)) pixel.Source {
+	return pixel.WithHints(pixel.Func(layout, read), pixel.Hints{Core: pixel.Everywhere, Flat: func(rect image.Rectangle) bool {
+		cells := e.toCells().Cover(rect).Intersect(e.bounds())
+		for y := cells.Min.Y; y < cells.Max.Y; y++ {
+			for _, number := range e.numbers[y*e.width:][cells.Min.X:cells.Max.X] {
+				if number != none {
+					return false
+				}
+			}
+		}
+		return true
+	}})
+}
+
+// unmix visits a rectangle, which lies within the region: whole for runs of samples far from the outline, and
+// partial for each of the others.
+func (e *edge) unmix(rect image.Rectangle, whole func(from, to int, subject bool), partial func(i int, c color, a *guess)) {
+	colors := pixel.NewBlock(rect, e.picture.Layout())
+	defer colors.Release()
+	e.picture.Read(colors)
+	local, scale := rect.Sub(e.region.Min), 1/float32(e.factor)
+	for y := local.Min.Y; y < local.Max.Y; y++ {
+		row, start := y/e.factor*e.width, (y-local.Min.Y)*local.Dx()-local.Min.X
+		for x, column := local.Min.X, local.Min.X/e.factor; x < local.Max.X; column++ {
+			if e.numbers[row+column] == none {
+				for (column+1)*e.factor < local.Max.X && e.numbers[row+column+1] == none {
+					column++
+				}
+				end := min((column+1)*e.factor, local.Max.X)
+				whole(start+x, start+end, e.subject[row+column])
+				x = end
+			}
+			for ; x < min((column+1)*e.factor, local.Max.X); x++ {
+				if a, ok := e.between((float32(x)+0.5)*scale-0.5, (float32(y)+0.5)*scale-0.5); ok {
+					partial(start+x, colorAt(colors, start+x), &a)
+				} else {
+					whole(start+x, start+x+1, e.subject[row+column])
+				}
+			}
+		}
+	}
+}
+
+// between interpolates the guesses, if there are any all around.
+func (e *edge) between(x, y float32) (a guess, ok bool) {
+	x, y = max(x, 0), max(y, 0)
+	left, top := int(x), int(y)
+	x, y = x-float32(left), y-float32(top)
+	for corner, weight := range [4]float32{(1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y} {
+		number := e.numbers[e.nearest(left+corner%2, top+corner/2)]
+		if number == none {
+			return a, false
+		}
+		a.add(&e.guesses[number], weight)
+	}
+	return a, true
+}
+
+func (e *edge) readMask(dst *pixel.Block) {
+	dst.Clear()
+	e.unmix(dst.Rect, func(from, to int, subject bool) {
+		if subject {
+			kernel.Fill(dst.Color[0][from:to], 1)
+		}
+	}, func(i int, c color, a *guess) { dst.Color[0][i] = a.alpha(c) })
+}
+
+func (e *edge) readRim(dst *pixel.Block) {
+	dst.Clear()
+	last := len(dst.Color) - 1
+	e.unmix(dst.Rect, func(int, int, bool) {}, func(i int, c color, a *guess) {
+		if alpha := a.alpha(c); alpha > 0 && alpha < 1 {
+			c = a.unmixed(c, alpha).times(1.0 / 255)
+			dst.Color[0][i], dst.Color[last/2][i], dst.Color[last][i], dst.Alpha[i] = clamp(c.r, 0, 1), clamp(c.g, 0, 1), clamp(c.b, 0, 1), 1
+		}
+	})
+}
+
+// Rim returns the subject's own colour wherever it covers only part of a pixel, and is transparent elsewhere. Laid
+// over the picture, it takes away the fringe that the old background would leave. It is nil if there is none to take.
+func (m *Matte) Rim(ctx context.Context) (*pixel.Image, error) {
+	if m.edge == nil {
+		return nil, nil
+	}
+	layout := m.edge.picture.Layout()
+	layout.Alpha = true
+	return pixel.Render(ctx, m.edge.source(layout, m.edge.readRim), m.Mask.Occupied())
+}

@@ -1,0 +1,196 @@
+// Package vision turns pixels into masks. It chooses between a model and the methods that need none, and gives
+// every mask the same fine edge.
+package vision
+
+import (
+	"context"
+	"image"
+	"slices"
+
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/vision/matte"
+	"github.com/easel/easel/internal/vision/worker"
+)
+
+// Strategy is a way to find things.
+type Strategy string
+
+// The strategies. Transparency is never asked for: it is what Auto does with a picture that is already cut out.
+const (
+	Auto         Strategy = "auto"
+	Model        Strategy = "model"
+	Background   Strategy = "background"
+	GraphCut     Strategy = "graph_cut"
+	Transparency Strategy = "transparency"
+)
+
+// Choices lists those that can be asked for.
+func (Strategy) Choices() []string {
+	return []string{string(Auto), string(Model), string(Background), string(GraphCut)}
+}
+
+// Request says what to find. With no prompt and no guide, that is the subject.
+type Request struct {
+	// Strategy may be empty, for Auto.
+	Strategy Strategy
+	Prompt   string
+	matte.Guide
+	// Most limits the number of things found. Zero means as many as a worker can give.
+	Most int
+}
+
+func (r Request) guided() bool { return !r.Box.Empty() || r.Include != nil || r.Exclude != nil }
+
+// Finding is what answers to a request.
+type Finding struct {
+	Strategy Strategy
+	Model    string
+	// Things are best first, and there is at least one. For a prompt they are instances, and otherwise rival readings.
+	Things []Thing
+	Notes  []string
+}
+
+// Thing is something found. Its mask leaves the picture's own transparency out of account.
+type Thing struct {
+	*matte.Matte
+	// Score is a model's confidence, or else how distinct the outline is.
+	Score float64
+}
+
+// Finder finds things in pictures.
+type Finder struct {
+	Worker *worker.Client
+}
+
+// Find answers SUBJECT_NOT_FOUND rather than guess. permit says why no worker may be run, if none may.
+func (f *Finder) Find(ctx context.Context, p *Picture, r Request, permit error) (Finding, error) {
+	automatic := r.Strategy == "" || r.Strategy == Auto
+	switch {
+	case r.Prompt != "" && !automatic && r.Strategy != Model:
+		return Finding{}, fault.New(fault.InvalidArgument, "the strategy %s cannot understand a prompt", r.Strategy).WithHint("Leave strategy or prompt out.")
+	case r.Strategy == GraphCut && r.Box.Empty():
+		return Finding{}, fault.New(fault.InvalidArgument, "the strategy graph_cut needs a box").WithHint("Give a box around the subject.")
+	case p.shown.Empty():
+		return Finding{}, fault.New(fault.SubjectNotFound, "the picture is wholly transparent").WithHint("Name a layer that shows something.")
+	case r.Prompt != "" || r.Strategy == Model:
+		if permit != nil {
+			return Finding{}, permit
+		}
+		return f.byModel(ctx, p, r)
+	case !automatic:
+		return withoutModel(ctx, p, r)
+	case p.cutOut && !r.guided():
+		return p.byTransparency(ctx)
+	}
+	var notes []string
+	if permit == nil {
+		served, err := f.Worker.Capabilities(ctx)
+		if err != nil {
+			return Finding{}, err
+		}
+		if !slices.ContainsFunc(r.kinds(), func(k worker.Kind) bool { return !slices.Contains(served, k) }) {
+			finding, err := f.byModel(ctx, p, r)
+			if fault.CodeOf(err) != fault.SubjectNotFound {
+				return finding, err
+			}
+			notes = append(notes, "The model found nothing, so a method without one was used.")
+		}
+	}
+	finding, err := withoutModel(ctx, p, r)
+	if fault.CodeOf(err) == fault.SubjectNotFound && !r.guided() && p.shown != p.image.Bounds() {
+		return p.byTransparency(ctx)
+	}
+	finding.Notes = append(notes, finding.Notes...)
+	return finding, err
+}
+
+func (r Request) kinds() (kinds []worker.Kind) {
+	if !r.guided() {
+		return []worker.Kind{worker.Subject}
+	}
+	if !r.Box.Empty() {
+		kinds = append(kinds, worker.Box)
+	}
+	if r.Include != nil || r.Exclude != nil {
+		kinds = append(kinds, worker.Points)
+	}
+	return kinds
+}
+
+func withoutModel(ctx context.Context, p *Picture, r Request) (Finding, error) {
+	// Below this, too much of an outline was guessed to pass it off as found.
+	const doubtful = 0.6
+	picture, boxed := p.opaque(), !r.Box.Empty()
+	if r.Box = r.Box.Intersect(picture.Bounds); boxed && r.Box.Empty() {
+		return Finding{}, fault.New(fault.SubjectNotFound, "the picture is transparent in the box").WithHint("Give a box around the subject.")
+	}
+	var m *matte.Matte
+	var err error
+	strategy := Background
+	if r.Strategy != GraphCut {
+		m, err = matte.Backdrop(ctx, picture, r.Guide)
+	}
+	if r.Strategy == GraphCut || r.Strategy != Background && boxed && fault.CodeOf(err) == fault.SubjectNotFound {
+		strategy = GraphCut
+		m, err = matte.Boxed(ctx, picture, r.Guide)
+	}
+	if fault.CodeOf(err) == fault.SubjectNotFound {
+		hint := "Look at the picture, and give segment or isolate_subject a box around the subject, with the strategy auto."
+		if strategy == GraphCut {
+			hint = "Draw the box closely around the whole subject, and add points on it."
+		}
+		err = fault.From(err).WithHint(hint + " Or ask the user for a model: easel models list.")
+	}
+	if err != nil {
+		return Finding{}, err
+	}
+	finding := Finding{Strategy: strategy, Things: []Thing{{m, m.Distinct}}}
+	if strategy == GraphCut || m.Distinct < doubtful {
+		finding.Notes = []string{"The outline was found by colour alone, so look at it. Points in points and exclude correct it."}
+	}
+	return finding, nil
+}
+
+func (f *Finder) byModel(ctx context.Context, p *Picture, r Request) (Finding, error) {
+	seen, toSeen, err := p.forModel(ctx)
+	if err != nil {
+		return Finding{}, err
+	}
+	request := worker.Request{Prompt: r.Prompt, MaxInstances: r.Most}
+	if !r.Box.Empty() {
+		request.Box = toSeen.Cover(r.Box)
+	}
+	for i, point := range slices.Concat(r.Include, r.Exclude) {
+		x, y := toSeen.Apply(float64(point.X)+0.5, float64(point.Y)+0.5)
+		request.Points = append(request.Points, worker.Point{X: x, Y: y, Exclude: i >= len(r.Include)})
+	}
+	candidates, err := f.Worker.Segment(ctx, seen, request)
+	if err != nil {
+		return Finding{}, err
+	}
+	finding, picture := Finding{Strategy: Model}, p.opaque()
+	picture.Bounds = p.image.Bounds()
+	for _, candidate := range candidates {
+		m, err := matte.Snap(ctx, picture, candidate.Mask)
+		if err != nil {
+			return Finding{}, err
+		}
+		if m != nil && !m.Mask.Occupied().Empty() {
+			finding.Model, finding.Things = candidate.Model, append(finding.Things, Thing{m, candidate.Score})
+		}
+	}
+	switch {
+	case finding.Things != nil:
+		return finding, nil
+	case r.Prompt != "":
+		return finding, fault.New(fault.SubjectNotFound, "the model found no %q", r.Prompt)
+	}
+	return finding, fault.New(fault.SubjectNotFound, "the model found nothing")
+}
+
+// stretching maps one rectangle onto another.
+func stretching(from image.Rectangle, to image.Point) pixel.Matrix {
+	return pixel.Translation(float64(-from.Min.X), float64(-from.Min.Y)).
+		Then(pixel.Scaling(float64(to.X)/float64(from.Dx()), float64(to.Y)/float64(from.Dy())))
+}
