@@ -186,7 +186,7 @@ func (a *arranger) path(i *item, m *mesh.Mesh, h heritage) []scene.Mark {
 	if i.appearance != nil {
 		look = i.appearance
 	}
-	if look == nil || !a.spend(nil, float64(m.Size())/4) || len(m.Subpaths()) == 0 {
+	if look == nil || !a.spend(nil, float64(m.Size())/2) || len(m.Subpaths()) == 0 {
 		return nil
 	}
 	inside := &scene.Shape{Subpaths: m.Subpaths(), Matrix: h.matrix}

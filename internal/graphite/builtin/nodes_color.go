@@ -28,6 +28,7 @@ func colorNodes() map[string]definition {
 		"GradientValue":         passing("gradient"),
 		"GradientPositions":     positions,
 		"GradientMidpoints":     midpoints,
+		"GradientShift":         regrading(func(c *call, d *ramp.Definition) { *d = d.Shifted(c.number("fraction")) }),
 		"GradientReverse":       regrading(func(_ *call, d *ramp.Definition) { *d = d.Reversed() }),
 		"GradientSpread":        regrading(func(c *call, d *ramp.Definition) { d.Spread = ramp.Spread(c.choice("gradient_spread")) }),
 		"GradientSpace":         regrading(func(c *call, d *ramp.Definition) { d.Method = methods[c.choice("space")] }),

@@ -14,6 +14,9 @@ import (
 // mostOctaves is more than single precision can tell apart at the usual lacunarity.
 const mostOctaves = 32
 
+// mostRegionPixels is the most that Graphite renders at once.
+const mostRegionPixels = 1280 * 1280
+
 func rasterNodes() map[string]definition {
 	return map[string]definition{
 		"EmptyImage":   {run: emptyImage},
@@ -40,17 +43,25 @@ type window struct {
 	size image.Point
 }
 
-// window returns what can be seen of an area, and pays for its pixels.
-func (c *call) window(area mesh.Box) window {
-	f := c.setting.footprint
-	if !invertible(f.toView) {
-		return window{}
-	}
-	box := mesh.Box{High: vector.Point{X: float64(f.size.X), Y: float64(f.size.Y)}}.Mapped(f.toView.Inverse()).Intersect(area)
+// window returns what can be seen of an area, and its size in pixels.
+func (f footprint) window(area mesh.Box) (box mesh.Box, width, height float64) {
+	box = mesh.Box{High: vector.Point{X: float64(f.size.X), Y: float64(f.size.Y)}}.Mapped(f.toView.Inverse()).Intersect(area)
 	// Graphite rounds down. The slack keeps an error in the last digit from costing a whole pixel.
 	const slack = 1e-9
-	width, height := math.Floor(box.Size().X*stretch(f.toView).X+slack), math.Floor(box.Size().Y*stretch(f.toView).Y+slack)
-	if !(width >= 1 && height >= 1) {
+	return box, math.Floor(box.Size().X*stretch(f.toView).X + slack), math.Floor(box.Size().Y*stretch(f.toView).Y + slack)
+}
+
+// tiled is the view as Graphite renders it, grown to whole tiles.
+func (f footprint) tiled() footprint {
+	const side = 256
+	f.size = f.size.Add(image.Pt(side-1, side-1)).Div(side).Mul(side)
+	return f
+}
+
+// window pays for the pixels of what can be seen of an area.
+func (c *call) window(area mesh.Box) window {
+	box, width, height := c.setting.footprint.window(area)
+	if !invertible(c.setting.footprint.toView) || !(width >= 1 && height >= 1) {
 		return window{}
 	}
 	if width*height > float64(c.pixels) {
@@ -99,7 +110,13 @@ func noisePattern(c *call) value {
 		return value{}
 	}
 	if s.Kind == "WhiteNoise" {
-		return c.raster(w, func(greys []float32, x, y int) { noise.White(greys, seed, y*w.size.X+x) })
+		// The grain runs on from row to row, so it depends on how wide Graphite's rows are.
+		view := c.setting.footprint.tiled()
+		if view.size.X*view.size.Y > mostRegionPixels {
+			c.program.note("White noise has another grain than in Graphite, which starts it afresh in each part of a picture this large.")
+		}
+		_, stride, _ := view.window(area)
+		return c.raster(w, func(greys []float32, x, y int) { noise.White(greys, seed, y*int(stride)+x) })
 	}
 	field := noise.New(s)
 	left, top, width, height := w.grid()

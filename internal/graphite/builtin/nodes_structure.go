@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,6 +36,14 @@ func structureNodes() map[string]definition {
 		"ListLength": {lists: []string{"content"}, run: func(c *call) value {
 			return single(float64(len(c.whole("content").items)))
 		}},
+		"Reverse": {lists: []string{"list"}, run: func(c *call) value {
+			items := slices.Clone(c.whole("list").items)
+			c.spend(float64(len(items)) / 64)
+			slices.Reverse(items)
+			return listOf(items)
+		}},
+		"ItemAtIndex":    {run: itemAtIndex, lists: []string{"list"}},
+		"NumberSequence": {run: numberSequence},
 		"AnimationTime": {reads: needs{time: true}, run: func(c *call) value {
 			return single(c.setting.time * c.operand("rate"))
 		}},
@@ -72,6 +81,28 @@ func createArtboard(c *call) value {
 	box := mesh.NoBox().With(location).With(location.Plus(size))
 	box = box.With(box.Low.Plus(vector.Point{X: 1, Y: 1}))
 	return single(&artboard{c.demand("content", in).items, box, c.color("background"), c.flag("clip")})
+}
+
+// itemAtIndex counts from the end if the index is negative.
+func itemAtIndex(c *call) value {
+	items, index := c.whole("list").items, math.Trunc(c.number("index"))
+	if index < 0 {
+		index += float64(len(items))
+	}
+	if index < 0 || index >= float64(len(items)) {
+		c.refuse("an index that lies outside its list")
+		return value{}
+	}
+	return items[int(index)].value()
+}
+
+func numberSequence(c *call) value {
+	var items []*item
+	count, start, step := c.turns(), c.operand("start"), c.operand("step")
+	for index := 0; index < count && c.spend(1); index++ {
+		items = append(items, newItem(start+step*float64(index)))
+	}
+	return listOf(items)
 }
 
 func quantizeTime(c *call) value {

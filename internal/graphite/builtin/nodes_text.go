@@ -30,6 +30,14 @@ type lettering struct {
 func textNodes() map[string]definition {
 	return map[string]definition{
 		"StringValue": giving(func(c *call) string { return c.text("string") }),
+		"AsString":    giving(func(c *call) string { return c.text("value") }),
+		"StringConcatenate": {run: func(c *call) value {
+			first, second := c.text("first"), c.text("second")
+			if !c.spend(float64(len(first) + len(second))) {
+				return value{}
+			}
+			return c.item("first").with(first + second).value()
+		}},
 		// No bytes, as a font, mean Graphite's own. They are the one way to say so that its command line accepts.
 		"StringToBytes": giving(func(c *call) any {
 			if c.text("string") != "" {

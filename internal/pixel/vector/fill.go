@@ -34,6 +34,8 @@ type sweep struct {
 	windings  []int
 	// steps holds how much more each pixel is covered than the one to its left.
 	steps []float64
+	// All steps outside the columns from first up to last are zero.
+	first, last int
 }
 
 // crossing is an edge within a band, in columns counted from the left of the block.
@@ -64,6 +66,7 @@ func (s *sweep) advance(y int) {
 			s.active = append(s.active, e)
 		}
 	}
+	s.first, s.last = len(s.steps), 0
 	s.cuts = append(s.cuts[:0], top, bottom)
 	for _, e := range s.active {
 		if e.top.Y > top || e.bottom.Y < bottom {
@@ -91,7 +94,7 @@ func (s *sweep) sum(row []float32, from int) {
 		}
 		row[x] = share
 	}
-	clear(s.steps)
+	clear(s.steps[min(s.first, s.last):s.last])
 }
 
 func (s *sweep) band(top, bottom float64) {
@@ -129,7 +132,7 @@ func (s *sweep) add(height float64) {
 	inside := s.path.covers(s.windings)
 	if inside {
 		s.steps[0] += height
-		height = -height
+		s.first, s.last, height = 0, max(s.last, 1), -height
 	}
 	for _, c := range s.crossings {
 		if s.windings[c.figure] += c.winding; s.path.covers(s.windings) != inside {
@@ -152,6 +155,7 @@ func tangled(sorted []crossing) bool {
 // cover adds all that lies to the right of an edge which rises by height between two columns.
 func (s *sweep) cover(from, to, height float64) {
 	width := float64(len(s.steps) - 1)
+	s.first, s.last = min(s.first, int(max(from, 0))), max(s.last, int(min(to+2, width+1)))
 	for x := max(math.Floor(from), -1); x <= to && x < width; x++ {
 		start, end, rise := max(x, from), min(x+1, to), height
 		if x < 0 {

@@ -72,21 +72,14 @@ func (s *sweep) estimate() {
 // reach returns the columns of the row outside which nothing is covered.
 func (s *sweep) reach() (from, to int) {
 	const nothing = 1e-7
-	steps := s.steps[:len(s.steps)-1]
-	from, covered := len(steps), 0.0
-	for x, step := range steps {
-		if step != 0 {
-			from, to = min(from, x), x
-			covered += step
-		}
+	width, covered := len(s.steps)-1, 0.0
+	for _, step := range s.steps[min(s.first, s.last):s.last] {
+		covered += step
 	}
 	if math.Abs(covered) > nothing {
-		return from, len(steps)
+		return s.first, width
 	}
-	if from >= to {
-		clear(s.steps)
-	}
-	return from, to
+	return s.first, min(s.last, width)
 }
 
 // Rectangular reports whether the path is one upright rectangle of whole pixels, and so covers just its Bounds.

@@ -147,7 +147,7 @@ func TestMappedLeavesTheOriginal(t *testing.T) {
 func TestStoredFormIsStable(t *testing.T) {
 	const stored = `{"figures":[{"operation":"subtract","rule":"non_zero","subpaths":[{"knots":[` +
 		`{"before":{"x":1,"y":2},"at":{"x":3,"y":4},"after":{"x":5,"y":6}}],"open":true}]}],"filled":true,"inverted":true}`
-	path := Path{[]Figure{{Subtract, NonZero, []Subpath{{[]Knot{{Point{1, 2}, Point{3, 4}, Point{5, 6}}}, true}}}}, true, true}
+	path := Path{[]Figure{{Subtract, NonZero, []Subpath{{[]Knot{{Point{1, 2}, Point{3, 4}, Point{5, 6}}}, true}}}}, true, true, 0}
 	if got, err := json.Marshal(path); err != nil || string(got) != stored {
 		t.Errorf("got %s, %v", got, err)
 	}

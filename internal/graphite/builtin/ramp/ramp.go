@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/formula"
 	"github.com/easel/easel/internal/pixel/gradient"
 )
 
@@ -54,11 +55,11 @@ type Definition struct {
 type Ramp struct {
 	Definition
 	stops func() []stop
-	// Table returns the colours at evenly spaced places, as many as Graphite draws a gradient with.
-	Table func() *[TableSize]pixel.Color
+	// Table returns the colours at evenly spaced places, brought into the gamut.
+	Table func() gradient.Ramp
 }
 
-// TableSize is the length of a table.
+// TableSize is the number of colours that Graphite draws a gradient with.
 const TableSize = 512
 
 type stop struct {
@@ -71,12 +72,18 @@ type stop struct {
 // New does no work until the ramp is used.
 func New(d Definition) *Ramp {
 	r := &Ramp{Definition: d, stops: sync.OnceValue(d.sorted)}
-	r.Table = sync.OnceValue(func() *[TableSize]pixel.Color {
-		var table [TableSize]pixel.Color
-		for i := range table {
-			table[i] = r.within(float64(i) / (TableSize - 1))
+	r.Table = sync.OnceValue(func() (table gradient.Ramp) {
+		for c := range table {
+			table[c] = make([]float32, TableSize)
 		}
-		return &table
+		for i := range TableSize {
+			color := r.within(float64(i) / (TableSize - 1))
+			table[0][i], table[1][i], table[2][i], table[3][i] = color.R, color.G, color.B, color.A
+		}
+		for _, plane := range table {
+			formula.Clamp(plane, plane)
+		}
+		return table
 	})
 	return r
 }
@@ -155,5 +162,19 @@ func (d Definition) Reversed() Definition {
 		midpoints[i] = 1 - d.stop((2*count-2-i)%count).midpoint
 	}
 	d.Colors, d.Positions, d.Midpoints = colors, positions, midpoints
+	return d
+}
+
+// Shifted returns the gradient with its stops moved along. Those of a cyclic one come round again.
+func (d Definition) Shifted(by float64) Definition {
+	positions := make([]float64, len(d.Colors))
+	for i := range positions {
+		if positions[i] = d.stop(i).at + by; d.Cyclic && by != math.Floor(by) {
+			positions[i] -= math.Floor(positions[i])
+		} else if d.Cyclic {
+			positions[i] -= by
+		}
+	}
+	d.Positions = positions
 	return d
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/easel/easel/internal/graphite/builtin/ramp"
 	"github.com/easel/easel/internal/pixel"
-	"github.com/easel/easel/internal/pixel/formula"
 	"github.com/easel/easel/internal/pixel/kernel"
 )
 
@@ -21,23 +20,31 @@ func (s Solid) shade(dst [4][]float32, _, _ int) {
 }
 
 func (g Gradient) shade(dst [4][]float32, x, y int) {
-	back, table := g.Matrix.Inverse(), g.Ramp.Table()
-	for i := range dst[0] {
-		// Graphite takes a gradient's colour at the corner of a pixel, not its centre.
-		t, across := back.Apply(float64(x+i), float64(y))
+	back := g.Matrix.Inverse()
+	// Graphite takes a gradient's colour at the corner of a pixel, not its centre.
+	along, across := back.Apply(float64(x), float64(y))
+	place := func(i int) float64 {
+		t, u := along+back.A*float64(i), across+back.C*float64(i)
 		if g.Radial {
-			t = math.Sqrt(t*t + across*across)
+			return math.Sqrt(t*t + u*u)
 		}
-		var c pixel.Color
-		if t, shows := g.Ramp.Spread.Fold(t); shows {
-			c = table[int(t*(ramp.TableSize-1)+0.5)]
+		return t
+	}
+	spread := g.Ramp.Spread
+	for i := range dst[0] {
+		t := place(i)
+		if spread != ramp.Pad {
+			t, _ = spread.Fold(t)
 		}
-		put(&dst, i, c)
+		dst[0][i] = float32(t)
 	}
-	for _, plane := range dst {
-		formula.Clamp(plane, plane)
-	}
+	g.Ramp.Table().Apply(dst[:3], dst[3])
 	kernel.MultiplyAdd(dst[3], g.Opacity, 0)
+	for i := 0; spread == ramp.Clear && i < len(dst[3]); i++ {
+		if _, shows := spread.Fold(place(i)); !shows {
+			dst[3][i] = 0
+		}
+	}
 }
 
 func (m Image) shade(dst [4][]float32, x, y int) {

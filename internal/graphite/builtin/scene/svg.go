@@ -161,7 +161,11 @@ func (s *svg) stops(r *ramp.Ramp) string {
 	if id, found := s.defined[r]; found {
 		return id
 	}
-	id, table := s.newID(), r.Table()
+	id, planes := s.newID(), r.Table()
+	table := make([]pixel.Color, ramp.TableSize)
+	for i := range table {
+		table[i] = pixel.Color{R: planes[0][i], G: planes[1][i], B: planes[2][i], A: planes[3][i]}
+	}
 	s.defined[r] = id
 	stop := func(i int, opacity float32) {
 		s.print(`<stop offset="%.4f" stop-color="%s"%s/>`, float64(i)/(ramp.TableSize-1), hex(table[i]), fraction("stop-opacity", opacity*table[i].A))
@@ -232,14 +236,14 @@ func fraction(name string, value float32) string {
 	return fmt.Sprintf(` %s="%.4f"`, name, max(value, 0))
 }
 
-// numbers have the precision with which viewers draw.
+// numbers have the precision and range with which viewers draw.
 func numbers(values ...float64) string {
 	var text []byte
 	for _, v := range values {
-		if math.Abs(v) < 1e-12 {
+		if !(math.Abs(v) >= 1e-12) {
 			v = 0
 		}
-		text = strconv.AppendFloat(append(text, ' '), v, 'g', -1, 32)
+		text = strconv.AppendFloat(append(text, ' '), min(max(v, -math.MaxFloat32), math.MaxFloat32), 'g', -1, 32)
 	}
 	return string(text[1:])
 }
