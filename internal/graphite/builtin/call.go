@@ -75,8 +75,8 @@ func (c *call) color(name string) pixel.Color { return get[pixel.Color](c, name)
 
 func (c *call) matrix(name string) pixel.Matrix { return get[pixel.Matrix](c, name) }
 
-func (c *call) gradient(name string) *ramp.Ramp {
-	if r := get[*ramp.Ramp](c, name); r != nil {
+func (c *call) gradient() *ramp.Ramp {
+	if r := get[*ramp.Ramp](c, "gradient"); r != nil {
 		return r
 	}
 	return ramp.New(ramp.Definition{})

@@ -108,7 +108,7 @@ func levels(c *call) adjustment {
 }
 
 func gradientMap(c *call) adjustment {
-	colors, reverse := c.gradient("gradient"), c.flag("reverse")
+	colors, reverse := c.gradient(), c.flag("reverse")
 	return func(color pixel.Color) pixel.Color {
 		if reverse {
 			return colors.At(1 - luminance(color, "SRGB"))

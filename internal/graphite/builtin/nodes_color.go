@@ -23,7 +23,7 @@ func colorNodes() map[string]definition {
 			high := c.share("value")
 			return fromHue(c.number("hue"), high*(1-c.share("saturation")), high, float32(c.share("alpha")))
 		}),
-		"EvaluateGradient": giving(func(c *call) pixel.Color { return c.gradient("gradient").At(c.number("position")) }),
+		"EvaluateGradient": giving(func(c *call) pixel.Color { return c.gradient().At(c.number("position")) }),
 
 		"GradientValue":         passing("gradient"),
 		"GradientPositions":     positions,
@@ -54,7 +54,7 @@ func (c *call) ramp(d ramp.Definition) *ramp.Ramp {
 // regrading is a node that changes a gradient.
 func regrading(change func(c *call, d *ramp.Definition)) definition {
 	return definition{run: func(c *call) value {
-		d := c.gradient("gradient").Definition
+		d := c.gradient().Definition
 		change(c, &d)
 		return c.item("gradient").with(c.ramp(d)).value()
 	}}

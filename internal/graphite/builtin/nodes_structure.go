@@ -31,7 +31,7 @@ func structureNodes() map[string]definition {
 		"Extend": {lists: []string{"base", "new"}, run: func(c *call) value {
 			base, added := c.whole("base").items, c.whole("new").items
 			c.spend(float64(len(base)+len(added)) / 64)
-			return listOf(c.gather(base[:len(base):len(base)], added...))
+			return listOf(c.gather(slices.Clip(base), added...))
 		}},
 		"ListLength": {lists: []string{"content"}, run: func(c *call) value {
 			return single(float64(len(c.whole("content").items)))

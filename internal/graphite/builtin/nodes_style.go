@@ -150,7 +150,7 @@ func stroke(c *call) value {
 }
 
 func assignColors(c *call) value {
-	content, definition := c.whole("content").items, c.gradient("gradient").Definition
+	content, definition := c.whole("content").items, c.gradient().Definition
 	if definition.Spread = ramp.Pad; c.flag("reverse") {
 		definition = definition.Reversed()
 	}

@@ -48,9 +48,8 @@ func (r route) closed() bool { return r[0].from == r[len(r)-1].to }
 func (m *Mesh) Size() int { return len(m.Points) + len(m.segments) }
 
 // Ids count from 1, as those of Graphite's shapes do.
-func (m *Mesh) addPoint(at vector.Point) int {
+func (m *Mesh) addPoint(at vector.Point) {
 	m.Points = append(m.Points, Point{uint64(len(m.Points) + 1), at})
-	return len(m.Points) - 1
 }
 
 func (m *Mesh) addSegment(from, to int, handles ...vector.Point) {

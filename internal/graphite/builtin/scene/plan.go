@@ -78,7 +78,8 @@ func (p *planner) step(m *Mark, view image.Rectangle) step {
 }
 
 func (p *planner) cover(s *Shape, view image.Rectangle) *vector.Coverage {
-	path, fits := vector.Path{}, true
+	var path vector.Path
+	fits := true
 	if s.Stroke != nil {
 		path, fits = s.Stroke.Area(s.Subpaths, s.Matrix, tolerance, p.edges)
 	} else {
