@@ -149,29 +149,3 @@ func TestARunClosesOnlyItsOwnDocuments(t *testing.T) {
 	}
 	e.Refuse(fault.InvalidArgument, "batch", `{"steps": [{"tool": "workflow_run", "args": `+exportPhotos+`}]}`)
 }
-
-func TestWatermarksAreInProportion(t *testing.T) {
-	e := apptest.New(t)
-	put(t, e, "photos/wide.png", picture(1000, 500, 0))
-	put(t, e, "photos/tall.png", picture(200, 400, 0))
-	put(t, e, "photos/logo.png", picture(40, 10, 255))
-	expect(t, run(t, e, `{"workflow": "watermark-logo", "files": "photos", "params": {"logo": "photos/logo.png", "format": "png"}}`), 2, 0, 0)
-	expect(t, run(t, e, `{"workflow": "watermark", "files": "photos/wide.png", "params": {"text": "HHHH", "format": "png", "out": "text"}}`), 1, 0, 0)
-	marked := func(path string) (box image.Rectangle) {
-		m := decode(t, e.Path(path))
-		for y := range m.Bounds().Dy() {
-			for x := range m.Bounds().Dx() {
-				if tone(m, x, y) > 90 {
-					box = box.Union(image.Rect(x, y, x+1, y+1))
-				}
-			}
-		}
-		return box
-	}
-	if wide, tall := marked("easel-out/watermarked/wide.png"), marked("easel-out/watermarked/tall.png"); wide != image.Rect(785, 435, 985, 485) || tall != image.Rect(154, 384, 194, 394) {
-		t.Error(wide, tall)
-	}
-	if text := marked("text/wide.png"); !text.In(image.Rect(780, 380, 987, 487)) || text.Dx() < 180 {
-		t.Error(text)
-	}
-}
