@@ -11,6 +11,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/easel/easel/internal/codec/jfif"
 	"github.com/easel/easel/internal/codec/meta"
 	"github.com/easel/easel/internal/pixel"
 )
@@ -18,6 +19,7 @@ import (
 // JPEG markers, each of which follows a byte of 0xff.
 const (
 	markerBaseline    = 0xc0
+	markerExtended    = 0xc1
 	markerProgressive = 0xc2
 	markerHuffman     = 0xc4
 	markerRestart0    = 0xd0
@@ -39,7 +41,8 @@ const (
 // maxJPEGScans is far more than any encoder writes. Each scan is a pass over the picture, however short it is.
 const maxJPEGScans = 256
 
-// jpegReader walks a JPEG's segments. The standard library decodes the scans; it is given no say in colour.
+// jpegReader walks a JPEG's segments. Package jfif decodes an ordinary scan, and the standard library all others.
+// Neither is given a say in colour.
 type jpegReader struct {
 	*source
 	stream *bufio.Reader
@@ -76,8 +79,8 @@ func openJPEG(s *source) error {
 	if err != nil {
 		return err
 	}
-	s.decode = func(context.Context) (raster, error) {
-		pixels, err := j.decodeComponents()
+	s.decode = func(ctx context.Context) (raster, error) {
+		pixels, err := j.decodeComponents(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -206,10 +209,17 @@ func (j *jpegReader) checkScan(data []byte) error {
 }
 
 // decodeComponents returns the channels as they are stored, at full size.
-func (j *jpegReader) decodeComponents() (raster, error) {
+func (j *jpegReader) decodeComponents(ctx context.Context) (raster, error) {
 	if err := j.readToEnd(); err != nil {
 		return nil, err
 	}
+	if pixels, err := j.decodeOrdinary(ctx); !errors.Is(err, jfif.ErrUnusual) {
+		return pixels, err
+	}
+	return j.decodeUnusual()
+}
+
+func (j *jpegReader) decodeUnusual() (raster, error) {
 	decode := func() (image.Image, error) { return j.decodeSegments(nil, func(jpegSegment) bool { return true }) }
 	if j.lumaApart {
 		decode = j.decodeLumaApart
@@ -229,7 +239,7 @@ func (j *jpegReader) decodeComponents() (raster, error) {
 		components := make([]component, 4)
 		for c := range components {
 			scale := j.components[0].sampling.X / j.components[c].sampling.X
-			components[c] = component{channel{m.Pix[c:], m.Stride * scale, 4 * scale}, image.Pt(scale, scale)}
+			components[c] = component{interleaved(pixel.Depth8, m.Pix, m.Stride*scale, 4*scale, c), image.Pt(scale, scale)}
 		}
 		return upsampled(j.size, components, jpegRounding), nil
 	}
@@ -286,7 +296,7 @@ func (j *jpegReader) color(stored raster) raster {
 			rgb = *j.adobe == 0
 		}
 		if j.jfif || !rgb {
-			return stored.then(fullRange.toRGB)
+			return stored.then(fullRange.ToRGB)
 		}
 	case 4:
 		// Adobe's programs store the inverse of ink. YCCK is made from the inverse of that again, but for black.
@@ -295,7 +305,7 @@ func (j *jpegReader) color(stored raster) raster {
 		case *j.adobe == 0:
 			return stored.then(invert)
 		default:
-			return stored.then(fullRange.toRGB).then(func(planes [][]byte) { invert(planes[3:]) })
+			return stored.then(fullRange.ToRGB).then(func(planes [][]byte) { invert(planes[3:]) })
 		}
 	}
 	return stored

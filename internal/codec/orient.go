@@ -3,8 +3,6 @@ package codec
 import (
 	"context"
 	"image"
-	"sync"
-	"sync/atomic"
 
 	"github.com/easel/easel/internal/codec/ifd"
 	"github.com/easel/easel/internal/pixel"
@@ -44,42 +42,28 @@ func (o orientation) stored(p, size image.Point) image.Point {
 	return p
 }
 
-// stripRows is few enough for a strip to stay in the cache while its columns become rows.
-const stripRows = 32
-
-// strip is the stored rectangle behind a run of upright rows. It lives from its first row's use to its last.
-type strip struct {
-	load   sync.Once
-	used   atomic.Int32
-	planes *[][]byte
-}
-
-// upright tiles a raster. Only one strip for each core is held beside the two pictures.
+// upright tiles a raster.
 func upright(ctx context.Context, pixels raster, size image.Point, layout pixel.Layout, o orientation) (*pixel.Image, error) {
 	bounds, sample := image.Rectangle{Max: o.upright(size)}, layout.Depth.Bytes()
-	strips := make([]strip, ceilDiv(bounds.Dy(), stripRows))
-	pool := sync.Pool{New: func() any {
-		return new(newPlanes(layout.Channels(), bounds.Dx()*min(stripRows, bounds.Dy())*sample))
-	}}
-	return pixel.FromRows(ctx, bounds, layout, func(y int, rows [][]byte) {
-		s, top := &strips[y/stripRows], y-y%stripRows
-		height := min(stripRows, bounds.Dy()-top)
-		rect := image.Rectangle{o.stored(image.Pt(0, top), size), o.stored(image.Pt(bounds.Dx()-1, top+height-1), size)}.Canon()
-		rect.Max = rect.Max.Add(image.Pt(1, 1))
-		s.load.Do(func() {
-			s.planes = pool.Get().(*[][]byte)
-			pixels(rect, cut(*s.planes, 0, area(rect)*sample))
-		})
-		index := func(x int) int {
-			p := o.stored(image.Pt(x, y), size).Sub(rect.Min)
+	if o == (orientation{}) {
+		return pixel.FromCells(ctx, bounds, layout, pixels)
+	}
+	return pixel.FromCells(ctx, bounds, layout, func(cell image.Rectangle, planes [][]byte) {
+		one := image.Pt(1, 1)
+		rect := image.Rectangle{o.stored(cell.Min, size), o.stored(cell.Max.Sub(one), size)}.Canon()
+		rect.Max = rect.Max.Add(one)
+		stored := borrowPlanes(len(planes), len(planes[0]))
+		defer stored.release()
+		pixels(rect, stored.planes)
+		index := func(x, y int) int {
+			p := o.stored(cell.Min.Add(image.Pt(x, y)), size).Sub(rect.Min)
 			return (p.Y*rect.Dx() + p.X) * sample
 		}
-		for c, row := range rows {
-			gather(row, (*s.planes)[c], index(0), index(1)-index(0), layout.Depth)
-		}
-		if int(s.used.Add(1)) == height {
-			pool.Put(s.planes)
-			s.planes = nil
+		width := cell.Dx() * sample
+		for c, plane := range planes {
+			for y := range cell.Dy() {
+				gather(plane[y*width:][:width], stored.planes[c], index(0, y), index(1, y)-index(0, y), layout.Depth)
+			}
 		}
 	})
 }

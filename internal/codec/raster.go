@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"slices"
+	"sync"
 
 	"github.com/easel/easel/internal/pixel"
 )
@@ -162,6 +163,23 @@ func newPlanes(count, size int) [][]byte {
 	}
 	return planes
 }
+
+// borrowed is planes with undefined samples, for use within one rectangle of a raster.
+type borrowed struct {
+	planes [][]byte
+	pix    []byte
+}
+
+var lender = sync.Pool{New: func() any { return new(borrowed) }}
+
+func borrowPlanes(count, size int) *borrowed {
+	b := lender.Get().(*borrowed)
+	b.pix = slices.Grow(b.pix[:0], count*size)[:count*size]
+	b.planes = slices.AppendSeq(b.planes[:0], slices.Chunk(b.pix, size))
+	return b
+}
+
+func (b *borrowed) release() { lender.Put(b) }
 
 // cut returns the same span of each plane.
 func cut(planes [][]byte, start, length int) [][]byte {

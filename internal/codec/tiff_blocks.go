@@ -130,7 +130,7 @@ func (t *tiffReader) readPlanes(ctx context.Context) ([][]byte, error) {
 	planes := newPlanes(len(t.used), t.size.X*t.size.Y*t.layout.Depth.Bytes())
 	return planes, pixel.Parallel(ctx, len(blocks), func(i int) error {
 		if t.compression == tiffJPEG {
-			return t.readJPEGBlock(blocks[i], planes)
+			return t.readJPEGBlock(ctx, blocks[i], planes)
 		}
 		return t.readBlock(ctx, blocks[i], planes)
 	})
@@ -202,7 +202,7 @@ func (t *tiffReader) decompress(b tiffBlock) (io.Reader, error) {
 }
 
 // readJPEGBlock decodes a block that is a JPEG file, but for the tables that all blocks share.
-func (t *tiffReader) readJPEGBlock(b tiffBlock, planes [][]byte) error {
+func (t *tiffReader) readJPEGBlock(ctx context.Context, b tiffBlock, planes [][]byte) error {
 	const tablesAndHeaders = 1 << 20
 	data, err := io.ReadAll(io.LimitReader(b.data, tablesAndHeaders+int64(4*b.size.X*b.size.Y*t.samples)))
 	if err != nil {
@@ -217,12 +217,12 @@ func (t *tiffReader) readJPEGBlock(b tiffBlock, planes [][]byte) error {
 	if len(j.components) != t.samples || j.size.X != b.size.X || j.size.Y < b.rect.Dy() || j.size.Y > b.size.Y {
 		return errors.New("a JPEG block does not match its place")
 	}
-	pixels, err := j.decodeComponents()
+	pixels, err := j.decodeComponents(ctx)
 	if err != nil {
 		return err
 	}
 	if t.photometric == tiffYCbCr {
-		pixels = pixels.then(fullRange.toRGB)
+		pixels = pixels.then(fullRange.ToRGB)
 	}
 	decoded := newPlanes(t.samples, area(b.rect))
 	pixels(b.rect.Sub(b.rect.Min), decoded)

@@ -129,9 +129,7 @@ func TestJPEGWithAScanForEachChannel(t *testing.T) {
 			t.Fatal(err)
 		}
 		file := run(t, whole, "jpegtran -restart 3B -scans", path, "IN")
-		if !decode(t, file).Image.Equal(decode(t, whole).Image) {
-			t.Errorf("the scans %q give another picture", script)
-		}
+		wantClose(t, samplesOf(decode(t, file).Image), samplesOf(decode(t, whole).Image), 3)
 		_, err := tryDecode(t, slices.Concat(file[:bytes.Index(file, []byte{0xff, markerScan, 0, 8, 1, 1})+20], []byte{0xff, markerEnd}))
 		wantCode(t, err, fault.FileDamaged, "cut short")
 	}

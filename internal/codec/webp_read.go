@@ -163,9 +163,9 @@ func (w *webpReader) decodePixels(ctx context.Context) (raster, error) {
 	case *image.NRGBA:
 		pixels = interleaved(pixel.Depth8, m.Pix, m.Stride, 4, 0, 1, 2, 3)
 	case *image.NYCbCrA:
-		pixels = upsampled(w.frame.Size(), append(componentsOf(&m.YCbCr), fullSize(m.A, m.AStride)), webpRounding).then(videoRange.toRGB)
+		pixels = upsampled(w.frame.Size(), append(componentsOf(&m.YCbCr), fullSize(m.A, m.AStride)), webpRounding).then(videoRange.ToRGB)
 	case *image.YCbCr:
-		pixels = upsampled(w.frame.Size(), componentsOf(m), webpRounding).then(videoRange.toRGB).then(func(planes [][]byte) {
+		pixels = upsampled(w.frame.Size(), componentsOf(m), webpRounding).then(videoRange.ToRGB).then(func(planes [][]byte) {
 			if w.layout.Alpha {
 				fill(planes[3], 255)
 			}

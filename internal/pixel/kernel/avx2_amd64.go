@@ -54,3 +54,24 @@ func convolveAVX2(dst []float32, src []float32, starts []int32, weights []float3
 
 //go:noescape
 func bicubicAVX2(dst []float32, src []float32, stride int, first int, last int, x float32, y float32, dx float32, dy float32)
+
+//go:noescape
+func inverseDCTAVX2(dst []byte, stride int, step int, blocks [][64]int16, factors *[64]float32)
+
+//go:noescape
+func forwardDCTAVX2(blocks [][64]int16, used []uint64, src []byte, stride int, factors *[64]float32)
+
+//go:noescape
+func interpolateDownAVX2(dst []byte, near []byte, far []byte, bias uint16)
+
+//go:noescape
+func interpolateBothAVX2(dst []byte, near []byte, far []byte, leftBias uint16, rightBias uint16)
+
+//go:noescape
+func toRGBAVX2(red []byte, green []byte, blue []byte, offset int32, luma int32, redCr int32, greenCb int32, greenCr int32, blueCb int32)
+
+//go:noescape
+func toLumaAVX2(dst []byte, red []byte, green []byte, blue []byte)
+
+//go:noescape
+func toChromaAVX2(cb []byte, cr []byte, red0 []byte, green0 []byte, blue0 []byte, red1 []byte, green1 []byte, blue1 []byte)

@@ -1441,3 +1441,746 @@ GLOBL constant85<>(SB), RODATA|NOPTR, $4
 
 DATA constant86<>+0(SB)/4, $(3.0)
 GLOBL constant86<>(SB), RODATA|NOPTR, $4
+
+// func inverseDCTAVX2(dst []byte, stride int, step int, blocks [][64]int16, factors *[64]float32)
+// Requires: AVX, AVX2
+TEXT ·inverseDCTAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ blocks_base+40(FP), CX
+	MOVQ factors+64(FP), DX
+	MOVQ stride+24(FP), BX
+	MOVQ step+32(FP), SI
+	XORQ DI, DI
+	MOVQ blocks_len+48(FP), R8
+	SUBQ $0x00000001, R8
+	JMP  test88
+
+loop87:
+	VPMOVSXWD    (CX), Y0
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       (DX), Y0, Y0
+	VPMOVSXWD    16(CX), Y1
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       32(DX), Y1, Y1
+	VPMOVSXWD    32(CX), Y2
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       64(DX), Y2, Y2
+	VPMOVSXWD    48(CX), Y3
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       96(DX), Y3, Y3
+	VPMOVSXWD    64(CX), Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       128(DX), Y4, Y4
+	VPMOVSXWD    80(CX), Y5
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       160(DX), Y5, Y5
+	VPMOVSXWD    96(CX), Y6
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       192(DX), Y6, Y6
+	VPMOVSXWD    112(CX), Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       224(DX), Y7, Y7
+	VADDPS       Y4, Y0, Y8
+	VSUBPS       Y4, Y0, Y0
+	VADDPS       Y6, Y2, Y4
+	VSUBPS       Y6, Y2, Y2
+	VBROADCASTSS constant89<>+0(SB), Y6
+	VMULPS       Y6, Y2, Y2
+	VSUBPS       Y4, Y2, Y2
+	VADDPS       Y2, Y0, Y6
+	VSUBPS       Y2, Y0, Y0
+	VADDPS       Y4, Y8, Y2
+	VSUBPS       Y4, Y8, Y4
+	VADDPS       Y3, Y5, Y8
+	VSUBPS       Y3, Y5, Y3
+	VADDPS       Y7, Y1, Y5
+	VSUBPS       Y7, Y1, Y1
+	VADDPS       Y8, Y5, Y7
+	VSUBPS       Y8, Y5, Y5
+	VADDPS       Y1, Y3, Y8
+	VBROADCASTSS constant90<>+0(SB), Y9
+	VMULPS       Y9, Y8, Y8
+	VBROADCASTSS constant91<>+0(SB), Y9
+	VMULPS       Y9, Y3, Y3
+	VSUBPS       Y3, Y8, Y3
+	VSUBPS       Y7, Y3, Y3
+	VBROADCASTSS constant89<>+0(SB), Y9
+	VMULPS       Y9, Y5, Y5
+	VSUBPS       Y3, Y5, Y5
+	VBROADCASTSS constant92<>+0(SB), Y9
+	VMULPS       Y9, Y1, Y1
+	VSUBPS       Y1, Y8, Y1
+	VSUBPS       Y5, Y1, Y1
+	VADDPS       Y7, Y2, Y8
+	VSUBPS       Y7, Y2, Y2
+	VADDPS       Y3, Y6, Y7
+	VSUBPS       Y3, Y6, Y3
+	VADDPS       Y5, Y0, Y6
+	VSUBPS       Y5, Y0, Y0
+	VADDPS       Y1, Y4, Y5
+	VSUBPS       Y1, Y4, Y1
+	VUNPCKLPS    Y7, Y8, Y4
+	VUNPCKHPS    Y7, Y8, Y7
+	VUNPCKLPS    Y5, Y6, Y8
+	VUNPCKHPS    Y5, Y6, Y5
+	VUNPCKLPS    Y0, Y1, Y6
+	VUNPCKHPS    Y0, Y1, Y0
+	VUNPCKLPS    Y2, Y3, Y1
+	VUNPCKHPS    Y2, Y3, Y2
+	VSHUFPS      $0x44, Y8, Y4, Y3
+	VSHUFPS      $0xee, Y8, Y4, Y4
+	VSHUFPS      $0x44, Y5, Y7, Y8
+	VSHUFPS      $0xee, Y5, Y7, Y5
+	VSHUFPS      $0x44, Y1, Y6, Y7
+	VSHUFPS      $0xee, Y1, Y6, Y1
+	VSHUFPS      $0x44, Y2, Y0, Y6
+	VSHUFPS      $0xee, Y2, Y0, Y0
+	VPERM2F128   $0x20, Y7, Y3, Y2
+	VPERM2F128   $0x31, Y7, Y3, Y3
+	VPERM2F128   $0x20, Y1, Y4, Y7
+	VPERM2F128   $0x31, Y1, Y4, Y1
+	VPERM2F128   $0x20, Y6, Y8, Y4
+	VPERM2F128   $0x31, Y6, Y8, Y6
+	VPERM2F128   $0x20, Y0, Y5, Y8
+	VPERM2F128   $0x31, Y0, Y5, Y0
+	VBROADCASTSS constant93<>+0(SB), Y5
+	VADDPS       Y5, Y2, Y2
+	VADDPS       Y3, Y2, Y5
+	VSUBPS       Y3, Y2, Y2
+	VADDPS       Y6, Y4, Y3
+	VSUBPS       Y6, Y4, Y4
+	VBROADCASTSS constant89<>+0(SB), Y6
+	VMULPS       Y6, Y4, Y4
+	VSUBPS       Y3, Y4, Y4
+	VADDPS       Y4, Y2, Y6
+	VSUBPS       Y4, Y2, Y2
+	VADDPS       Y3, Y5, Y4
+	VSUBPS       Y3, Y5, Y3
+	VADDPS       Y8, Y1, Y5
+	VSUBPS       Y8, Y1, Y1
+	VADDPS       Y0, Y7, Y8
+	VSUBPS       Y0, Y7, Y0
+	VADDPS       Y5, Y8, Y7
+	VSUBPS       Y5, Y8, Y5
+	VADDPS       Y0, Y1, Y8
+	VBROADCASTSS constant90<>+0(SB), Y9
+	VMULPS       Y9, Y8, Y8
+	VBROADCASTSS constant91<>+0(SB), Y9
+	VMULPS       Y9, Y1, Y1
+	VSUBPS       Y1, Y8, Y1
+	VSUBPS       Y7, Y1, Y1
+	VBROADCASTSS constant89<>+0(SB), Y9
+	VMULPS       Y9, Y5, Y5
+	VSUBPS       Y1, Y5, Y5
+	VBROADCASTSS constant92<>+0(SB), Y9
+	VMULPS       Y9, Y0, Y0
+	VSUBPS       Y0, Y8, Y0
+	VSUBPS       Y5, Y0, Y0
+	VADDPS       Y7, Y4, Y8
+	VSUBPS       Y7, Y4, Y4
+	VADDPS       Y1, Y6, Y7
+	VSUBPS       Y1, Y6, Y1
+	VADDPS       Y5, Y2, Y6
+	VSUBPS       Y5, Y2, Y2
+	VADDPS       Y0, Y3, Y5
+	VSUBPS       Y0, Y3, Y0
+	VBROADCASTSS constant12<>+0(SB), Y3
+	VMINPS       Y3, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VMINPS       Y3, Y7, Y7
+	VCVTTPS2DQ   Y7, Y7
+	VMINPS       Y3, Y6, Y6
+	VCVTTPS2DQ   Y6, Y6
+	VMINPS       Y3, Y5, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VMINPS       Y3, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VMINPS       Y3, Y2, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VMINPS       Y3, Y1, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VMINPS       Y3, Y4, Y3
+	VCVTTPS2DQ   Y3, Y3
+	LEAQ         (AX)(BX*2), R9
+	LEAQ         (R9)(BX*2), R10
+	LEAQ         (R10)(BX*2), R11
+	VPMOVZXBD    packed94<>+0(SB), Y4
+	VPACKSSDW    Y5, Y6, Y5
+	VPACKSSDW    Y7, Y8, Y6
+	VPACKUSWB    Y5, Y6, Y5
+	VPERMD       Y5, Y4, Y5
+	VEXTRACTI128 $0x01, Y5, X6
+	VMOVQ        X5, (AX)
+	VMOVHPS      X5, (AX)(BX*1)
+	VMOVQ        X6, (R9)
+	VMOVHPS      X6, (R9)(BX*1)
+	VPACKSSDW    Y3, Y1, Y1
+	VPACKSSDW    Y2, Y0, Y0
+	VPACKUSWB    Y1, Y0, Y0
+	VPERMD       Y0, Y4, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VMOVQ        X0, (R10)
+	VMOVHPS      X0, (R10)(BX*1)
+	VMOVQ        X1, (R11)
+	VMOVHPS      X1, (R11)(BX*1)
+	ADDQ         $0x00000080, CX
+	ADDQ         SI, AX
+	ADDQ         $0x00000001, DI
+
+test88:
+	CMPQ DI, R8
+	JLE  loop87
+	ADDQ $0x00000001, R8
+	VZEROUPPER
+	RET
+
+DATA constant89<>+0(SB)/4, $(1.4142135)
+GLOBL constant89<>(SB), RODATA|NOPTR, $4
+
+DATA constant90<>+0(SB)/4, $(1.847759)
+GLOBL constant90<>(SB), RODATA|NOPTR, $4
+
+DATA constant91<>+0(SB)/4, $(2.613126)
+GLOBL constant91<>(SB), RODATA|NOPTR, $4
+
+DATA constant92<>+0(SB)/4, $(1.0823922)
+GLOBL constant92<>(SB), RODATA|NOPTR, $4
+
+DATA constant93<>+0(SB)/4, $(128.5)
+GLOBL constant93<>(SB), RODATA|NOPTR, $4
+
+DATA packed94<>+0(SB)/8, $0x0703060205010400
+GLOBL packed94<>(SB), RODATA|NOPTR, $8
+
+// func forwardDCTAVX2(blocks [][64]int16, used []uint64, src []byte, stride int, factors *[64]float32)
+// Requires: AVX, AVX2
+TEXT ·forwardDCTAVX2(SB), NOSPLIT, $0-88
+	MOVQ blocks_base+0(FP), AX
+	MOVQ used_base+24(FP), CX
+	MOVQ src_base+48(FP), DX
+	MOVQ stride+72(FP), BX
+	MOVQ factors+80(FP), SI
+	XORQ DI, DI
+	MOVQ blocks_len+8(FP), R8
+	SUBQ $0x00000001, R8
+	JMP  test96
+
+loop95:
+	LEAQ         (DX)(BX*2), R9
+	LEAQ         (R9)(BX*2), R10
+	LEAQ         (R10)(BX*2), R11
+	VPMOVZXBD    (DX), Y0
+	VCVTDQ2PS    Y0, Y0
+	VPMOVZXBD    (DX)(BX*1), Y1
+	VCVTDQ2PS    Y1, Y1
+	VPMOVZXBD    (R9), Y2
+	VCVTDQ2PS    Y2, Y2
+	VPMOVZXBD    (R9)(BX*1), Y3
+	VCVTDQ2PS    Y3, Y3
+	VPMOVZXBD    (R10), Y4
+	VCVTDQ2PS    Y4, Y4
+	VPMOVZXBD    (R10)(BX*1), Y5
+	VCVTDQ2PS    Y5, Y5
+	VPMOVZXBD    (R11), Y6
+	VCVTDQ2PS    Y6, Y6
+	VPMOVZXBD    (R11)(BX*1), Y7
+	VCVTDQ2PS    Y7, Y7
+	VADDPS       Y7, Y0, Y8
+	VSUBPS       Y7, Y0, Y0
+	VADDPS       Y6, Y1, Y7
+	VSUBPS       Y6, Y1, Y1
+	VADDPS       Y5, Y2, Y6
+	VSUBPS       Y5, Y2, Y2
+	VADDPS       Y4, Y3, Y5
+	VSUBPS       Y4, Y3, Y3
+	VADDPS       Y5, Y8, Y4
+	VSUBPS       Y5, Y8, Y5
+	VADDPS       Y6, Y7, Y8
+	VSUBPS       Y6, Y7, Y6
+	VADDPS       Y8, Y4, Y7
+	VSUBPS       Y8, Y4, Y4
+	VADDPS       Y5, Y6, Y6
+	VBROADCASTSS constant97<>+0(SB), Y8
+	VMULPS       Y8, Y6, Y6
+	VADDPS       Y6, Y5, Y8
+	VSUBPS       Y6, Y5, Y5
+	VADDPS       Y2, Y3, Y3
+	VADDPS       Y0, Y1, Y6
+	VADDPS       Y1, Y2, Y1
+	VBROADCASTSS constant97<>+0(SB), Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y0, Y2
+	VSUBPS       Y1, Y0, Y0
+	VSUBPS       Y6, Y3, Y1
+	VBROADCASTSS constant98<>+0(SB), Y9
+	VMULPS       Y9, Y1, Y1
+	VBROADCASTSS constant99<>+0(SB), Y9
+	VMULPS       Y9, Y3, Y3
+	VADDPS       Y1, Y3, Y3
+	VADDPS       Y3, Y0, Y9
+	VSUBPS       Y3, Y0, Y0
+	VBROADCASTSS constant100<>+0(SB), Y3
+	VMULPS       Y3, Y6, Y3
+	VADDPS       Y1, Y3, Y1
+	VADDPS       Y1, Y2, Y3
+	VSUBPS       Y1, Y2, Y1
+	VBROADCASTSS constant101<>+0(SB), Y2
+	VSUBPS       Y2, Y7, Y2
+	VUNPCKLPS    Y3, Y2, Y6
+	VUNPCKHPS    Y3, Y2, Y2
+	VUNPCKLPS    Y0, Y8, Y3
+	VUNPCKHPS    Y0, Y8, Y0
+	VUNPCKLPS    Y9, Y4, Y7
+	VUNPCKHPS    Y9, Y4, Y4
+	VUNPCKLPS    Y1, Y5, Y8
+	VUNPCKHPS    Y1, Y5, Y1
+	VSHUFPS      $0x44, Y3, Y6, Y5
+	VSHUFPS      $0xee, Y3, Y6, Y3
+	VSHUFPS      $0x44, Y0, Y2, Y6
+	VSHUFPS      $0xee, Y0, Y2, Y0
+	VSHUFPS      $0x44, Y8, Y7, Y2
+	VSHUFPS      $0xee, Y8, Y7, Y7
+	VSHUFPS      $0x44, Y1, Y4, Y8
+	VSHUFPS      $0xee, Y1, Y4, Y1
+	VPERM2F128   $0x20, Y2, Y5, Y4
+	VPERM2F128   $0x31, Y2, Y5, Y2
+	VPERM2F128   $0x20, Y7, Y3, Y5
+	VPERM2F128   $0x31, Y7, Y3, Y3
+	VPERM2F128   $0x20, Y8, Y6, Y7
+	VPERM2F128   $0x31, Y8, Y6, Y6
+	VPERM2F128   $0x20, Y1, Y0, Y8
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPS       Y0, Y4, Y1
+	VSUBPS       Y0, Y4, Y0
+	VADDPS       Y6, Y5, Y4
+	VSUBPS       Y6, Y5, Y5
+	VADDPS       Y3, Y7, Y6
+	VSUBPS       Y3, Y7, Y3
+	VADDPS       Y2, Y8, Y7
+	VSUBPS       Y2, Y8, Y2
+	VADDPS       Y7, Y1, Y8
+	VSUBPS       Y7, Y1, Y1
+	VADDPS       Y6, Y4, Y7
+	VSUBPS       Y6, Y4, Y4
+	VADDPS       Y7, Y8, Y6
+	VSUBPS       Y7, Y8, Y7
+	VADDPS       Y1, Y4, Y4
+	VBROADCASTSS constant97<>+0(SB), Y8
+	VMULPS       Y8, Y4, Y4
+	VADDPS       Y4, Y1, Y8
+	VSUBPS       Y4, Y1, Y1
+	VADDPS       Y3, Y2, Y2
+	VADDPS       Y0, Y5, Y4
+	VADDPS       Y5, Y3, Y3
+	VBROADCASTSS constant97<>+0(SB), Y5
+	VMULPS       Y5, Y3, Y3
+	VADDPS       Y3, Y0, Y5
+	VSUBPS       Y3, Y0, Y0
+	VSUBPS       Y4, Y2, Y3
+	VBROADCASTSS constant98<>+0(SB), Y9
+	VMULPS       Y9, Y3, Y3
+	VBROADCASTSS constant99<>+0(SB), Y9
+	VMULPS       Y9, Y2, Y2
+	VADDPS       Y3, Y2, Y2
+	VADDPS       Y2, Y0, Y9
+	VSUBPS       Y2, Y0, Y0
+	VBROADCASTSS constant100<>+0(SB), Y2
+	VMULPS       Y2, Y4, Y2
+	VADDPS       Y3, Y2, Y2
+	VADDPS       Y2, Y5, Y3
+	VSUBPS       Y2, Y5, Y2
+	VMULPS       (SI), Y6, Y4
+	VCVTPS2DQ    Y4, Y4
+	VMULPS       32(SI), Y3, Y3
+	VCVTPS2DQ    Y3, Y3
+	VMULPS       64(SI), Y8, Y5
+	VCVTPS2DQ    Y5, Y5
+	VMULPS       96(SI), Y0, Y0
+	VCVTPS2DQ    Y0, Y0
+	VMULPS       128(SI), Y7, Y6
+	VCVTPS2DQ    Y6, Y6
+	VMULPS       160(SI), Y9, Y7
+	VCVTPS2DQ    Y7, Y7
+	VMULPS       192(SI), Y1, Y1
+	VCVTPS2DQ    Y1, Y1
+	VMULPS       224(SI), Y2, Y2
+	VCVTPS2DQ    Y2, Y2
+	VPACKSSDW    Y3, Y4, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VMOVDQU      Y3, (AX)
+	VPACKSSDW    Y0, Y5, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VMOVDQU      Y0, 32(AX)
+	VXORPS       Y4, Y4, Y4
+	VPACKSSWB    Y0, Y3, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VPCMPEQB     Y4, Y0, Y0
+	VPMOVMSKB    Y0, R9
+	NOTL         R9
+	MOVL         R9, (CX)
+	VPACKSSDW    Y7, Y6, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VMOVDQU      Y0, 64(AX)
+	VPACKSSDW    Y2, Y1, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VMOVDQU      Y1, 96(AX)
+	VXORPS       Y2, Y2, Y2
+	VPACKSSWB    Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VPCMPEQB     Y2, Y0, Y0
+	VPMOVMSKB    Y0, R9
+	NOTL         R9
+	MOVL         R9, 4(CX)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x08, CX
+	ADDQ         $0x08, DX
+	ADDQ         $0x00000001, DI
+
+test96:
+	CMPQ DI, R8
+	JLE  loop95
+	ADDQ $0x00000001, R8
+	VZEROUPPER
+	RET
+
+DATA constant97<>+0(SB)/4, $(0.70710677)
+GLOBL constant97<>(SB), RODATA|NOPTR, $4
+
+DATA constant98<>+0(SB)/4, $(0.38268343)
+GLOBL constant98<>(SB), RODATA|NOPTR, $4
+
+DATA constant99<>+0(SB)/4, $(0.5411961)
+GLOBL constant99<>(SB), RODATA|NOPTR, $4
+
+DATA constant100<>+0(SB)/4, $(1.306563)
+GLOBL constant100<>(SB), RODATA|NOPTR, $4
+
+DATA constant101<>+0(SB)/4, $(1024.0)
+GLOBL constant101<>(SB), RODATA|NOPTR, $4
+
+// func interpolateDownAVX2(dst []byte, near []byte, far []byte, bias uint16)
+// Requires: AVX, AVX2
+TEXT ·interpolateDownAVX2(SB), NOSPLIT, $0-74
+	MOVQ         dst_base+0(FP), AX
+	VPBROADCASTW bias+72(FP), Y0
+	XORQ         CX, CX
+	MOVQ         near_base+24(FP), DX
+	MOVQ         far_base+48(FP), BX
+	MOVQ         dst_len+8(FP), SI
+	SUBQ         $0x00000010, SI
+	JMP          test103
+
+loop102:
+	VPMOVZXBW (DX)(CX*1), Y1
+	VPMOVZXBW (BX)(CX*1), Y2
+	VPADDW    Y1, Y1, Y3
+	VPADDW    Y1, Y2, Y1
+	VPADDW    Y3, Y1, Y1
+	VPADDW    Y0, Y1, Y1
+	VPSRLW    $0x02, Y1, Y1
+	VPACKUSWB Y1, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVDQU   X1, (AX)(CX*1)
+	ADDQ      $0x00000010, CX
+
+test103:
+	CMPQ CX, SI
+	JLE  loop102
+	ADDQ $0x00000010, SI
+	VZEROUPPER
+	RET
+
+// func interpolateBothAVX2(dst []byte, near []byte, far []byte, leftBias uint16, rightBias uint16)
+// Requires: AVX, AVX2
+TEXT ·interpolateBothAVX2(SB), NOSPLIT, $0-76
+	VPBROADCASTW leftBias+72(FP), Y0
+	VPBROADCASTW rightBias+74(FP), Y1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         dst_len+8(FP), CX
+	XORQ         DX, DX
+	MOVQ         near_base+24(FP), BX
+	MOVQ         far_base+48(FP), SI
+	SHRQ         $0x01, CX
+	SUBQ         $0x00000010, CX
+	JMP          test105
+
+loop104:
+	VPMOVZXBW 1(BX)(DX*1), Y2
+	VPMOVZXBW 1(SI)(DX*1), Y3
+	VPADDW    Y2, Y2, Y4
+	VPADDW    Y2, Y3, Y2
+	VPADDW    Y4, Y2, Y2
+	VPMOVZXBW (BX)(DX*1), Y3
+	VPMOVZXBW (SI)(DX*1), Y4
+	VPADDW    Y3, Y3, Y5
+	VPADDW    Y3, Y4, Y3
+	VPADDW    Y5, Y3, Y3
+	VPADDW    Y0, Y3, Y3
+	VPADDW    Y2, Y2, Y4
+	VPADDW    Y2, Y3, Y3
+	VPADDW    Y4, Y3, Y3
+	VPSRLW    $0x04, Y3, Y3
+	VPMOVZXBW 2(BX)(DX*1), Y4
+	VPMOVZXBW 2(SI)(DX*1), Y5
+	VPADDW    Y4, Y4, Y6
+	VPADDW    Y4, Y5, Y4
+	VPADDW    Y6, Y4, Y4
+	VPADDW    Y1, Y4, Y4
+	VPADDW    Y2, Y2, Y5
+	VPADDW    Y2, Y4, Y2
+	VPADDW    Y5, Y2, Y2
+	VPSRLW    $0x04, Y2, Y2
+	VPSLLW    $0x08, Y2, Y2
+	VPOR      Y3, Y2, Y2
+	VMOVDQU   Y2, (AX)(DX*2)
+	ADDQ      $0x00000010, DX
+
+test105:
+	CMPQ DX, CX
+	JLE  loop104
+	ADDQ $0x00000010, CX
+	VZEROUPPER
+	RET
+
+// func toRGBAVX2(red []byte, green []byte, blue []byte, offset int32, luma int32, redCr int32, greenCb int32, greenCr int32, blueCb int32)
+// Requires: AVX, AVX2
+TEXT ·toRGBAVX2(SB), NOSPLIT, $0-96
+	MOVQ         red_base+0(FP), AX
+	MOVQ         green_base+24(FP), CX
+	MOVQ         blue_base+48(FP), DX
+	XORQ         BX, BX
+	VPBROADCASTD integer106<>+0(SB), Y0
+	VPBROADCASTD offset+72(FP), Y1
+	VPBROADCASTD luma+76(FP), Y2
+	VPBROADCASTD redCr+80(FP), Y3
+	VPBROADCASTD greenCb+84(FP), Y4
+	VPBROADCASTD greenCr+88(FP), Y5
+	VPBROADCASTD blueCb+92(FP), Y6
+	MOVQ         red_len+8(FP), SI
+	SUBQ         $0x00000010, SI
+	JMP          test108
+
+loop107:
+	VPMOVZXBD (AX)(BX*1), Y7
+	VPMULLD   Y2, Y7, Y7
+	VPADDD    Y1, Y7, Y7
+	VPMOVZXBD (DX)(BX*1), Y8
+	VPSUBD    Y0, Y8, Y8
+	VPMULLD   Y3, Y8, Y9
+	VPADDD    Y9, Y7, Y9
+	VPMULLD   Y5, Y8, Y8
+	VPSUBD    Y8, Y7, Y8
+	VPMOVZXBD (CX)(BX*1), Y10
+	VPSUBD    Y0, Y10, Y10
+	VPMULLD   Y6, Y10, Y11
+	VPADDD    Y11, Y7, Y7
+	VPMULLD   Y4, Y10, Y10
+	VPSUBD    Y10, Y8, Y8
+	VPMOVZXBD 8(AX)(BX*1), Y10
+	VPMULLD   Y2, Y10, Y10
+	VPADDD    Y1, Y10, Y10
+	VPMOVZXBD 8(DX)(BX*1), Y11
+	VPSUBD    Y0, Y11, Y11
+	VPMULLD   Y3, Y11, Y12
+	VPADDD    Y12, Y10, Y12
+	VPMULLD   Y5, Y11, Y11
+	VPSUBD    Y11, Y10, Y11
+	VPMOVZXBD 8(CX)(BX*1), Y13
+	VPSUBD    Y0, Y13, Y13
+	VPMULLD   Y6, Y13, Y14
+	VPADDD    Y14, Y10, Y10
+	VPMULLD   Y4, Y13, Y13
+	VPSUBD    Y13, Y11, Y11
+	VPMOVZXBD packed109<>+0(SB), Y13
+	VPSRAD    $0x10, Y12, Y12
+	VPSRAD    $0x10, Y9, Y9
+	VPACKSSDW Y12, Y9, Y9
+	VPACKUSWB Y9, Y9, Y9
+	VPERMD    Y9, Y13, Y9
+	VMOVDQU   X9, (AX)(BX*1)
+	VPSRAD    $0x10, Y11, Y9
+	VPSRAD    $0x10, Y8, Y8
+	VPACKSSDW Y9, Y8, Y8
+	VPACKUSWB Y8, Y8, Y8
+	VPERMD    Y8, Y13, Y8
+	VMOVDQU   X8, (CX)(BX*1)
+	VPSRAD    $0x10, Y10, Y8
+	VPSRAD    $0x10, Y7, Y7
+	VPACKSSDW Y8, Y7, Y7
+	VPACKUSWB Y7, Y7, Y7
+	VPERMD    Y7, Y13, Y7
+	VMOVDQU   X7, (DX)(BX*1)
+	ADDQ      $0x00000010, BX
+
+test108:
+	CMPQ BX, SI
+	JLE  loop107
+	ADDQ $0x00000010, SI
+	VZEROUPPER
+	RET
+
+DATA integer106<>+0(SB)/4, $0x00000080
+GLOBL integer106<>(SB), RODATA|NOPTR, $4
+
+DATA packed109<>+0(SB)/8, $0x0703060205010400
+GLOBL packed109<>(SB), RODATA|NOPTR, $8
+
+// func toLumaAVX2(dst []byte, red []byte, green []byte, blue []byte)
+// Requires: AVX, AVX2
+TEXT ·toLumaAVX2(SB), NOSPLIT, $0-96
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         red_base+24(FP), CX
+	MOVQ         green_base+48(FP), DX
+	MOVQ         blue_base+72(FP), BX
+	XORQ         SI, SI
+	VPBROADCASTD integer110<>+0(SB), Y0
+	VPBROADCASTD integer111<>+0(SB), Y1
+	VPBROADCASTD integer112<>+0(SB), Y2
+	MOVQ         dst_len+8(FP), DI
+	SUBQ         $0x00000010, DI
+	JMP          test114
+
+loop113:
+	VPMOVZXBW  (CX)(SI*1), Y3
+	VPMOVZXBW  (DX)(SI*1), Y4
+	VPMOVZXBW  (BX)(SI*1), Y5
+	VPUNPCKHWD Y4, Y3, Y6
+	VPMADDWD   Y0, Y6, Y6
+	VPADDD     Y2, Y6, Y6
+	VPUNPCKHWD Y5, Y5, Y7
+	VPMADDWD   Y1, Y7, Y7
+	VPADDD     Y6, Y7, Y6
+	VPSRAD     $0x0f, Y6, Y6
+	VPUNPCKLWD Y4, Y3, Y3
+	VPMADDWD   Y0, Y3, Y3
+	VPADDD     Y2, Y3, Y3
+	VPUNPCKLWD Y5, Y5, Y4
+	VPMADDWD   Y1, Y4, Y4
+	VPADDD     Y3, Y4, Y3
+	VPSRAD     $0x0f, Y3, Y3
+	VPACKSSDW  Y6, Y3, Y3
+	VPACKUSWB  Y3, Y3, Y3
+	VPERMQ     $0xd8, Y3, Y3
+	VMOVDQU    X3, (AX)(SI*1)
+	ADDQ       $0x00000010, SI
+
+test114:
+	CMPQ SI, DI
+	JLE  loop113
+	ADDQ $0x00000010, DI
+	VZEROUPPER
+	RET
+
+DATA integer110<>+0(SB)/4, $0x4b232646
+GLOBL integer110<>(SB), RODATA|NOPTR, $4
+
+DATA integer111<>+0(SB)/4, $0x00000e97
+GLOBL integer111<>(SB), RODATA|NOPTR, $4
+
+DATA integer112<>+0(SB)/4, $0x00004000
+GLOBL integer112<>(SB), RODATA|NOPTR, $4
+
+// func toChromaAVX2(cb []byte, cr []byte, red0 []byte, green0 []byte, blue0 []byte, red1 []byte, green1 []byte, blue1 []byte)
+// Requires: AVX, AVX2
+TEXT ·toChromaAVX2(SB), NOSPLIT, $0-192
+	MOVQ         red0_base+48(FP), AX
+	MOVQ         red1_base+120(FP), CX
+	MOVQ         green0_base+72(FP), DX
+	MOVQ         green1_base+144(FP), BX
+	MOVQ         blue0_base+96(FP), SI
+	MOVQ         blue1_base+168(FP), DI
+	MOVQ         cb_base+0(FP), R8
+	MOVQ         cr_base+24(FP), R9
+	XORQ         R10, R10
+	VPBROADCASTD integer115<>+0(SB), Y0
+	VPBROADCASTD integer116<>+0(SB), Y1
+	VPBROADCASTD integer117<>+0(SB), Y2
+	VPBROADCASTD integer118<>+0(SB), Y3
+	VPBROADCASTD integer119<>+0(SB), Y4
+	VPBROADCASTD integer120<>+0(SB), Y5
+	VPBROADCASTD integer121<>+0(SB), Y6
+	MOVQ         cb_len+8(FP), R11
+	SUBQ         $0x00000010, R11
+	JMP          test123
+
+loop122:
+	VMOVUPS    (AX)(R10*2), Y7
+	VPMADDUBSW Y0, Y7, Y7
+	VMOVUPS    (CX)(R10*2), Y8
+	VPMADDUBSW Y0, Y8, Y8
+	VPADDW     Y7, Y8, Y7
+	VMOVUPS    (DX)(R10*2), Y8
+	VPMADDUBSW Y0, Y8, Y8
+	VMOVUPS    (BX)(R10*2), Y9
+	VPMADDUBSW Y0, Y9, Y9
+	VPADDW     Y8, Y9, Y8
+	VMOVUPS    (SI)(R10*2), Y9
+	VPMADDUBSW Y0, Y9, Y9
+	VMOVUPS    (DI)(R10*2), Y10
+	VPMADDUBSW Y0, Y10, Y10
+	VPADDW     Y9, Y10, Y9
+	VPUNPCKHWD Y8, Y7, Y10
+	VPMADDWD   Y1, Y10, Y10
+	VPADDD     Y3, Y10, Y10
+	VPUNPCKHWD Y9, Y9, Y11
+	VPMADDWD   Y2, Y11, Y11
+	VPADDD     Y10, Y11, Y10
+	VPSRAD     $0x11, Y10, Y10
+	VPUNPCKLWD Y8, Y7, Y11
+	VPMADDWD   Y1, Y11, Y11
+	VPADDD     Y3, Y11, Y11
+	VPUNPCKLWD Y9, Y9, Y12
+	VPMADDWD   Y2, Y12, Y12
+	VPADDD     Y11, Y12, Y11
+	VPSRAD     $0x11, Y11, Y11
+	VPACKSSDW  Y10, Y11, Y10
+	VPACKUSWB  Y10, Y10, Y10
+	VPERMQ     $0xd8, Y10, Y10
+	VMOVDQU    X10, (R8)(R10*1)
+	VPUNPCKHWD Y8, Y7, Y10
+	VPMADDWD   Y4, Y10, Y10
+	VPADDD     Y6, Y10, Y10
+	VPUNPCKHWD Y9, Y9, Y11
+	VPMADDWD   Y5, Y11, Y11
+	VPADDD     Y10, Y11, Y10
+	VPSRAD     $0x11, Y10, Y10
+	VPUNPCKLWD Y8, Y7, Y7
+	VPMADDWD   Y4, Y7, Y7
+	VPADDD     Y6, Y7, Y7
+	VPUNPCKLWD Y9, Y9, Y8
+	VPMADDWD   Y5, Y8, Y8
+	VPADDD     Y7, Y8, Y7
+	VPSRAD     $0x11, Y7, Y7
+	VPACKSSDW  Y10, Y7, Y7
+	VPACKUSWB  Y7, Y7, Y7
+	VPERMQ     $0xd8, Y7, Y7
+	VMOVDQU    X7, (R9)(R10*1)
+	ADDQ       $0x00000010, R10
+
+test123:
+	CMPQ R10, R11
+	JLE  loop122
+	ADDQ $0x00000010, R11
+	VZEROUPPER
+	RET
+
+DATA integer115<>+0(SB)/4, $0x01010101
+GLOBL integer115<>(SB), RODATA|NOPTR, $4
+
+DATA integer116<>+0(SB)/4, $0xd599ea67
+GLOBL integer116<>(SB), RODATA|NOPTR, $4
+
+DATA integer117<>+0(SB)/4, $0x00004000
+GLOBL integer117<>(SB), RODATA|NOPTR, $4
+
+DATA integer118<>+0(SB)/4, $0x0100ffff
+GLOBL integer118<>(SB), RODATA|NOPTR, $4
+
+DATA integer119<>+0(SB)/4, $0xca684000
+GLOBL integer119<>(SB), RODATA|NOPTR, $4
+
+DATA integer120<>+0(SB)/4, $0x0000f598
+GLOBL integer120<>(SB), RODATA|NOPTR, $4
+
+DATA integer121<>+0(SB)/4, $0x0100ffff
+GLOBL integer121<>(SB), RODATA|NOPTR, $4

@@ -23,3 +23,10 @@ func transposeAVX2([]float32, []float32, int, int)                              
 func sumRowsAVX2([]float32, [][]float32, []float32)                                       {}
 func convolveAVX2([]float32, []float32, []int32, []float32, int)                          {}
 func bicubicAVX2([]float32, []float32, int, int, int, float32, float32, float32, float32) {}
+func inverseDCTAVX2([]byte, int, int, []Spectrum, *[64]float32)                           {}
+func forwardDCTAVX2([]Spectrum, []uint64, []byte, int, *[64]float32)                      {}
+func interpolateDownAVX2([]byte, []byte, []byte, uint16)                                  {}
+func interpolateBothAVX2([]byte, []byte, []byte, uint16, uint16)                          {}
+func toRGBAVX2(_, _, _ []byte, _, _, _, _, _, _ int32)                                    {}
+func toLumaAVX2(_, _, _, _ []byte)                                                        {}
+func toChromaAVX2(_, _, _, _, _, _, _, _ []byte)                                          {}

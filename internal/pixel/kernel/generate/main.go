@@ -51,6 +51,13 @@ func kernels() {
 	sumRows()
 	convolve()
 	bicubic()
+	inverseDCT()
+	forwardDCT()
+	interpolateDown()
+	interpolateBoth()
+	toRGB()
+	toLuma()
+	toChroma()
 }
 
 func function(name, parameters string) {
@@ -139,12 +146,14 @@ func zero() VecVirtual {
 func broadcast(from Op) VecVirtual { return compute(VBROADCASTSS, from) }
 
 // broadcastParam reads straight from the frame: Load would use an SSE instruction, which is slow among AVX ones.
-func broadcastParam(name string) VecVirtual {
+func broadcastParam(name string) VecVirtual { return broadcast(inFrame(name)) }
+
+func inFrame(name string) Mem {
 	param, err := Param(name).Resolve()
 	if err != nil {
 		panic(err)
 	}
-	return broadcast(param.Addr)
+	return param.Addr
 }
 
 func broadcastInteger(from Register) VecVirtual {
