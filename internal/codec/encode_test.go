@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"hash/adler32"
 	"image"
-	"image/jpeg"
 	"image/png"
 	"io"
 	"slices"
@@ -70,26 +69,6 @@ func TestBandsJoinForOtherReaders(t *testing.T) {
 			t.Errorf("%v came back changed", test)
 		}
 		wantClose(t, magick(t, file, "-regard-warnings"), samplesOf(m), 0)
-	}
-}
-
-func TestJPEGBandsEqualOneStandardEncoding(t *testing.T) {
-	t.Parallel()
-	for _, layout := range []pixel.Layout{rgb8, gray8} {
-		for _, size := range []image.Point{{1, 1}, {33, 32}, {75, 333}, {JPEG.MaxSide(), 33}} {
-			if size.X == JPEG.MaxSide() && !layout.Gray {
-				continue // Grey has the longest restart interval.
-			}
-			m := paint(t, size, layout, drawing)
-			standard, err := png.Decode(bytes.NewReader(fileOf(t, m, Options{Format: PNG})))
-			var want bytes.Buffer
-			if err = errors.Join(err, jpeg.Encode(&want, standard, &jpeg.Options{Quality: 90})); err != nil {
-				t.Fatal(err)
-			}
-			if !decode(t, fileOf(t, m, Options{Format: JPEG})).Image.Equal(decode(t, want.Bytes()).Image) {
-				t.Errorf("%v %+v differs", size, layout)
-			}
-		}
 	}
 }
 

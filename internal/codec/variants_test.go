@@ -289,3 +289,14 @@ func TestJPEGThatEndsEarlyIsRefused(t *testing.T) {
 		wantCode(t, err, fault.FileDamaged, "")
 	}
 }
+
+// findSegment returns the offset of a marker in a file that Easel or libjpeg wrote.
+func findSegment(file []byte, marker byte) int {
+	offset := 2
+	for file[offset+1] != marker {
+		offset += segmentSize(file[offset:])
+	}
+	return offset
+}
+
+func segmentSize(segment []byte) int { return 2 + int(binary.BigEndian.Uint16(segment[2:])) }

@@ -1,10 +1,11 @@
 package vp8
 
 import (
-	"cmp"
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"github.com/easel/easel/internal/codec/huffman"
 )
 
 // bitWriter fills bytes from their lowest bit.
@@ -56,11 +57,7 @@ type code []word
 
 // newCode returns a canonical Huffman code with no word longer than limit. At least two symbols have a count.
 func newCode(counts []int, limit int) code {
-	// Raising the rarest symbols' counts flattens the tree until it fits.
-	var widths []int
-	for floor := 1; widths == nil || slices.Max(widths) > limit; floor *= 2 {
-		widths = treeDepths(counts, floor)
-	}
+	widths := huffman.Lengths(counts, limit)
 	c, next := make(code, len(counts)), uint32(0)
 	for width := 1; width <= limit; width++ {
 		next <<= 1
@@ -72,31 +69,6 @@ func newCode(counts []int, limit int) code {
 		}
 	}
 	return c
-}
-
-func treeDepths(counts []int, floor int) []int {
-	type tree struct {
-		weight  int
-		symbols []int
-	}
-	var forest []tree
-	for symbol, count := range counts {
-		if count > 0 {
-			forest = append(forest, tree{max(count, floor), []int{symbol}})
-		}
-	}
-	slices.SortStableFunc(forest, func(a, b tree) int { return cmp.Compare(a.weight, b.weight) })
-	depths := make([]int, len(counts))
-	for len(forest) > 1 {
-		joined := tree{forest[0].weight + forest[1].weight, append(forest[0].symbols, forest[1].symbols...)}
-		for _, symbol := range joined.symbols {
-			depths[symbol]++
-		}
-		forest = forest[2:]
-		place, _ := slices.BinarySearchFunc(forest, joined.weight+1, func(t tree, weight int) int { return cmp.Compare(t.weight, weight) })
-		forest = slices.Insert(forest, place, joined)
-	}
-	return depths
 }
 
 // onlySymbol returns the one symbol that has a count, or 0 if none has.

@@ -37,7 +37,7 @@ func ForwardDCT(blocks []Spectrum, used []uint64, src []byte, stride int, factor
 }
 
 func checkBlocks(samples, stride, step, count int) {
-	if step < 0 || step > 8 || stride < step*(count-1)+8 || stride > samples/8 {
+	if width := step*(count-1) + 8; step < 0 || step > 8 || stride < width || stride > samples || 7*stride+width > samples {
 		panic("kernel: blocks leave their rows")
 	}
 }
