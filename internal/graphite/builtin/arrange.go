@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -32,6 +33,8 @@ type heritage struct {
 	// faded is set within a group that has an opacity or a blend mode.
 	faded bool
 	depth int
+	// origin is the node that made the innermost group, if one did.
+	origin *step
 }
 
 func (h heritage) opacity(i *item) float32 {
@@ -43,14 +46,14 @@ func (h heritage) opacity(i *item) float32 {
 
 func (a *arranger) list(items []*item, h heritage) (marks []scene.Mark) {
 	if h.depth++; h.depth > mostNesting {
-		a.exceed(nil, "groups are nested more than %d deep", mostNesting)
+		a.exceed(h.origin, "groups are nested more than %d deep", mostNesting)
 	}
 	var base *item
 	for n, i := range items {
 		if a.count++; a.count > 2*mostItems {
-			a.exceed(nil, "the graph draws more than %d items and groups", 2*mostItems)
+			a.exceed(h.origin, "the graph draws more than %d items and groups", 2*mostItems)
 		}
-		if !a.spend(nil, 1) {
+		if !a.spend(h.origin, 1) {
 			return nil
 		}
 		layer := scene.Layer{Opacity: h.opacity(i), Blend: i.blend}
@@ -101,7 +104,7 @@ func layered(marks []scene.Mark, layer scene.Layer) []scene.Mark {
 func (a *arranger) item(i *item, h heritage) []scene.Mark {
 	outer := h.matrix
 	if h.matrix = i.transform.Then(outer); !finiteMatrix(h.matrix) {
-		a.fail(fault.New(fault.InvalidGraph, "the transforms of nested groups overflow").WithHint("Use smaller scales."))
+		a.blame(h.origin, fault.New(fault.InvalidGraph, "the transforms of nested groups overflow").WithHint("Use smaller scales."))
 		return nil
 	}
 	switch element := i.element.(type) {
@@ -114,6 +117,7 @@ func (a *arranger) item(i *item, h heritage) []scene.Mark {
 		}
 		return []scene.Mark{{Shape: page, Paint: solid(element.background, 1)}, content}
 	case group:
+		h.origin = cmp.Or(i.origin, h.origin)
 		h.faded = h.faded || h.opacity(i) < 1 || i.blend != blend.Normal
 		if i.appearance != nil {
 			h.appearance = i.appearance
@@ -122,7 +126,7 @@ func (a *arranger) item(i *item, h heritage) []scene.Mark {
 	case *mesh.Mesh:
 		return titled(a.path(i, element, h), i.lettering)
 	case string:
-		letters := a.outline(nil, element, i.lettering)
+		letters := a.outline(h.origin, element, i.lettering)
 		shape := &scene.Shape{Subpaths: joined(letters), Matrix: h.matrix}
 		return titled([]scene.Mark{{Shape: shape, Paint: scene.Solid{A: 1}}}, &lettering{words: element})
 	case *scene.Picture:
@@ -134,7 +138,7 @@ func (a *arranger) item(i *item, h heritage) []scene.Mark {
 	case pixel.Color, *ramp.Ramp:
 		if h.faded {
 			// Graphite ignores the opacity and blend mode of a group that has no bounds.
-			a.fail(unsupported("opacity or a blend mode on a group that holds a bare colour or gradient"))
+			a.blame(h.origin, unsupported("opacity or a blend mode on a group that holds a bare colour or gradient"))
 		}
 		return a.flood(nil, i, 1, outer)
 	}
@@ -173,6 +177,9 @@ func (a *arranger) flood(shape *scene.Shape, paint *item, opacity float32, toVie
 }
 
 func (a *arranger) painted(shape *scene.Shape, paint *item, h heritage) []scene.Mark {
+	if paint.origin != nil {
+		shape.Origin = paint.origin
+	}
 	switch paint.element.(type) {
 	case pixel.Color, *ramp.Ramp:
 		return a.flood(shape, paint, h.opacity(paint), h.matrix)
@@ -186,14 +193,14 @@ func (a *arranger) path(i *item, m *mesh.Mesh, h heritage) []scene.Mark {
 	if i.appearance != nil {
 		look = i.appearance
 	}
-	if look == nil || !a.spend(nil, float64(m.Size())/2) || len(m.Subpaths()) == 0 {
+	if look == nil || !a.spend(h.origin, float64(m.Size())/2) || len(m.Subpaths()) == 0 {
 		return nil
 	}
 	inside := &scene.Shape{Subpaths: m.Subpaths(), Matrix: h.matrix}
 	var fill, stroke []scene.Mark
 	if look.fill != nil && invertible(h.matrix) {
 		if m.Branching() {
-			a.fail(unsupported("the fill of a path that branches, such as a grid with connected cells"))
+			a.blame(look.fill.origin, unsupported("the fill of a path that branches, such as a grid with connected cells"))
 		}
 		fill = a.painted(inside, look.fill, h)
 	}

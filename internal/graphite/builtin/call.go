@@ -28,10 +28,10 @@ type call struct {
 func (c *call) spend(work float64) bool { return c.frame.spend(c.step, work) }
 
 func (c *call) invalid(format string, args ...any) {
-	c.fail(fault.About(c.step.String(), fault.New(fault.InvalidGraph, format, args...).WithHint("Correct that input, or the nodes that feed it.")))
+	c.blame(c.step, fault.New(fault.InvalidGraph, format, args...).WithHint("Correct that input, or the nodes that feed it."))
 }
 
-func (c *call) refuse(what string) { c.fail(fault.About(c.step.String(), unsupported(what))) }
+func (c *call) refuse(what string) { c.blame(c.step, unsupported(what)) }
 
 // gather adds to a list that the node is making.
 func (c *call) gather(items []*item, more ...*item) []*item {

@@ -105,8 +105,12 @@ func (f *frame) exceed(s *step, format string, args ...any) {
 	if f.err != nil {
 		return
 	}
-	err := fault.New(fault.LimitExceeded, format, args...).WithHint("Use fewer copies, points or pixels.")
-	if s != nil {
+	f.blame(s, fault.New(fault.LimitExceeded, format, args...).WithHint("Use fewer copies, points or pixels."))
+}
+
+// blame fails the frame in the name of a step, if there is one.
+func (f *frame) blame(s *step, err error) {
+	if s != nil && f.ctx.Err() == nil {
 		err = fault.About(s.String(), err)
 	}
 	f.fail(err)

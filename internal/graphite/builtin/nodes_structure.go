@@ -26,7 +26,9 @@ func structureNodes() map[string]definition {
 		"AsGraphic":      {run: asGraphic, lists: []string{"value"}},
 		"CreateArtboard": {run: createArtboard, lazy: []string{"content"}},
 		"IntoGroup": {lists: []string{"content"}, run: func(c *call) value {
-			return single(group(c.whole("content").items))
+			made := newItem(group(c.whole("content").items))
+			made.origin = c.step
+			return made.value()
 		}},
 		"Extend": {lists: []string{"base", "new"}, run: func(c *call) value {
 			base, added := c.whole("base").items, c.whole("new").items

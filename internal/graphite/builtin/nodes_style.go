@@ -101,6 +101,7 @@ func isPath(i *item) bool {
 
 func fill(c *call) value {
 	content, paint := c.item("content"), c.paint()
+	paint.origin = c.step
 	paths := c.paths(&content)
 	if _, isGradient := paint.element.(*ramp.Ramp); isGradient {
 		if paint.form == "" {
@@ -136,6 +137,7 @@ func (c *call) across(paths []*item) pixel.Matrix {
 
 func stroke(c *call) value {
 	content, paint := c.item("content"), c.paint()
+	paint.origin = c.step
 	c.paths(&content)
 	pen := vector.Stroke{
 		Width: c.number("weight"), MiterLimit: c.number("miter_limit"), Dashes: c.lengths("dash_pattern"), DashOffset: c.number("dash_offset"),

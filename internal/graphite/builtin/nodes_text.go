@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/graphite/builtin/mesh"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/vector"
@@ -93,10 +92,7 @@ func (f *frame) outline(s *step, words string, l *lettering) (glyphs []typeset.G
 	}
 	layout, err := f.shape(words, l.Text)
 	if err != nil {
-		if s != nil && f.ctx.Err() == nil {
-			err = fault.About(s.String(), err)
-		}
-		f.fail(err)
+		f.blame(s, err)
 		return nil
 	}
 	// Graphite counts the spacing after a line's last letter as part of the line.
@@ -107,7 +103,7 @@ func (f *frame) outline(s *step, words string, l *lettering) (glyphs []typeset.G
 	shift := vector.Point{X: width * map[typeset.Align]float64{typeset.Center: 0.5, typeset.Right: 1}[l.Align], Y: (l.LineHeight*l.Size - layout.Height) / 2}
 	for g := range layout.Glyphs() {
 		if g.Outline == nil {
-			f.fail(unsupported("colour emoji, which have no outlines"))
+			f.blame(s, unsupported("colour emoji, which have no outlines"))
 		}
 		if g.Origin = g.Origin.Plus(shift); g.Origin.Y <= l.bottom {
 			g.Outline = mapped(g.Outline, pixel.Matrix{A: 1, B: -l.slant, D: 1})

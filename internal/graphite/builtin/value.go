@@ -40,6 +40,8 @@ type item struct {
 	form document.Choice
 	// lettering is how a string is set, or what a path was outlined from.
 	lettering *lettering
+	// origin is the node that made a group or applied a paint, which is blamed if drawing it takes too much.
+	origin *step
 }
 
 // A group is what Graphite calls a graphic.

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"context"
+	"fmt"
 	"image"
 
 	"github.com/easel/easel/internal/fault"
@@ -36,7 +37,9 @@ type step struct {
 type planner struct {
 	ctx           context.Context
 	edges, effort int
-	err           error
+	// origin is that of the last shape.
+	origin fmt.Stringer
+	err    error
 }
 
 // plan leaves out what does not show within view, and returns the bounds of the rest.
@@ -78,6 +81,7 @@ func (p *planner) step(m *Mark, view image.Rectangle) step {
 }
 
 func (p *planner) cover(s *Shape, view image.Rectangle) *vector.Coverage {
+	p.origin = s.Origin
 	var path vector.Path
 	fits := true
 	if s.Stroke != nil {
@@ -97,13 +101,19 @@ func (p *planner) cover(s *Shape, view image.Rectangle) *vector.Coverage {
 
 func (p *planner) spend(edges, effort int) {
 	p.edges, p.effort = p.edges-edges, p.effort-effort
-	const hint = "Use fewer copies, points or dashes, or a smaller picture."
 	switch {
 	case p.err != nil:
 	case p.edges < 0:
-		p.err = fault.New(fault.LimitExceeded, "the picture's outlines and dashes have more than %d edges", mostEdges).WithHint(hint)
+		p.exceed(fmt.Sprintf("the picture's outlines and dashes have more than %d edges", mostEdges))
 	case p.effort < 0:
-		p.err = fault.New(fault.LimitExceeded, "the picture's shapes overlap too often to be drawn in reasonable time").WithHint(hint)
+		p.exceed("the picture's shapes overlap too often to be drawn in reasonable time")
+	}
+}
+
+func (p *planner) exceed(limit string) {
+	p.err = fault.New(fault.LimitExceeded, "%s", limit).WithHint("Use fewer copies, points or dashes, or a smaller picture.")
+	if p.origin != nil {
+		p.err = fault.About(p.origin.String(), p.err)
 	}
 }
 

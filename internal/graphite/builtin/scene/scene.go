@@ -3,6 +3,8 @@
 package scene
 
 import (
+	"fmt"
+
 	"github.com/easel/easel/internal/graphite/builtin/ramp"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/blend"
@@ -37,6 +39,8 @@ type Shape struct {
 	Subpaths []vector.Subpath
 	Stroke   *vector.Stroke
 	Matrix   pixel.Matrix
+	// Origin, unless nil, is named if the shape takes the picture past a limit.
+	Origin fmt.Stringer
 }
 
 // A Paint colours the plane. It is a Solid, a Gradient or an Image.
