@@ -31,7 +31,7 @@ const (
 	// longestBlock is the most bytes that a block can take.
 	longestBlock = levels * (longestWord + 15) / 8
 	// slack lets a unit be read to its end before it is found to have left the data.
-	slack = 6*longestBlock + 8
+	slack = 6*longestBlock + int64(len(window{}))
 )
 
 // Index reads the coded data that follows the headers, up to the marker that ends the picture.
@@ -105,15 +105,16 @@ func (s *Scan) indexInterval(ctx context.Context, blocks []block, position, end 
 		for i := range s.channels {
 			c := &s.channels[i]
 			for range c.blocks.X * c.blocks.Y {
-				ahead := peek(s.data, position)
+				w, start := windowAt(s.data, position)
+				ahead := w.peek(start)
 				m := c.means.find(ahead)
 				means[i] += m.level(ahead)
-				position += m.width()
-				blocks[0], blocks = block(position)<<16|block(uint16(means[i])), blocks[1:]
-				var ok bool
-				if position, ok = c.levels.skip(s.data, position); !ok || m.length == 0 {
+				blocks[0], blocks = block(position+m.width())<<16|block(uint16(means[i])), blocks[1:]
+				after, ok := c.levels.skip(w, start+m.width(), ahead<<(m.width()&63))
+				if !ok || m.length == 0 {
 					return ErrUnusual
 				}
+				position += after - start
 			}
 		}
 		if position > end {

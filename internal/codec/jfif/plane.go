@@ -78,7 +78,8 @@ func (p *Plane) readSpectra(spectra []kernel.Spectrum, column, row int) {
 	clear(spectra)
 	for i := range spectra {
 		b := blocks[(column+i)>>wide*s.unitBlocks+(column+i)&wide]
-		p.levels.read(&spectra[i], &p.places, p.last, s.data, uint(b>>16))
+		w, position := windowAt(s.data, uint(b>>16))
+		p.levels.read(&spectra[i], &p.places, p.last, w, position)
 		spectra[i][0] = int16(b)
 	}
 }
