@@ -86,6 +86,9 @@ func (f runFlags) arguments(workspace string, args []string) (command.Arguments,
 
 // asTyped finds a relative path in the working directory too, since that is where a shell expands its patterns.
 func asTyped(workspace, path string) (string, error) {
+	if absolute, err := filepath.Abs(path); err == nil && strings.Contains(path, "*") && strings.HasPrefix(absolute, workspace+string(filepath.Separator)) {
+		return absolute, nil
+	}
 	here, err := os.Stat(path)
 	if err != nil || filepath.IsAbs(path) {
 		return path, nil

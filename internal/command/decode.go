@@ -42,10 +42,13 @@ type Later struct{}
 type decoder struct {
 	// paths are confined later, once the call is known to be permitted.
 	paths []*Path
+	// later names the arguments that were given as Later.
+	later []string
 }
 
 func (d *decoder) decode(dst reflect.Value, s *shape, given any, name string) error {
 	if is[Later](given) {
+		d.later = append(d.later, name)
 		return nil
 	}
 	if dst.Kind() == reflect.Pointer {
@@ -92,7 +95,7 @@ func (d *decoder) decodeString(dst reflect.Value, s *shape, given any, name stri
 	}
 	switch target := dst.Addr().Interface().(type) {
 	case *Path:
-		target.given = text
+		target.given, target.written = text, s.written
 		d.paths = append(d.paths, target)
 		return nil
 	case encoding.TextUnmarshaler:

@@ -24,7 +24,7 @@ const CoreToolset = "core"
 type Dispatcher struct {
 	tools     []*Tool
 	disabled  []*Tool
-	extended  atomic.Pointer[[]*Tool]
+	extended  atomic.Pointer[extensions]
 	allow     []config.Level
 	workspace *workspace.Workspace
 	jobs      *job.Runner
@@ -58,13 +58,21 @@ func NewDispatcher(tools []*Tool, settings config.Settings, files *workspace.Wor
 // Tools returns the enabled tools, in the order of their declaration, and then those of extensions.
 func (d *Dispatcher) Tools() []*Tool {
 	if extended := d.extended.Load(); extended != nil {
-		return *extended
+		return extended.tools
 	}
 	return d.tools
 }
 
-// Extend replaces the tools of extensions. Calls that are running keep the tool that they started with.
-func (d *Dispatcher) Extend(tools []*Tool) { d.extended.Store(new(slices.Concat(d.tools, tools))) }
+type extensions struct {
+	tools    []*Tool
+	withheld map[string]error
+}
+
+// Extend replaces the tools of extensions, and the reasons for which others of theirs, by name, are not offered.
+// Calls that are running keep the tool that they started with.
+func (d *Dispatcher) Extend(tools []*Tool, withheld map[string]error) {
+	d.extended.Store(&extensions{slices.Concat(d.tools, tools), withheld})
+}
 
 // Find returns an enabled tool.
 func (d *Dispatcher) Find(name string) (*Tool, error) {
@@ -78,6 +86,9 @@ func (d *Dispatcher) Find(name string) (*Tool, error) {
 	if i := slices.IndexFunc(d.disabled, func(tool *Tool) bool { return tool.Name == name }); i >= 0 {
 		return nil, fault.New(fault.UnknownTool, "%s is switched off", name).
 			WithHint("Ask the user to add %s to --toolsets.", d.disabled[i].Toolset)
+	}
+	if extended := d.extended.Load(); extended != nil && extended.withheld[name] != nil {
+		return nil, extended.withheld[name]
 	}
 	return nil, fault.New(fault.UnknownTool, "there is no tool %s", quoted(name)).Suggest(name, known)
 }

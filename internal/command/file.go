@@ -16,7 +16,8 @@ import (
 // It is zero if it was left out.
 type Path struct {
 	workspace.Path
-	given string
+	given   string
+	written bool
 }
 
 func (p *Path) confine(files *workspace.Workspace) (err error) {

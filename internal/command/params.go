@@ -133,7 +133,7 @@ func (c *Call) Bind(ps Params, given Arguments) (Arguments, error) {
 // DefineWith declares a tool whose arguments are a user's declarations. run gets them as Bind returns them.
 func DefineWith(info Info, ps Params, run func(call *Call, args Arguments) (any, error)) *Tool {
 	info.Worst = cmp.Or(info.Worst, info.Level)
-	return &Tool{Info: info, args: ps.shape(), run: func(call *Call, args any) (any, error) {
-		return run(call, ps.values(reflect.ValueOf(args)))
-	}}
+	tool := &Tool{Info: info, args: ps.shape(), declared: &ps}
+	tool.run = func(call *Call, args any) (any, error) { return run(call, tool.typed(args).(Arguments)) }
+	return tool
 }

@@ -31,6 +31,8 @@ type shape struct {
 	items  *shape
 	length int
 	params []*param
+	// written marks a path that the tool writes to.
+	written bool
 }
 
 // param is a field of an object.
@@ -52,7 +54,7 @@ func shapeOf(t reflect.Type, tag reflect.StructTag) *shape {
 	s := &shape{goType: t}
 	switch reflect.New(t).Interface().(type) {
 	case *Path, encoding.TextUnmarshaler:
-		s.json = stringType
+		s.json, s.written = stringType, tag.Get("json") == "output" || tag.Get("writes") == "true"
 		return s
 	case *Arguments:
 		s.json = objectType

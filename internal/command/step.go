@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"reflect"
+	"slices"
 
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/workspace"
@@ -16,6 +17,7 @@ type Step struct {
 	tool  *Tool
 	args  reflect.Value
 	paths []*Path
+	later []string
 }
 
 // Label names the step for a person: its tool, and its kind if it has one.
@@ -26,14 +28,24 @@ func (s *Step) Label() string {
 	return s.tool.Name
 }
 
-// Paths returns the files and folders that the step's arguments name, as far as they are known before it runs.
-func (s *Step) Paths() (paths []workspace.Path) {
+// Paths returns what the step's arguments name to read and to write, as far as that is known before it runs.
+func (s *Step) Paths() (read, written []workspace.Path) {
 	for _, path := range s.paths {
-		if !path.IsZero() {
-			paths = append(paths, path.Path)
+		switch {
+		case path.IsZero():
+		case path.written:
+			written = append(written, path.Path)
+		default:
+			read = append(read, path.Path)
 		}
 	}
-	return paths
+	return read, written
+}
+
+// Overwrites reports whether the step was asked to replace what is in the way of its output.
+func (s *Step) Overwrites() bool {
+	p := s.tool.args.param("overwrite")
+	return p != nil && reflect.Indirect(s.args.FieldByIndex(p.index)).Equal(reflect.ValueOf(true))
 }
 
 // Prepare checks a nested call. Defaults are given to the tool if it takes them and args leaves them out.
@@ -68,12 +80,19 @@ func (c *Call) Prepare(name string, args, defaults Arguments) (*Step, error) {
 			return nil, err
 		}
 	}
-	return step, nil
+	if tool.check == nil || slices.ContainsFunc(step.later, func(name string) bool { return tool.checked == nil || slices.Contains(tool.checked, name) }) {
+		return step, nil
+	}
+	return step, tool.check(c.within(c, step), step.args.Interface())
+}
+
+func (c *Call) within(ctx context.Context, step *Step) *Call {
+	return &Call{Context: ctx, dispatcher: c.dispatcher, tool: step.tool, unit: c.unit, depth: c.depth + 1, ceiling: c.ceiling}
 }
 
 // Run carries out a step within the call's unit of work. ctx is the call, or derived from it.
 func (c *Call) Run(ctx context.Context, step *Step) (Result, error) {
-	return step.run(&Call{Context: ctx, dispatcher: c.dispatcher, tool: step.tool, unit: c.unit, depth: c.depth + 1, ceiling: c.ceiling})
+	return step.run(c.within(ctx, step))
 }
 
 // Apart does some of the call's work as a unit of its own, which commits or rolls back whatever becomes of the rest.
@@ -94,7 +113,7 @@ func (d *Dispatcher) prepare(tool *Tool, args Arguments, ceiling *Ceiling) (*Ste
 	if err := d.permit(tool.Level, ceiling, tool.Name); err != nil {
 		return nil, err
 	}
-	return &Step{tool: tool, args: decoded, paths: decoder.paths}, nil
+	return &Step{tool: tool, args: decoded, paths: decoder.paths, later: decoder.later}, nil
 }
 
 func (s *Step) run(call *Call) (result Result, err error) {

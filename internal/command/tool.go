@@ -32,7 +32,12 @@ type Info struct {
 type Tool struct {
 	Info
 	args *shape
-	run  func(call *Call, args any) (any, error)
+	// declared is set if the arguments are a user's declarations.
+	declared *Params
+	run      func(call *Call, args any) (any, error)
+	// check may be nil. It needs the arguments in checked, or all if that is nil.
+	check   func(call *Call, args any) error
+	checked []string
 }
 
 // Define declares a tool. Its result is marshalled as a JSON object. Its schema and reference page come from the
@@ -45,6 +50,7 @@ type Tool struct {
 //	range     "low,high" for a number, the numbers in a list, or a string's length; either end may be empty
 //	enum      the values allowed, unless the type is a Chooser
 //	selects   "true" on the one argument that says which others apply
+//	writes    "true" on a Path that the tool writes to, unless it is called output
 //	for       the values of that argument for which this one means something
 //
 // A pointer tells "left out" from zero. Mistakes in a declaration panic.
@@ -56,6 +62,23 @@ func Define[A any](info Info, run func(call *Call, args A) (any, error)) *Tool {
 		run:  func(call *Call, args any) (any, error) { return run(call, args.(A)) },
 	}
 }
+
+// WithCheck gives a tool a check that a list of steps makes before its first one runs, for what tags cannot say. It
+// is left out while one of the arguments that it needs, by default all, is still to come. It must change nothing.
+func WithCheck[A any](tool *Tool, check func(call *Call, args A) error, needs ...string) *Tool {
+	tool.checked, tool.check = needs, func(call *Call, args any) error { return check(call, tool.typed(args).(A)) }
+	return tool
+}
+
+func (t *Tool) typed(args any) any {
+	if t.declared != nil {
+		return t.declared.values(reflect.ValueOf(args))
+	}
+	return args
+}
+
+// CheckNames refuses an argument that the tool does not have.
+func (t *Tool) CheckNames(args Arguments) error { return t.args.checkNames(args, "") }
 
 // Takes reports whether the tool has an argument.
 func (t *Tool) Takes(argument string) bool { return t.args.param(argument) != nil }

@@ -27,6 +27,7 @@ type unit struct {
 	held    []holding
 	files   []*workspace.Change
 	written map[string]workspace.File
+	adopted []string
 	// news is published if the unit commits.
 	news []event.Event
 	// wanted is a lock that could not be awaited in order. The unit must be run again with it taken first.
@@ -62,8 +63,11 @@ func Hold[R Resource](call *Call, key string, acquire func() (R, error)) (R, err
 
 // Adopt holds a resource that the call has just made, and that nobody else can have locked.
 func (c *Call) Adopt(key string, resource Resource) {
-	c.unit.held = append(c.unit.held, holding{key, resource})
+	c.unit.held, c.unit.adopted = append(c.unit.held, holding{key, resource}), append(c.unit.adopted, key)
 }
+
+// Adopted returns the keys of the resources that the call's unit of work has made.
+func (c *Call) Adopted() []string { return c.unit.adopted }
 
 // Held returns the keys of the resources that the call holds, the last used last.
 func (c *Call) Held() []string {

@@ -275,9 +275,12 @@ func TestTheManualListsEverySettingOnce(t *testing.T) {
 	if i := slices.IndexFunc(Levels, func(level Level) bool { return !strings.Contains(page, "\n| `"+string(level)+"` |") }); i >= 0 {
 		t.Errorf("the page needs a row for the level %s", Levels[i])
 	}
-	_, example, _ := strings.Cut(page, "```toml\n")
-	example, _, _ = strings.Cut(example, "```")
-	s, err := fromText(example)
-	wantError(t, err, "")
-	equal(t, s.Limits.Megapixels, 1200)
+	megapixels := 0
+	for _, example := range strings.Split(page, "```toml\n")[1:] {
+		example, _, _ = strings.Cut(example, "```")
+		s, err := fromText(example)
+		wantError(t, err, "")
+		megapixels = max(megapixels, s.Limits.Megapixels)
+	}
+	equal(t, megapixels, 1200)
 }

@@ -18,7 +18,7 @@ import (
 )
 
 type exportArgs struct {
-	Path        command.Path `json:"path" doc:"Ends in .jpg, .png, .tif or .webp. Left out, a new name in easel-out/."`
+	Path        command.Path `json:"path" writes:"true" doc:"Ends in .jpg, .png, .tif or .webp. Left out, a new name in easel-out/."`
 	Format      codec.Format `json:"format" enum:"jpeg,png,tiff,webp" doc:"Without path. Left out, the format opened, or png for transparency."`
 	Quality     int          `json:"quality" range:"1,100" doc:"For JPEG and lossy WebP. Left out, 90."`
 	Lossless    bool         `json:"lossless" doc:"For WebP."`

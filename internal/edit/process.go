@@ -45,7 +45,9 @@ func (e *Editor) Excursion(call *command.Call, document, layer string) (*Excursi
 func (x *Excursion) WriteTIFF(w io.Writer) error {
 	view := host.View{Region: x.region, Depth: pixel.Depth16}
 	if x.source != nil {
-		view.Subject, view.Layer = host.LayerAlone, x.source.ID
+		if view.Subject, view.Layer = host.LayerContent, x.source.ID; x.source.Kind == host.GroupLayer {
+			view.Subject = host.LayerAlone
+		}
 	}
 	m, err := x.t.session.Read(x.t.call, view)
 	if err != nil {
@@ -71,8 +73,9 @@ func (x *Excursion) Place(results []Returned, preview bool) (any, error) {
 	t := x.t
 	var ops []host.Op
 	var place host.Place
+	clipped := false
 	if x.source != nil {
-		place = host.Place{Relation: host.Above, Layer: t.topOf(x.source).ID}
+		place, clipped = host.Place{Relation: host.Above, Layer: x.source.ID}, x.clips()
 	}
 	for i, result := range results {
 		added := host.Added{As: host.New(i), Name: t.name("", result.Name), Place: place}
@@ -86,7 +89,7 @@ func (x *Excursion) Place(results []Returned, preview bool) (any, error) {
 		} else if result.Image.Layout().Gray != t.doc.Gray {
 			op.Profile = nil
 		}
-		ops = append(ops, op, host.Update{Layer: added.As, Blend: new(cmp.Or(result.Blend, blend.Normal))})
+		ops = append(ops, op, host.Update{Layer: added.As, Blend: new(cmp.Or(result.Blend, blend.Normal)), Clipped: &clipped})
 		if t.doc.Selection != nil {
 			ops = append(ops, host.AddMask{Layer: added.As, From: host.FromSelection})
 		}
@@ -109,12 +112,23 @@ func (x *Excursion) Place(results []Returned, preview bool) (any, error) {
 	return answer, err
 }
 
+// clips reports whether the results must be clipped to their source, so as to share its shape, opacity, blend and
+// style. Otherwise they simply cover it, and can be moved or kept without it.
+func (x *Excursion) clips() bool {
+	l := x.source
+	covers := !x.alpha && l.Opacity == 100 && l.Fill == nil && l.Blend == blend.Normal && l.Mask == nil && l.VectorMask == nil && l.Style == nil
+	if l.Clipped && !covers {
+		x.t.note("%s is clipped, so the result has the shape of its base, but not its own opacity, blend or mask.", describe(l))
+	}
+	return !covers || l.Clipped || len(x.t.clipped(l)) > 0
+}
+
 func (x *Excursion) noteDifferences(name string, picture *codec.Picture) {
 	x.t.notes = append(x.t.notes, picture.Notes...)
 	if got, sent := picture.Image.Bounds().Size(), x.region.Size(); got != sent {
 		x.t.note("%s came back as %d×%d, not %d×%d. Its top left corner is where it was.", name, got.X, got.Y, sent.X, sent.Y)
 	}
-	if x.alpha && !picture.Image.Layout().Alpha {
+	if x.source == nil && x.alpha && !picture.Image.Layout().Alpha {
 		x.t.note("%s came back without the transparency that it had.", name)
 	}
 }

@@ -15,7 +15,7 @@ import (
 )
 
 type saveArgs struct {
-	Path        command.Path `json:"path" doc:"Ends in .psd or .psb, or in GIMP in .xcf. Left out, a new name in easel-out/, or with overwrite the document's own file."`
+	Path        command.Path `json:"path" writes:"true" doc:"Ends in .psd or .psb, or in GIMP in .xcf. Left out, a new name in easel-out/, or with overwrite the document's own file."`
 	Overwrite   bool         `json:"overwrite" doc:"Replacing a file that is not Easel's needs the destructive level."`
 	Approximate bool         `json:"approximate" doc:"Save even if a visible layer is unrendered, which the file's flat picture then lacks."`
 	Metadata    codec.Policy `json:"metadata" enum:"safe,all,none" doc:"safe keeps all but the location; all keeps that too. Left out, all for a PSD that was opened, else safe."`

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -68,6 +69,7 @@ func (l *Loader) reload() (changed bool) {
 		taken = append(taken, prefix)
 	}
 	var tools []*command.Tool
+	withheld := map[string]error{}
 	l.loaded, l.parts = manifests, nil
 	for _, m := range manifests {
 		e, err := l.read(m, taken)
@@ -75,9 +77,10 @@ func (l *Loader) reload() (changed bool) {
 			l.parts = append(l.parts, blocked(m.name, fault.From(err)))
 			continue
 		}
+		maps.Copy(withheld, e.withheld)
 		taken, tools, l.parts = append(taken, e.namespace), append(tools, e.tools...), append(l.parts, e.parts()...)
 	}
-	l.dispatcher.Extend(tools)
+	l.dispatcher.Extend(tools, withheld)
 	return true
 }
 
@@ -94,8 +97,8 @@ func (e *extension) parts() (parts []command.Part) {
 		detail := fmt.Sprintf("%s, with at most the levels %v. %s", strings.Join(names, ", "), e.ceiling.Levels, e.description)
 		parts = append(parts, command.Part{Kind: "extension", Name: e.namespace, Available: true, Detail: strings.TrimSpace(detail)})
 	}
-	for _, reason := range e.withheld {
-		parts = append(parts, blocked(e.namespace, reason))
+	for _, name := range slices.Sorted(maps.Keys(e.withheld)) {
+		parts = append(parts, blocked(e.namespace, fault.From(e.withheld[name])))
 	}
 	return parts
 }

@@ -84,6 +84,7 @@ func TestABrokenOneIsReportedAndHarmsNoOther(t *testing.T) {
 		{`["external"]`, `["root"]`, `line 2, permissions`},
 		{`"save":`, `"Save it":`, `line 3, tools.Save it`},
 		{`"document_export"`, `"example_size"`, `line 4, tools.save.steps[0].tool: there is no tool`},
+		{`"overwrite"`, `"overwite"`, `line 4, tools.save.steps[0].args.overwite: there is no argument`},
 		{`{{params.to}}`, `{{params.from}}`, `line 4, tools.save.steps[0].args.path`},
 		{`"tools"`, `"main": "index.js", "tools"`, `line 3, main: there is no such field`},
 		{`}}}`, `}}`, `line `},

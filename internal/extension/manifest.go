@@ -27,7 +27,7 @@ type extension struct {
 	ceiling                command.Ceiling
 	tools                  []*command.Tool
 	// withheld says why each of the other tools cannot be offered with these settings.
-	withheld []*fault.Error
+	withheld map[string]error
 }
 
 // read checks a manifest. taken has the namespaces that are in use.
@@ -39,7 +39,7 @@ func (l *Loader) read(m manifest, taken []string) (*extension, error) {
 	if err != nil {
 		return nil, err
 	}
-	var e extension
+	e := extension{withheld: map[string]error{}}
 	var namespace, permissions, tools workflow.Node
 	fields := workflow.Fields{"format": new(int), "description": &e.description, "namespace": &namespace, "permissions": &permissions, "tools": &tools}
 	if err := cmp.Or(workflow.CheckFormat(root), root.Read(fields, "namespace", "permissions", "tools")); err != nil {
@@ -111,7 +111,7 @@ func (l *Loader) readTool(e *extension, member workflow.Member) error {
 	case "":
 		e.tools = append(e.tools, l.define(info, d, e.ceiling))
 	case fault.ProgramNotFound:
-		e.withheld = append(e.withheld, fault.About(name, err))
+		e.withheld[name] = fault.About(name, err)
 	default:
 		return err
 	}
@@ -121,12 +121,22 @@ func (l *Loader) readTool(e *extension, member workflow.Member) error {
 func (l *Loader) checkStep(e *extension, info *command.Info, name string, args command.Arguments) error {
 	tool, err := l.dispatcher.Find(name)
 	switch {
-	case err != nil:
+	case err != nil && fault.CodeOf(err) == fault.UnknownTool:
 		return err
 	case !slices.Contains(l.builtIn, tool):
 		return fault.New(fault.InvalidWorkflow, "%s is an extension's tool, and a step must be one of Easel's own", name).WithHint("Copy its steps.")
-	case !slices.Contains(e.ceiling.Levels, tool.Level):
-		return fault.New(fault.InvalidWorkflow, "%s needs the level %q, which is not among the permissions", name, tool.Level).WithHint("Add it to them.")
+	}
+	needs := []config.Level{tool.Level}
+	if name == "processor_run" {
+		needs = append(needs, config.Edit)
+	}
+	for _, level := range needs {
+		if !slices.Contains(e.ceiling.Levels, level) {
+			return fault.New(fault.InvalidWorkflow, "%s needs the level %q, which is not among the permissions", name, level).WithHint("Add it to them.")
+		}
+	}
+	if err := tool.CheckNames(args); err != nil {
+		return err
 	}
 	info.Irreversible = info.Irreversible || tool.Irreversible
 	if processor, ok := args["name"].(string); ok && name == "processor_run" && !strings.Contains(processor, "{{") {
@@ -145,9 +155,13 @@ func (l *Loader) define(info command.Info, d *workflow.Definition, ceiling comma
 	if !slices.ContainsFunc(params, func(p command.Param) bool { return p.Name == "document" }) {
 		params = append(slices.Clip(params), command.Param{Name: "document", Type: "string", Optional: true, Description: "Left out, the one in use."})
 	}
-	return command.DefineWith(info, params, func(call *command.Call, args command.Arguments) (any, error) {
-		result, err := d.Run(call.Under(ceiling), args, command.Arguments{"document": args["document"]}, l.Settings.Limits.BatchSteps)
+	limit := l.Settings.Limits.BatchSteps
+	tool := command.DefineWith(info, params, func(call *command.Call, args command.Arguments) (any, error) {
+		result, err := d.Run(call.Under(ceiling), args, command.Arguments{"document": args["document"]}, limit)
 		call.Attach(result.Images...)
 		return result.Value, err
+	})
+	return command.WithCheck(tool, func(call *command.Call, args command.Arguments) error {
+		return d.Check(call.Under(ceiling), args, limit)
 	})
 }

@@ -4,5 +4,5 @@ package proc
 
 import "syscall"
 
-// macOS has no parent-death signal. If Easel is killed, the program only sees its pipes close.
+// macOS has no parent-death signal. If Easel is killed, the guard alone ends the program.
 func dieWithParent(*syscall.SysProcAttr) {}

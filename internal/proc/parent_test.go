@@ -1,5 +1,3 @@
-//go:build linux || windows
-
 package proc
 
 import (
@@ -11,7 +9,7 @@ import (
 	"testing"
 )
 
-func TestProgramEndsWhenEaselIsKilled(t *testing.T) {
+func TestAProgramsChildEndsWhenEaselIsKilled(t *testing.T) {
 	address, running := lifeline(t)
 	easel := exec.Command(os.Args[0], address)
 	easel.Env = append(os.Environ(), roleVariable+"=easel")

@@ -80,7 +80,7 @@ func play(role string, args []string) error {
 		}
 		return nil
 	case "easel":
-		p, err := Start(context.Background(), as("stubborn", args...))
+		p, err := Start(context.Background(), as("parent", args...))
 		if err != nil {
 			return err
 		}

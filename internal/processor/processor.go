@@ -55,7 +55,11 @@ func (t *Toolset) Tools() []*command.Tool {
 		}
 		return excursion.Place(results, a.Preview)
 	})
-	return []*command.Tool{tool}
+	check := func(call *command.Call, a runArgs) error {
+		_, _, err := t.bind(call, a)
+		return err
+	}
+	return []*command.Tool{command.WithCheck(tool, check, "name", "params")}
 }
 
 func (t *Toolset) bind(call *command.Call, a runArgs) (*processor, command.Arguments, error) {

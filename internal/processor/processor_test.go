@@ -105,10 +105,28 @@ func TestAResultLiesWhereItsLayerDoes(t *testing.T) {
 	expectTones(t, e, "negating a patch", "#c08040", "#000000")
 }
 
+func TestAProgramThatChangesNothingLeavesThePictureAsItWas(t *testing.T) {
+	copying := declared(t, `processors.copy = {program = '`+testenv.Program(t, "cp")+`', args = ["{{input}}", "{{output}}"]}`)
+	for _, look := range [][2]string{
+		{"layer_update", `{"opacity": 50}`}, {"layer_update", `{"blend": "multiply"}`}, {"mask", `{"action": "gradient"}`},
+		{"adjust", `{"kind": "invert", "layer": "patch"}`}, {"layer_transform", `{"rotate": 30}`}, {"layer_add", `{"kind": "group", "layers": "patch"}`},
+	} {
+		e := apptest.New(t, copying)
+		twoTones(e, "canvas")
+		e.Call("layer_add", `{"name": "patch", "color": "#ff0000"}`)
+		e.Call(look[0], look[1])
+		before := e.Call("document_export", `{"depth": 8}`).JSON["sha256"]
+		e.Call("processor_run", `{"name": "copy"}`)
+		if after := e.Call("document_export", `{"depth": 8}`).JSON["sha256"]; after != before {
+			t.Error("the picture changed after", look)
+		}
+	}
+}
+
 func TestTheAstronomyExtensions(t *testing.T) {
 	enabled := func(s *config.Settings) { s.Extensions = []string{"graxpert", "rcastro", "starnet"} }
 	off := apptest.New(t, enabled)
-	off.Refuse(fault.UnknownTool, "starnet_remove_stars", "")
+	off.Refuse(fault.ProgramNotFound, "starnet_remove_stars", "")
 	if status := fmt.Sprint(off.Call("status", "").JSON["extensions"]); !strings.Contains(status, "[processors.rcastro]") {
 		t.Error(status)
 	}
@@ -133,7 +151,9 @@ func TestTheAstronomyExtensions(t *testing.T) {
 	for tool, args := range map[string]string{"starnet_remove_stars": `{"stride": "--help"}`, "graxpert_denoise": `{"gpu": "true; rm x"}`} {
 		e.Refuse(fault.InvalidArgument, tool, args)
 	}
-	e.Refuse(fault.OutOfRange, "processor_run", `{"name": "rcastro_blur", "params": {"stars": 0.8}}`)
+	// The first step would fail in its own way if it ran.
+	e.Refuse(fault.OutOfRange, "batch", `{"steps": [{"tool": "layer_delete", "args": {"layer": "absent"}},
+		{"tool": "processor_run", "args": {"name": "rcastro_blur", "layer": "{{steps.0.result.layer}}", "params": {"stars": 0.8}}}]}`)
 }
 
 func TestAFailureChangesNothing(t *testing.T) {

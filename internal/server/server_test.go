@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -63,6 +64,10 @@ func TestEveryClientAcceptsTheToolList(t *testing.T) {
 	}
 }
 
+// selfEvident arguments may go without a description, to keep the list within its size.
+var selfEvident = strings.Fields(`x y width height name path overwrite params args tool job template graph layer box set query category
+	from to step frame frames loop keys camera rotate drawings background visible action`)
+
 func checkSchema(t *testing.T, path string, value any) {
 	schema, _ := value.(map[string]any)
 	kind, single := schema["type"].(string)
@@ -80,7 +85,7 @@ func checkSchema(t *testing.T, path string, value any) {
 	properties, _ := schema["properties"].(map[string]any)
 	for name, property := range properties {
 		checkSchema(t, path+"."+name, property)
-		if property.(map[string]any)["description"] == nil {
+		if property := property.(map[string]any); property["description"] == nil && property["enum"] == nil && !slices.Contains(selfEvident, name) {
 			t.Errorf("%s.%s has no description", path, name)
 		}
 	}

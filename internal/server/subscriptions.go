@@ -85,7 +85,8 @@ func (s *subscriptions) release(uri string, session *mcp.ServerSession) {
 }
 
 func (s *subscriptions) follow(ctx context.Context, uri string, seen [sha256.Size]byte, happened <-chan struct{}) {
-	for rest := time.Duration(0); ; {
+	var rest, tookBefore time.Duration
+	for {
 		select {
 		case <-happened:
 		case <-time.After(pollTime):
@@ -103,8 +104,9 @@ func (s *subscriptions) follow(ctx context.Context, uri string, seen [sha256.Siz
 			seen = now
 			_ = s.server.ResourceUpdated(ctx, &mcp.ResourceUpdatedNotificationParams{URI: uri}) // It only logs failures.
 		}
-		// A reading may have been slow only because it waited for a long edit.
-		rest = min(time.Since(start)*restFactor, 5*pollTime)
+		// One slow reading may only have waited for a long edit.
+		took := time.Since(start)
+		rest, tookBefore = min(min(took, tookBefore)*restFactor, 5*pollTime), took
 	}
 }
 

@@ -3,8 +3,10 @@ package workflow
 import (
 	"cmp"
 	"crypto/sha256"
+	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/fault"
@@ -53,6 +55,9 @@ func Read(root Node) (*Definition, error) {
 	}, "steps"))
 	if err = cmp.Or(err, d.readParams(params)); err != nil {
 		return nil, err
+	}
+	if _, err := path.Match(d.accepts, ""); err != nil || strings.Contains(d.accepts, "/") {
+		return nil, root.member("accepts").Mistake("this is not a pattern for a file's name").WithHint("Write it like *.{jpg,png}.")
 	}
 	items, err := steps.Items()
 	if err != nil {
@@ -113,6 +118,9 @@ func (d *Definition) readStep(at Node) (err error) {
 		if *field.value, err = d.template(field.Node, nil); err != nil {
 			return err
 		}
+		if text, isText := (*field.value).(string); isText && (text == "" || anyReference.FindString(text) != text) {
+			return field.Mistake("this is not one reference").WithHint("Write it like {{params.name}}. There are no expressions.")
+		}
 	}
 	var item any
 	if st.each != nil {
@@ -141,9 +149,9 @@ func (d *Definition) template(at Node, item any) (value any, err error) {
 		params[p.Name] = command.Later{}
 	}
 	s := scope{interpreter: d.interpreter(params, &input{}, 0), index: len(d.steps), item: item}
-	if _, err = expand(value, anyReference, func(path []string) (any, error) {
-		d.PerFile = d.PerFile || path[0] == "file"
-		return s.lookup(path)
+	if _, err = expand(value, anyReference, func(names []string) (any, error) {
+		d.PerFile = d.PerFile || names[0] == "file"
+		return s.lookup(names)
 	}); err != nil {
 		return nil, at.Blame(err)
 	}
@@ -179,10 +187,16 @@ func (d *Definition) answer(in *interpreter) (any, error) {
 func (d *Definition) EachStep(check func(tool string, args command.Arguments) error) error {
 	for _, st := range d.steps {
 		if err := check(st.tool, st.args); err != nil {
-			return st.at.member("tool").locate(err)
+			return st.culprit(fault.From(err), st.at.member("tool")).locate(err)
 		}
 	}
 	return nil
+}
+
+// Check finds what Run would before its first step.
+func (d *Definition) Check(call *command.Call, params command.Arguments, limit int) error {
+	_, err := d.interpreter(params, nil, limit).plan(call)
+	return err
 }
 
 // Run carries out the steps within the call's unit of work, with parameters that have been bound. The result is an

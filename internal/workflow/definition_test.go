@@ -64,6 +64,8 @@ func TestAMistakeNamesItsFileLineAndField(t *testing.T) {
 		{`{{file.path}}`, `{{steps.doc.result.path}}`, `line 8, steps[0].args.path: {{steps.doc.result.path}}: no earlier step`},
 		{`{{params.mode}}`, `{{params.mood}}`, "line 9, steps[1].unless"},
 		{`"width": "{{item}}"`, `"width": "{{1 + 1}}"`, "line 10, steps[1].args.width"},
+		{`"{{params.mode}}"`, `"{{params.mode}} > 1"`, "line 9, steps[1].unless: this is not one reference"},
+		{`"*.png"`, `"[x"`, "line 2, accepts"},
 		{`doc.result.width`, `doc.width`, "line 12, result"},
 		{`"if": true`, `"if": “yes”`, "line 9, column"},
 	} {

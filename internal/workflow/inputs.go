@@ -10,9 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/workspace"
@@ -29,6 +26,8 @@ type input struct {
 	base string
 	// matched is set if it was found in a folder or by a pattern, rather than named.
 	matched bool
+	// materials are the other files that its steps read.
+	materials []string
 }
 
 func (in *input) names() map[string]any {
@@ -45,6 +44,8 @@ func (t *Toolset) inputs(call *command.Call, given []string, accepts string) (in
 		info, statErr := os.Stat(path.String())
 		options := workspace.ListOptions{Pattern: accepts, MaxScanned: t.Settings.Limits.ScannedFiles}
 		switch parts := pattern.FindStringSubmatch(text); {
+		case statErr != nil && parts != nil && strings.Contains(parts[1], "*"):
+			return nil, nil, fault.New(fault.InvalidArgument, "%s has a wildcard in a folder's name", text).WithHint("Write it like photos/**/*.jpg.")
 		case statErr != nil && parts != nil:
 			options.Pattern, options.Recursive = parts[3], parts[2] != ""
 			if path, err = t.Workspace.Resolve(cmp.Or(parts[1], ".")); err != nil {
@@ -57,7 +58,9 @@ func (t *Toolset) inputs(call *command.Call, given []string, accepts string) (in
 			notes = append(notes, t.leftOut(call, path, options)...)
 		}
 		entries, err := t.Workspace.List(call, path, options)
-		if entries = slices.DeleteFunc(entries, func(e workspace.Entry) bool { return e.Dir }); err == nil && len(entries) == 0 {
+		if entries = slices.DeleteFunc(entries, func(e workspace.Entry) bool {
+			return e.Dir || strings.HasPrefix(e.Path, filepath.Join(path.String(), "easel-out")+string(filepath.Separator))
+		}); err == nil && len(entries) == 0 {
 			err = fault.New(fault.FileNotFound, "%s has no file like %s", path, options.Pattern).
 				WithHint("Call files_list to see what is there. To look in the folders inside it too, write it like photos/**/*.jpg.")
 		}
@@ -70,7 +73,6 @@ func (t *Toolset) inputs(call *command.Call, given []string, accepts string) (in
 	}
 	slices.SortStableFunc(inputs, func(a, b *input) int { return strings.Compare(a.path, b.path) })
 	inputs = slices.CompactFunc(inputs, func(a, b *input) bool { return a.path == b.path })
-	nameOutputs(slices.DeleteFunc(slices.Clone(inputs), func(in *input) bool { return in.err != nil }))
 	return inputs, notes, nil
 }
 
@@ -94,7 +96,7 @@ func (t *Toolset) leftOut(call *command.Call, folder workspace.Path, options wor
 
 // nameOutputs keeps apart a/1.jpg and b/1.jpg by their folders, and 1.jpg and 1.png by their extensions.
 func nameOutputs(inputs []*input) {
-	if len(inputs) == 0 {
+	if inputs = slices.DeleteFunc(slices.Clone(inputs), func(in *input) bool { return in.err != nil }); len(inputs) == 0 {
 		return
 	}
 	const separator = string(filepath.Separator)
@@ -107,7 +109,7 @@ func nameOutputs(inputs []*input) {
 		common = common[:shared]
 	}
 	// The outputs may go to a disk that tells neither letter case nor Unicode forms apart.
-	key := func(stem string) string { return cases.Fold().String(norm.NFC.String(stem)) }
+	key := workspace.Fold
 	uses := map[string]int{}
 	for _, in := range inputs {
 		rest := strings.Join(strings.Split(in.path, separator)[len(common):], "/")

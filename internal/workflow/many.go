@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -78,35 +79,6 @@ func (m *manyFiles) interpreter(in *input) *interpreter {
 	return m.definition.interpreter(m.params, in, m.Settings.Limits.BatchSteps)
 }
 
-// check plans every file's steps. A mistake that all of them share is the workflow's. It leaves out what a folder
-// holds only for the workflow's sake, or running it again would make outputs of its outputs.
-func (m *manyFiles) check(call *command.Call, inputs []*input) ([]*input, error) {
-	var first error
-	sound, named := false, map[string]bool{}
-	for _, in := range inputs {
-		if err := call.Err(); err != nil {
-			return nil, err
-		} else if in.err != nil {
-			continue
-		}
-		plan, err := m.interpreter(in).plan(call)
-		if in.err, sound = err, sound || err == nil; first == nil {
-			first = err
-		}
-		for _, p := range plan {
-			for _, prepared := range p.calls {
-				for _, path := range prepared.Paths() {
-					named[path.String()] = named[path.String()] || path.String() != in.path
-				}
-			}
-		}
-	}
-	if !sound && first != nil {
-		return nil, first
-	}
-	return slices.DeleteFunc(inputs, func(in *input) bool { return in.matched && named[in.path] }), nil
-}
-
 func (m *manyFiles) outcome(ctx context.Context, call *command.Call, in *input, dry bool) Outcome {
 	outcome := Outcome{File: in.path}
 	err := in.err
@@ -121,20 +93,26 @@ func (m *manyFiles) outcome(ctx context.Context, call *command.Call, in *input, 
 
 func (m *manyFiles) settle(ctx context.Context, call *command.Call, in *input, dry bool, outcome *Outcome) (err error) {
 	defer fault.Recover(&err)
-	done, now := m.records.read(in), stamp(m.definition, m.params, in)
-	stale := done.Input != now && done.Input != "" && !m.again
+	done := m.records.read(in)
+	current := done.Input == stamp(in)
 	// The outputs of a file that has changed since cannot be made again, so they are not replaced unasked.
 	var earlier []workspace.File
-	if m.again || done.Input == now {
+	if m.again || current {
 		earlier = m.intact(done.Outputs)
 	}
-	switch {
-	case !m.again && done.Input == now && len(earlier) == len(done.Outputs):
-		outcome.State, err = Skipped, m.claim(in, earlier)
+	hint := "Choose another folder for the outputs, or have the workflow overwrite them."
+	if !current && !m.again && done.Input != "" {
+		hint = "The file, or one that the steps use, has changed since that was made. To replace it, run with again."
+	}
+	switch made := m.origin(in.path); {
+	case !m.again && current && len(earlier) == len(done.Outputs):
+		outcome.State = Skipped
+	case !m.again && made.Input == in.path && made.Params == m.records.params:
+		outcome.State, done = Skipped, record{Outputs: []workspace.File{made.Output}, Notes: []string{changedInPlace}}
 	case dry:
-		plan, err := m.interpreter(in).plan(call)
-		outcome.State, outcome.Plan = Planned, describe(plan)
-		return err
+		var plan []planned
+		plan, err = m.interpreter(in).plan(call)
+		outcome.State, outcome.Plan, done, err = Planned, describe(plan), record{}, cmp.Or(err, obstacle(plan, earlier))
 	default:
 		work := func(unit *command.Call) (err error) {
 			done, err = m.work(unit, in, earlier)
@@ -146,12 +124,14 @@ func (m *manyFiles) settle(ctx context.Context, call *command.Call, in *input, d
 			err = m.within(ctx, call, m.budget(), work)
 		}
 	}
-	if fault.CodeOf(err) == fault.FileExists && stale {
-		err = fault.From(err).WithHint("The file has changed since that was made from it. To replace it, run with again.")
+	if fault.CodeOf(err) == fault.FileExists {
+		return fault.From(err).WithHint("%s", hint)
 	}
 	outcome.Outputs, outcome.Result, outcome.Notes = done.Outputs, done.Result, done.Notes
 	return err
 }
+
+const changedInPlace = "The workflow has already changed this file in place, so it is not run again, even if its other outputs are missing."
 
 func (m *manyFiles) budget() int64 { return m.Settings.Limits.MemoryMB << 20 }
 
@@ -172,7 +152,7 @@ func (m *manyFiles) within(ctx context.Context, call *command.Call, bytes int64,
 
 // work replaces the outputs that an earlier run made of the same file, and nothing else.
 func (m *manyFiles) work(unit *command.Call, in *input, earlier []workspace.File) (done record, err error) {
-	done.Input = stamp(m.definition, m.params, in)
+	done.Input = stamp(in)
 	for _, output := range earlier {
 		path, err := m.Workspace.Resolve(output.Path)
 		if err == nil && output.Path != in.path {
@@ -191,32 +171,37 @@ func (m *manyFiles) work(unit *command.Call, in *input, earlier []workspace.File
 			return done, err
 		}
 	}
-	if done.Notes, err = finish(unit, steps); err != nil || done.Outputs == nil {
+	if done.Notes, err = notesOf(steps.results), closeBegun(unit); err != nil || done.Outputs == nil {
 		return done, err
 	}
 	if slices.ContainsFunc(done.Outputs, func(output workspace.File) bool { return output.Path == in.path }) {
 		// A file that was changed in place must not be changed again on resuming.
-		done.Input = stamp(m.definition, m.params, in)
+		done.Input = stamp(in)
 	}
-	if err := m.claim(in, done.Outputs); err != nil {
-		return done, err
+	for _, output := range done.Outputs {
+		if err := m.claim(in, output.Path); err != nil {
+			return done, err
+		}
 	}
 	return done, m.records.write(in, done)
 }
 
-// claim keeps one file's outputs from replacing another's.
-func (m *manyFiles) claim(in *input, outputs []workspace.File) error {
-	for _, output := range outputs {
-		if other, _ := m.writers.LoadOrStore(output.Path, in.path); other != in.path {
-			return fault.New(fault.FileExists, "%s is also the output for %s", output.Path, other).WithHint("Put {{file.stem}} in its path.")
+func closeBegun(unit *command.Call) error {
+	for _, document := range unit.Adopted() {
+		closing, err := unit.Prepare("document_close", command.Arguments{"document": document, "discard": true}, nil)
+		if err == nil {
+			_, err = unit.Run(unit, closing)
+		}
+		if err != nil && fault.CodeOf(err) != fault.DocumentNotFound {
+			return err
 		}
 	}
 	return nil
 }
 
-// finish closes the documents that the steps began, and returns the steps' notes.
-func finish(unit *command.Call, steps *interpreter) (notes []string, _ error) {
-	for i, result := range steps.results {
+// notesOf gathers the notes of the steps that did something.
+func notesOf(results []command.Result) (notes []string) {
+	for _, result := range results {
 		values, isList := result.Value.([]any)
 		if !isList {
 			values = []any{result.Value}
@@ -229,18 +214,7 @@ func finish(unit *command.Call, steps *interpreter) (notes []string, _ error) {
 					notes = append(notes, text)
 				}
 			}
-			began := steps.steps[i].tool == "document_open" || steps.steps[i].tool == "document_create"
-			if !began || members == nil || members["opened_by_user"] == true {
-				continue
-			}
-			closing, err := unit.Prepare("document_close", command.Arguments{"document": members["document"], "discard": true}, nil)
-			if err == nil {
-				_, err = unit.Run(unit, closing)
-			}
-			if err != nil && fault.CodeOf(err) != fault.DocumentNotFound {
-				return nil, err
-			}
 		}
 	}
-	return notes, nil
+	return notes
 }

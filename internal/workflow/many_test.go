@@ -98,6 +98,8 @@ func TestADryRunChangesNothing(t *testing.T) {
 	if report.Planned != 2 || !slices.Contains(report.Files[1].Plan, "document_export "+e.Path("easel-out/web/01-100.jpg")) || len(names(e.Path(""))) != 2 {
 		t.Error(report, names(e.Path("")))
 	}
+	put(t, e, "easel-out/web/01-100.jpg", nil)
+	expect(t, run(t, e, strings.Replace(exportPhotos, "{", `{"dry_run": true, `, 1)), 0, 0, 1)
 }
 
 func TestShardsShareOutEveryFileOnce(t *testing.T) {
@@ -125,8 +127,8 @@ func TestFilesOfOneNameAreKeptApart(t *testing.T) {
 		}
 	}
 	const oneName = `{"steps": [{"tool": "document_open", "args": {"path": "{{file.path}}"}}, {"tool": "document_export", "args": {"path": "same.png", "overwrite": true}}]}`
-	// With memory for one file at a time, they run in turn.
-	expect(t, run(t, e.Another(func(s *config.Settings) { s.Limits.MemoryMB = 1 }), args("workflow", oneName, "files", "shoot/b")), 1, 0, 1)
+	expect(t, run(t, e, args("workflow", oneName, "files", "shoot/b", "shard", "1/2")), 1, 0, 0)
+	expect(t, run(t, e.Another(), args("workflow", oneName, "files", "shoot/b", "shard", "2/2")), 0, 0, 1)
 	e.Refuse(fault.FileNotFound, "workflow_run", `{"workflow": "web-export", "files": ["shoot/*.png"]}`)
 }
 
@@ -148,4 +150,42 @@ func TestARunClosesOnlyItsOwnDocuments(t *testing.T) {
 		t.Error(open, layers)
 	}
 	e.Refuse(fault.InvalidArgument, "batch", `{"steps": [{"tool": "workflow_run", "args": `+exportPhotos+`}]}`)
+}
+
+func TestAFileIsChangedInPlaceOnlyOnce(t *testing.T) {
+	e := withPhotos(t, 1, func(s *config.Settings) { s.Allow = config.Levels })
+	const invert = `{"steps": [{"tool": "document_open", "args": {"path": "{{file.path}}"}}, {"tool": "adjust", "args": {"kind": "invert"}},
+		{"tool": "document_export", "args": {"path": "{{file.path}}", "overwrite": true}}, {"tool": "document_export", "args": {"path": "side/{{file.stem}}.png"}}]}`
+	expect(t, run(t, e, args("workflow", invert, "files", "photos")), 1, 0, 0)
+	if err := os.RemoveAll(e.Path("side")); err != nil {
+		t.Fatal(err)
+	}
+	for _, files := range []string{"photos", "**/*.png"} {
+		if expect(t, run(t, e, args("workflow", invert, "files", files)), 0, 1, 0); tone(decode(t, e.Path("photos/00.png")), 0, 0) != 255 {
+			t.Fatal("inverted twice by way of", files)
+		}
+	}
+}
+
+func TestOutputsNeverBecomeInputs(t *testing.T) {
+	e := withPhotos(t, 1)
+	const beside = `{"workflow": "watermark", "files": "photos", "params": {"text": "x", "out": "photos"}}`
+	if report := run(t, e, beside); report.Done != 1 || slices.ContainsFunc(report.Files[0].Notes, func(note string) bool { return strings.Contains(note, "outside") }) {
+		t.Error(report)
+	}
+	expect(t, run(t, e, beside), 0, 1, 0)
+	put(t, e, "easel-out/old.png", picture(8, 8, 0))
+	expect(t, run(t, e, `{"workflow": "web-export", "files": "**/*.png"}`), 1, 0, 0)
+}
+
+func TestAChangedMaterialIsNoticed(t *testing.T) {
+	e := withPhotos(t, 1)
+	const brand = `{"steps": [{"tool": "document_open", "args": {"path": "{{file.path}}"}}, {"tool": "layer_add", "args": {"kind": "file", "path": "logo.png"}},
+		{"tool": "document_export", "args": {"path": "out/{{file.stem}}.png", "overwrite": true}}]}`
+	for _, logo := range []uint8{100, 200} {
+		put(t, e, "logo.png", picture(int(logo), 99, logo))
+		if expect(t, run(t, e, args("workflow", brand, "files", "photos")), 1, 0, 0); tone(decode(t, e.Path("out/00.png")), 0, 0) != int(logo) {
+			t.Error("the output has the old logo")
+		}
+	}
 }

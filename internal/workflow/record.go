@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -27,13 +28,20 @@ type record struct {
 	Notes   []string         `json:"notes,omitempty"`
 }
 
-// records is the folder for the runs of one workflow with one set of parameters.
-type records string
+// origin is what one output was made from. It is found by the output's path, however the run named its input.
+type origin struct {
+	Output workspace.File `json:"output"`
+	Input  string         `json:"input"`
+	Params string         `json:"params"`
+}
+
+// records are those of one workflow. params is a digest of the present run's.
+type records struct{ folder, params string }
 
 const recordLife = 90 * 24 * time.Hour
 
 func (t *Toolset) records(d *Definition, params command.Arguments) records {
-	return records(filepath.Join(t.Settings.State, "runs", digest(d.digest, params)))
+	return records{filepath.Join(t.Settings.State, "runs", digest(d.digest)), digest(params)}
 }
 
 func digest(values ...any) string {
@@ -41,52 +49,56 @@ func digest(values ...any) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// stamp changes when the file does, or one that a parameter names, such as a logo.
-func stamp(d *Definition, params command.Arguments, in *input) string {
-	paths := []any{in.path}
-	for _, p := range d.Params {
-		if list, ok := params[p.Name].([]any); ok && p.Type == "path" {
-			paths = append(paths, list...)
-		} else if params[p.Name] != nil && p.Type == "path" {
-			paths = append(paths, params[p.Name])
-		}
-	}
+// stamp changes when the file does, or one that its steps use, such as a logo.
+func stamp(in *input) string {
 	var stamps []string
-	for _, path := range paths {
-		if info, err := os.Stat(path.(string)); err == nil && !info.IsDir() {
+	for _, path := range append([]string{in.path}, in.materials...) {
+		if info, err := os.Stat(path); err == nil && !info.IsDir() {
 			stamps = append(stamps, fmt.Sprint(info.Size(), info.ModTime().UnixNano()))
 		}
 	}
 	return digest(stamps)
 }
 
-func (r records) path(in *input) string {
-	return filepath.Join(string(r), digest(in.path, in.stem)+".json")
+func (r records) path(key ...any) string { return filepath.Join(r.folder, digest(key...)+".json") }
+
+// readRecord returns an empty one if there is no sound one, since the work can always be done again.
+func readRecord[T any](path string) T {
+	var read, none T
+	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &read) != nil {
+		return none
+	}
+	return read
 }
 
-// read returns an empty record if there is no sound one, since the work can always be done again.
-func (r records) read(in *input) (last record) {
-	if data, err := os.ReadFile(r.path(in)); err != nil || json.Unmarshal(data, &last) != nil {
-		return record{}
-	}
-	return last
+func (r records) read(in *input) record {
+	return readRecord[record](r.path(r.params, in.path, in.stem))
 }
 
 func (r records) write(in *input, done record) error {
-	err := os.MkdirAll(string(r), 0o700)
-	if err == nil {
-		err = statefile.ReplaceUnlocked(r.path(in), command.JSON(done))
+	err := os.MkdirAll(r.folder, 0o700)
+	for _, output := range done.Outputs {
+		err = cmp.Or(err, statefile.ReplaceUnlocked(r.path(output.Path), command.JSON(origin{output, in.path, r.params})))
 	}
-	if err != nil {
+	if err = cmp.Or(err, statefile.ReplaceUnlocked(r.path(r.params, in.path, in.stem), command.JSON(done))); err != nil {
 		return fault.New(fault.IO, "the run cannot be recorded in the state folder: %w", err)
 	}
 	return nil
 }
 
-// prune marks this run as in use, and forgets those that have long not been.
+// origin is empty unless the workflow wrote the file, and it is unchanged.
+func (m *manyFiles) origin(path string) origin {
+	made := readRecord[origin](m.records.path(path))
+	if made.Input == "" || len(m.intact([]workspace.File{made.Output})) == 0 {
+		return origin{}
+	}
+	return made
+}
+
+// prune marks this workflow as in use, and forgets those that have long not been.
 func (r records) prune() {
-	_ = os.Chtimes(string(r), time.Time{}, time.Now())
-	all := filepath.Dir(string(r))
+	_ = os.Chtimes(r.folder, time.Time{}, time.Now())
+	all := filepath.Dir(r.folder)
 	runs, _ := os.ReadDir(all)
 	for _, run := range runs {
 		if info, err := run.Info(); err == nil && time.Since(info.ModTime()) > recordLife {

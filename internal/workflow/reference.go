@@ -98,9 +98,14 @@ func descend(value any, path []string) (any, error) {
 	return value, nil
 }
 
+// absent has a candidate only if the name looks like a slip for it. A result may well have layer and lack layers.
 func absent(name string, known []string) *fault.Error {
-	return fault.New(fault.NotFound, "there is no %q here", name).
+	err := fault.New(fault.NotFound, "there is no %q here", name).
 		WithHint("There is: %s.", cmp.Or(strings.Join(known, ", "), "nothing")).Suggest(name, known)
+	if meant := fault.Closest(name, known); meant != "" && strings.TrimSuffix(meant, "s") != strings.TrimSuffix(name, "s") {
+		return err.WithCandidates([]string{meant})
+	}
+	return err
 }
 
 // asJSON returns a result as a client would see it.

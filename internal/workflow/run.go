@@ -89,15 +89,22 @@ func (t *Toolset) workflowRun() *command.Tool {
 	})
 }
 
-// splitLists reads 400,800 as a list of numbers, as it is typed on a command line.
+// splitLists reads 400,800 as a list, as it is typed on a command line, unless an item could have a comma in it.
 func splitLists(declared command.Params, given command.Arguments) command.Arguments {
 	given = maps.Clone(given)
 	for _, p := range declared {
-		if !p.List || p.Type != "integer" && p.Type != "number" || given[p.Name] == nil {
+		if !p.List || p.Type == "path" || p.Type == "string" && p.Choices == nil {
 			continue
 		}
-		if _, isList := given[p.Name].([]any); !isList {
-			given[p.Name] = "[" + strings.Trim(fmt.Sprint(given[p.Name]), "[] ") + "]"
+		switch value := given[p.Name].(type) {
+		case float64:
+			given[p.Name] = []any{value}
+		case string:
+			var items []any
+			for item := range strings.SplitSeq(strings.Trim(value, "[] "), ",") {
+				items = append(items, strings.Trim(item, `" `))
+			}
+			given[p.Name] = items
 		}
 	}
 	return given
@@ -124,7 +131,8 @@ func describe(plan []planned) (lines []string) {
 	for _, p := range plan {
 		for _, call := range p.calls {
 			line := call.Label()
-			for _, path := range call.Paths() {
+			read, written := call.Paths()
+			for _, path := range append(read, written...) {
 				line += " " + path.String()
 			}
 			lines = append(lines, line)

@@ -78,16 +78,17 @@ func (s *scope) lookup(path []string) (any, error) {
 
 func (s *scope) expand(value any) (any, error) { return expand(value, s.syntax, s.lookup) }
 
-// is reports whether a condition is known to have a truth value. What is absent, empty, zero or false is false.
+// is reports whether a condition is known to have a truth value. What is absent, empty, zero or false is false,
+// but a slip of the pen is an error.
 func (s *scope) is(condition any, truth bool) (bool, error) {
 	if condition == nil {
 		return false, nil
 	}
 	value, err := s.expand(condition)
-	if _, later := value.(command.Later); later || err != nil && fault.CodeOf(err) != fault.NotFound {
+	if _, later := value.(command.Later); later || err != nil && (fault.CodeOf(err) != fault.NotFound || fault.From(err).Candidates != nil) {
 		return false, err
 	}
-	return slices.Contains([]string{"null", "false", "0", `""`, "[]"}, string(command.JSON(value))) != truth, nil
+	return slices.Contains([]string{"null", "false", "0", `""`, "[]", "{}"}, string(command.JSON(value))) != truth, nil
 }
 
 // prepare returns the calls that a step makes, as far as the results so far say. It reports whether they are final.
@@ -213,14 +214,14 @@ func (in *interpreter) runStep(call *command.Call, index int, calls []*command.S
 }
 
 func (in *interpreter) failure(index int, label string, err error) error {
-	at := in.steps[index].culprit(fault.From(err))
+	at := in.steps[index].culprit(fault.From(err), in.steps[index].at)
 	failure := fault.About(fmt.Sprintf("step %d (%.40s) failed, and no step took effect", index+1, label), err)
 	failure.Step = index + 1
 	return at.locate(failure)
 }
 
 // culprit finds the field that an error is about, since a message starts with an argument's name or quotes it.
-func (st step) culprit(failure *fault.Error) Node {
+func (st step) culprit(failure *fault.Error, otherwise Node) Node {
 	if failure.Code == fault.UnknownTool {
 		return st.at.member("tool")
 	}
@@ -230,5 +231,5 @@ func (st step) culprit(failure *fault.Error) Node {
 			return st.at.member("args").member(name)
 		}
 	}
-	return st.at
+	return otherwise
 }

@@ -36,6 +36,11 @@ func TestAFailedReferenceRollsBack(t *testing.T) {
 	}
 }
 
+func TestASlipInAConditionIsNotFalse(t *testing.T) {
+	apptest.New(t).Refuse(fault.NotFound, "workflow_run", args("workflow", `{"steps": [
+		{"tool": "document_create", "args": {"width": 4, "height": 4}}, {"tool": "layer_add", "if": "{{steps.0.result.widht}}"}]}`))
+}
+
 func TestParametersStayText(t *testing.T) {
 	e := apptest.New(t)
 	const text = `{{steps.0.result.width}} {{params.name}} ", "visible": false`
