@@ -176,11 +176,11 @@ func decimal(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
 
 // obvious reports whether a range only rules out what nobody would mean, such as a negative width.
 func (s *shape) obvious() bool {
-	const far = 1e6
+	const far = 65535
 	if s.items != nil {
 		return s.items.obvious()
 	}
-	return s.json == stringType || s.low != nil && (*s.low <= -far || s.high == nil && (*s.low == 0 || *s.low == 1))
+	return s.json == stringType || s.low != nil && (*s.low <= -far || (s.high == nil || *s.high >= far) && (*s.low == 0 || *s.low == 1))
 }
 
 // description is read by a model in every conversation, so it says no more than it must.

@@ -35,7 +35,7 @@ func (c *Core) filesList() *command.Tool {
 	}
 	return command.Define(command.Info{
 		Name: "files_list", Title: "List files", Level: config.Read,
-		Description: "List files and folders in the workspace, with the format and size of each image. Hidden names are left out.",
+		Description: "List files and folders in the workspace, with the format and size of each image.",
 	}, func(call *command.Call, a args) (any, error) {
 		options := workspace.ListOptions{Pattern: a.Pattern, Recursive: a.Recursive || a.Outputs, MaxScanned: c.Settings.Limits.ScannedFiles}
 		entries, err := c.Workspace.List(call, a.Path.Path, options)

@@ -46,7 +46,7 @@ func await(call *command.Call, j *job.Job, patience time.Duration) jobReport {
 
 func (c *Core) jobStatus() *command.Tool {
 	type args struct {
-		Job  string  `json:"job" doc:"The handle that a slow call answered with. Left out, the jobs are listed."`
+		Job  string  `json:"job" doc:"Left out, the jobs are listed."`
 		Wait float64 `json:"wait" range:"0,40" default:"0" doc:"Seconds to wait for it to end."`
 	}
 	type list struct {
@@ -55,7 +55,7 @@ func (c *Core) jobStatus() *command.Tool {
 	return command.Define(command.Info{
 		Name: "job_status", Title: "Check a job", Level: config.Read, Control: true,
 		Description: "A call that takes over 40 seconds answers with a job and goes on. This gives its state (running, done, " +
-			"failed or cancelled) and then its result or error. Jobs end when Easel exits.",
+			"failed or cancelled) and then its result or error.",
 	}, func(call *command.Call, a args) (any, error) {
 		if a.Job == "" {
 			listed := list{Jobs: []jobReport{}}

@@ -60,10 +60,10 @@ var starts = map[tone.Kind]tone.Adjustment{
 func (e *Editor) adjust() *command.Tool {
 	return defineEdit(e, command.Info{
 		Name: "adjust", Title: "Adjust tone or colour",
-		Description: "Add a live adjustment layer, or change one by passing it as layer. No pixels are altered. If there is " +
+		Description: "Add a live adjustment layer, or change one by passing it as layer. If there is " +
 			"a selection, it becomes the new layer's mask. With layer left out, it adjusts the whole picture, unless the selected " +
 			"layer is opaque, covers the canvas and lies over others, as a duplicate does: then only that. Curves are flat beyond their " +
-			"first and last points. Levels stretch input_black and input_white to output_black and output_white. vibrance " +
+			"first and last points. vibrance " +
 			"favours dull colours and spares skin. Negative color_balance values go towards cyan, magenta and yellow.",
 	}, func(t *target, a adjustArgs) ([]host.LayerID, error) {
 		if _, acts := starts[a.Kind]; !acts && a.toneSettings == (toneSettings{}) {

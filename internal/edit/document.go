@@ -47,7 +47,7 @@ func (e *Editor) documentInfo() *command.Tool {
 	return command.Define(command.Info{
 		Name: "document_info", Title: "Inspect a document", Level: config.Read,
 		Description: "Describe a document: size, colour, selection and the tree of layers, top first, with the settings of " +
-			"adjustments and text. A long tree is paged.",
+			"adjustments and text.",
 	}, func(call *command.Call, a args) (any, error) {
 		t, err := e.target(call, a.Document)
 		if err != nil {
@@ -94,7 +94,7 @@ func (e *Editor) start(call *command.Call, a starting, begin func(host.Host) (ho
 
 func (e *Editor) documentOpen() *command.Tool {
 	type args struct {
-		Path command.Path `json:"path" required:"true" doc:"A JPEG, PNG, TIFF, WebP, GIF, BMP, PSD, PSB or XCF file in the workspace."`
+		Path command.Path `json:"path" required:"true" doc:"JPEG, PNG, TIFF, WebP, GIF, BMP, PSD, PSB or XCF."`
 		starting
 	}
 	return command.Define(command.Info{
@@ -149,7 +149,7 @@ func checkDepth(depth int) error {
 
 func (e *Editor) documentClose() *command.Tool {
 	type args struct {
-		Discard bool `json:"discard" doc:"Close it even though it has been edited. Its layers and history are gone for good."`
+		Discard bool `json:"discard" doc:"Lose its edits and history for good."`
 		onDocument
 	}
 	type result struct {
@@ -158,8 +158,8 @@ func (e *Editor) documentClose() *command.Tool {
 	}
 	return command.Define(command.Info{
 		Name: "document_close", Title: "Close a document", Level: config.Read, Worst: config.Destructive, Irreversible: true,
-		Description: "Close a document and free its disk space. An edited one needs discard: true, even after an export, " +
-			"since an export keeps no layers. Closing one that the user opened or edited needs the destructive level. No file is touched.",
+		Description: "Close a document. An edited one needs discard: true, even after an export, " +
+			"since an export keeps no layers. One that the user opened or edited needs the destructive level.",
 	}, func(call *command.Call, a args) (any, error) {
 		session, err := e.hold(call, a.Document, nil)
 		if err != nil {

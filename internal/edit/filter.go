@@ -17,10 +17,10 @@ func (a oneLayer) layerRefs() []string { return []string{a.Layer} }
 func (e *Editor) filter() *command.Tool {
 	type args struct {
 		Kind      filter.Kind  `json:"kind" selects:"true" required:"true" enum:"gaussian_blur,high_pass,sharpen,minimum,maximum" doc:"As in Photoshop. high_pass keeps only detail, on middle grey. sharpen is the unsharp mask. minimum spreads dark and opaque areas; maximum spreads light and transparent ones."`
-		Radius    float64      `json:"radius" required:"true" range:"0.1,1000" doc:"Pixels: a standard deviation, but for minimum and maximum a distance from 1 to 500, rounded to a whole number."`
+		Radius    float64      `json:"radius" required:"true" range:"0.1,1000" doc:"Pixels: a standard deviation, but for minimum and maximum a whole distance up to 500."`
 		Amount    float64      `json:"amount" for:"sharpen" range:"1,500" default:"100" doc:"Percent."`
-		Threshold float64      `json:"threshold" for:"sharpen" range:"0,255" doc:"Changes of fewer tones than this are left out, which spares noise and skin."`
-		Shape     filter.Shape `json:"shape" for:"minimum,maximum" enum:"square,round" default:"square" doc:"The neighbourhood of each pixel."`
+		Threshold float64      `json:"threshold" for:"sharpen" range:"0,255" doc:"Spare changes of fewer tones, such as noise."`
+		Shape     filter.Shape `json:"shape" for:"minimum,maximum" enum:"square,round" default:"square" doc:"The neighbourhood."`
 		oneLayer
 		editing
 	}

@@ -65,7 +65,7 @@ func (e *Editor) documentResize() *command.Tool {
 	}
 	return defineEdit(e, command.Info{
 		Name: "document_resize", Title: "Resize a document",
-		Description: "Scale the whole document, with its layers, masks and selection (Lanczos). Text is drawn again, sharp.",
+		Description: "Scale the whole document, with its layers, masks and selection (Lanczos).",
 	}, func(t *target, a args) ([]host.LayerID, error) {
 		if a.Width == 0 && a.Height == 0 {
 			return nil, fault.New(fault.InvalidArgument, "no size is given").WithHint("Give width, height or both.")

@@ -19,8 +19,8 @@ type maskArgs struct {
 	Y        *float64 `json:"y" for:"dab"`
 	Radius   float64  `json:"radius" for:"dab" range:"0.5,10000"`
 	Strength float64  `json:"strength" for:"dab" range:"0,100" default:"100"`
-	Hardness float64  `json:"hardness" for:"dab" range:"0,100" default:"50" doc:"The percentage of the radius that has full strength."`
-	Dabs     []dab    `json:"dabs" for:"dab" doc:"Several dabs. What one leaves out is taken from above."`
+	Hardness float64  `json:"hardness" for:"dab" range:"0,100" default:"50" doc:"Percent of the radius at full strength."`
+	Dabs     []dab    `json:"dabs" for:"dab" doc:"What one leaves out is taken from above."`
 	oneLayer
 	editing
 }
@@ -34,7 +34,7 @@ func (e *Editor) mask() *command.Tool {
 	return defineEdit(e, command.Info{
 		Name: "mask", Title: "Mask a layer",
 		Description: "Give a layer, group or adjustment a mask, and paint, invert, switch, apply or delete it. gradient and dab " +
-			"make the mask if there is none, and stay within the selection. A disabled mask is kept, but hides nothing.",
+			"make the mask if there is none, and stay within the selection.",
 	}, func(t *target, a maskArgs) ([]host.LayerID, error) {
 		switch a.Action {
 		case "create":

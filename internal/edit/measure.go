@@ -17,11 +17,11 @@ type measureArgs struct {
 	Kind      string    `json:"kind" selects:"true" enum:"statistics,pixel,tilt" default:"statistics" doc:"tilt is how far the horizon or the verticals lean."`
 	Layer     string    `json:"layer" doc:"Measure only this layer or group. Left out, the whole picture."`
 	Region    *region   `json:"region" for:"statistics,tilt" doc:"Measure only this part of the canvas."`
-	Bins      int       `json:"bins" for:"statistics" range:"1,256" default:"16" doc:"How many bars each histogram has."`
+	Bins      int       `json:"bins" for:"statistics" range:"1,256" default:"16" doc:"Of each histogram."`
 	Preview   bool      `json:"preview" for:"statistics" doc:"Also return the histogram as a picture."`
 	X         int       `json:"x" for:"pixel" required:"true"`
 	Y         int       `json:"y" for:"pixel" required:"true"`
-	Radius    int       `json:"radius" for:"pixel" range:"0,100" doc:"Average the square of pixels within this distance."`
+	Radius    int       `json:"radius" for:"pixel" range:"0,100" doc:"Average a square this far around."`
 	Direction direction `json:"direction" for:"tilt" doc:"Which lines to go by. Left out, the clearer ones."`
 	onDocument
 }

@@ -16,15 +16,15 @@ import (
 type paintArgs struct {
 	Kind    string       `json:"kind" selects:"true" required:"true" enum:"fill,gradient,dab,dodge,burn,heal" doc:"dodge lightens and burn darkens. heal removes spots, and fills them from their surroundings."`
 	Color   *host.Color  `json:"color" for:"fill,dab" required:"true"`
-	Colors  []host.Color `json:"colors" for:"gradient" required:"true" doc:"Two or more, evenly spaced. transparent is a colour."`
+	Colors  []host.Color `json:"colors" for:"gradient" required:"true" doc:"Evenly spaced; transparent is one."`
 	Opacity float64      `json:"opacity" for:"fill,gradient" range:"0,100" default:"100"`
 	course
 	X        *float64  `json:"x" for:"dab,dodge,burn,heal" doc:"The centre of one dab or spot."`
 	Y        *float64  `json:"y" for:"dab,dodge,burn,heal"`
 	Radius   float64   `json:"radius" for:"dab,dodge,burn,heal" range:"0.5,10000" doc:"To heal, cover the whole spot; at most 400."`
 	Strength *float64  `json:"strength" for:"dab,dodge,burn" range:"0,100" doc:"Left out, 100 for dab, else 40."`
-	Hardness *float64  `json:"hardness" for:"dab,dodge,burn" range:"0,100" doc:"The percentage of the radius that has full strength. Left out, 50 for dab, else 0."`
-	Dabs     []dab     `json:"dabs" for:"dab,dodge,burn" doc:"Several dabs. What one leaves out is taken from above."`
+	Hardness *float64  `json:"hardness" for:"dab,dodge,burn" range:"0,100" doc:"Percent of the radius at full strength. Left out, 50 for dab, else 0."`
+	Dabs     []dab     `json:"dabs" for:"dab,dodge,burn" doc:"What one leaves out is taken from above."`
 	Spots    []blemish `json:"spots" for:"heal" doc:"Several spots. Overlap them to follow a scratch."`
 	Layer    string    `json:"layer" doc:"Paint on this pixel layer. Left out, on a layer of its own."`
 	naming

@@ -52,8 +52,8 @@ type previewArgs struct {
 	MaxSize    int         `json:"max_size" range:"16,2000" default:"1024" doc:"Longest side in pixels. Nothing is enlarged."`
 	Background *host.Color `json:"background" doc:"Colour behind transparency. Left out, a checkerboard."`
 	Grid       bool        `json:"grid" doc:"Draw a grid over it, labelled in document pixels."`
-	Before     int         `json:"before" range:"1," doc:"Also show the picture as it was this many steps ago, on the left. 1 shows what the last step did."`
-	After      int         `json:"after" range:"0," doc:"With before: show it as it was this many steps ago on the right, rather than as it is."`
+	Before     int         `json:"before" range:"1," doc:"Also show it as it was this many steps ago, on the left."`
+	After      int         `json:"after" range:"0," doc:"With before: likewise for the right."`
 	onDocument
 }
 

@@ -34,8 +34,7 @@ type saveResult struct {
 func (e *Editor) documentSave() *command.Tool {
 	return command.Define(command.Info{
 		Name: "document_save", Title: "Save with layers", Level: config.External, Worst: config.Destructive,
-		Description: "Write a document with its layers, masks, text and live filters, and make that file its own, unless the user opened it from another. Answers " +
-			"with the file's size and SHA-256, and what metadata was dropped. For a flat picture, use document_export.",
+		Description: "Write a document with its layers, masks, text and live filters, and make that file its own, unless the user opened it from another. For a flat picture, use document_export.",
 	}, func(call *command.Call, a saveArgs) (any, error) {
 		t, err := e.target(call, a.Document)
 		if err != nil {

@@ -67,7 +67,7 @@ func (t *target) wholes(layers []*host.Layer) []*host.Layer {
 // placing are the arguments that put layers somewhere in the stack.
 type placing struct {
 	Parent   string `json:"parent" doc:"A group, or root."`
-	Position string `json:"position" doc:"Among its siblings: top, bottom, up, down, or an index, with 0 at the top."`
+	Position string `json:"position" doc:"top, bottom, up, down, or an index among siblings from the top."`
 	Above    string `json:"above" doc:"Directly above this layer."`
 	Below    string `json:"below" doc:"Directly below this layer."`
 }

@@ -40,7 +40,7 @@ func (e *Editor) layerStyle() *command.Tool {
 	return defineEdit(e, command.Info{
 		Name: "layer_style", Title: "Style a layer",
 		Description: "Give a layer, text or group a live shadow, outline or colour that follows its shape and mask. If it " +
-			"has that effect, only the settings given change. No pixels are altered.",
+			"has that effect, only the settings given change.",
 	}, func(t *target, a styleArgs) ([]host.LayerID, error) {
 		if a.Remove && a.effectSettings != (effectSettings{}) {
 			return nil, fault.New(fault.InvalidArgument, "remove takes no settings").WithHint("Leave out remove to change the %s.", a.Kind)

@@ -37,7 +37,7 @@ func (e *Editor) text() *command.Tool {
 	return defineEdit(e, command.Info{
 		Name: "text", Title: "Add or change text",
 		Description: "Add a text layer, or change the given settings of one by passing it as layer. Characters that the font " +
-			"lacks come from other installed fonts. Answers with its bounds; layer_transform can align it.",
+			"lacks come from other installed fonts. layer_transform can align it.",
 	}, func(t *target, a textArgs) ([]host.LayerID, error) {
 		layers, err := t.setText(a)
 		if err != nil {
@@ -110,7 +110,7 @@ func (e *Editor) fontList() *command.Tool {
 	}
 	return command.Define(command.Info{
 		Name: "font_list", Title: "List fonts", Level: config.Read,
-		Description: "List the font families that text can use, with their styles. Go is built in; the rest are installed on this machine.",
+		Description: "List the font families that text can use, with their styles.",
 	}, func(call *command.Call, a args) (any, error) {
 		var result struct {
 			Fonts []typeset.Family `json:"fonts"`

@@ -15,7 +15,7 @@ type batchStep struct {
 
 type batchArgs struct {
 	Steps    []batchStep `json:"steps" required:"true" doc:"In order. An argument may take an earlier result's value: {{steps.0.result.layer}}."`
-	Document string      `json:"document" doc:"For the steps that name none. Left out, the one that the step before used or opened."`
+	Document string      `json:"document" doc:"For steps that name none. Left out, that of the step before."`
 	Preview  bool        `json:"preview" doc:"Also show it."`
 }
 

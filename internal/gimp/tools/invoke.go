@@ -24,7 +24,7 @@ type invokeArgs struct {
 	Name     string            `json:"name" required:"true" doc:"A procedure or GEGL filter from gimp_search."`
 	Args     command.Arguments `json:"args" doc:"Its arguments by name, in GIMP's units. Layers are handles or names; the image can be left out."`
 	Context  command.Arguments `json:"context" doc:"Paint settings for this call alone, such as foreground or brush-size: any gimp-context-set-NAME."`
-	Layer    string            `json:"layer" doc:"The layer to filter, or for layer arguments that args leaves out. Left out, the selected layer."`
+	Layer    string            `json:"layer" doc:"To filter, or for what args leaves out. Left out, the selected one."`
 	Merge    bool              `json:"merge" doc:"Bake a GEGL filter into the pixels instead of adding it as a live one."`
 	Document string            `json:"document" doc:"Left out, the one in use."`
 	Preview  bool              `json:"preview" doc:"Also show it."`
