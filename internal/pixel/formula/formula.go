@@ -1,7 +1,7 @@
 // Package formula holds the arithmetic of blend modes, adjustments and filters, one pixel at a time.
 //
 // Each formula is written once, in plain Go. From a function marked //formula:rows, the generator in package kernel
-// makes an exported one that runs it along rows, and translates its body to AVX2 for processors that have it.
+// makes an exported one that runs it along rows, and translates its body to AVX2 and NEON.
 //
 // In the row function the results come first, and may be the very slices of the arguments. A float32 becomes a
 // slice, a color becomes three, and a uniform stays one number. All slices have at least the first one's length.
@@ -11,6 +11,7 @@
 package formula
 
 //go:generate go run -C ../kernel/generate . -formulas ../../formula -out ../../formula/rows_amd64.s -stubs ../../formula/rows_amd64.go -pkg formula
+//go:generate go run -C ../kernel/generate ./neon -formulas ../../formula -out ../../formula/rows_arm64
 
 import "github.com/easel/easel/internal/pixel/sample"
 

@@ -12,7 +12,7 @@ func Multiply(dst []float32, top []float32, back []float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		multiplyAVX2(dst[:n], top[:n], back[:n])
+		multiplyVector(dst[:n], top[:n], back[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = multiply(top[i], back[i])
@@ -27,7 +27,7 @@ func Screen(dst []float32, top []float32, back []float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		screenAVX2(dst[:n], top[:n], back[:n])
+		screenVector(dst[:n], top[:n], back[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = screen(top[i], back[i])
@@ -42,7 +42,7 @@ func ColorBurn(dst []float32, top []float32, back []float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		colorBurnAVX2(dst[:n], top[:n], back[:n])
+		colorBurnVector(dst[:n], top[:n], back[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = colorBurn(top[i], back[i])
@@ -57,7 +57,7 @@ func ColorDodge(dst []float32, top []float32, back []float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		colorDodgeAVX2(dst[:n], top[:n], back[:n])
+		colorDodgeVector(dst[:n], top[:n], back[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = colorDodge(top[i], back[i])
@@ -72,7 +72,7 @@ func LinearBurn(dst []float32, top []float32, back []float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		linearBurnAVX2(dst[:n], top[:n], back[:n])
+		linearBurnVector(dst[:n], top[:n], back[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = linearBurn(top[i], back[i])
@@ -87,7 +87,7 @@ func LinearDodge(dst []float32, top []float32, back []float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		linearDodgeAVX2(dst[:n], top[:n], back[:n])
+		linearDodgeVector(dst[:n], top[:n], back[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = linearDodge(top[i], back[i])
@@ -102,7 +102,7 @@ func HardLight(dst []float32, top []float32, back []float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		hardLightAVX2(dst[:n], top[:n], back[:n])
+		hardLightVector(dst[:n], top[:n], back[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = hardLight(top[i], back[i])
@@ -117,7 +117,7 @@ func Overlay(dst []float32, top []float32, back []float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		overlayAVX2(dst[:n], top[:n], back[:n])
+		overlayVector(dst[:n], top[:n], back[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = overlay(top[i], back[i])
@@ -132,7 +132,7 @@ func SoftLight(dst []float32, top []float32, back []float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		softLightAVX2(dst[:n], top[:n], back[:n])
+		softLightVector(dst[:n], top[:n], back[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = softLight(top[i], back[i])
@@ -147,7 +147,7 @@ func VividLight(dst []float32, top []float32, back []float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		vividLightAVX2(dst[:n], top[:n], back[:n])
+		vividLightVector(dst[:n], top[:n], back[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = vividLight(top[i], back[i])
@@ -162,7 +162,7 @@ func LinearLight(dst []float32, top []float32, back []float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		linearLightAVX2(dst[:n], top[:n], back[:n])
+		linearLightVector(dst[:n], top[:n], back[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = linearLight(top[i], back[i])
@@ -177,7 +177,7 @@ func PinLight(dst []float32, top []float32, back []float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		pinLightAVX2(dst[:n], top[:n], back[:n])
+		pinLightVector(dst[:n], top[:n], back[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = pinLight(top[i], back[i])
@@ -192,7 +192,7 @@ func HardMix(dst []float32, top []float32, back []float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		hardMixAVX2(dst[:n], top[:n], back[:n])
+		hardMixVector(dst[:n], top[:n], back[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = hardMix(top[i], back[i])
@@ -207,7 +207,7 @@ func SoftenedMix(dst []float32, top []float32, back []float32, fill float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		softenedMixAVX2(dst[:n], top[:n], back[:n], fill)
+		softenedMixVector(dst[:n], top[:n], back[:n], fill)
 	}
 	for i := n; i < count; i++ {
 		dst[i] = softenedMix(top[i], back[i], fill)
@@ -222,7 +222,7 @@ func Weaken(dst []float32, top []float32, share []float32, neutral float32) {
 	share = share[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		weakenAVX2(dst[:n], top[:n], share[:n], neutral)
+		weakenVector(dst[:n], top[:n], share[:n], neutral)
 	}
 	for i := n; i < count; i++ {
 		dst[i] = weaken(top[i], share[i], neutral)
@@ -237,7 +237,7 @@ func Difference(dst []float32, top []float32, back []float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		differenceAVX2(dst[:n], top[:n], back[:n])
+		differenceVector(dst[:n], top[:n], back[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = difference(top[i], back[i])
@@ -252,7 +252,7 @@ func Exclusion(dst []float32, top []float32, back []float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		exclusionAVX2(dst[:n], top[:n], back[:n])
+		exclusionVector(dst[:n], top[:n], back[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = exclusion(top[i], back[i])
@@ -267,7 +267,7 @@ func Subtract(dst []float32, top []float32, back []float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		subtractAVX2(dst[:n], top[:n], back[:n])
+		subtractVector(dst[:n], top[:n], back[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = subtract(top[i], back[i])
@@ -282,7 +282,7 @@ func Divide(dst []float32, top []float32, back []float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		divideAVX2(dst[:n], top[:n], back[:n])
+		divideVector(dst[:n], top[:n], back[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = divide(top[i], back[i])
@@ -297,7 +297,7 @@ func Choose(dst [][]float32, top [][]float32, back [][]float32, direction float3
 	backR, backG, backB := back[0][:count], back[1][:count], back[2][:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		chooseAVX2(dstR[:n], dstG[:n], dstB[:n], topR[:n], topG[:n], topB[:n], backR[:n], backG[:n], backB[:n], direction)
+		chooseVector(dstR[:n], dstG[:n], dstB[:n], topR[:n], topG[:n], topB[:n], backR[:n], backG[:n], backB[:n], direction)
 	}
 	for i := n; i < count; i++ {
 		out := choose(color{topR[i], topG[i], topB[i]}, color{backR[i], backG[i], backB[i]}, direction)
@@ -315,7 +315,7 @@ func Combine(dst [][]float32, hue [][]float32, chroma [][]float32, light [][]flo
 	lightR, lightG, lightB := light[0][:count], light[1][:count], light[2][:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		combineAVX2(dstR[:n], dstG[:n], dstB[:n], hueR[:n], hueG[:n], hueB[:n], chromaR[:n], chromaG[:n], chromaB[:n], lightR[:n], lightG[:n], lightB[:n])
+		combineVector(dstR[:n], dstG[:n], dstB[:n], hueR[:n], hueG[:n], hueB[:n], chromaR[:n], chromaG[:n], chromaB[:n], lightR[:n], lightG[:n], lightB[:n])
 	}
 	for i := n; i < count; i++ {
 		out := combine(color{hueR[i], hueG[i], hueB[i]}, color{chromaR[i], chromaG[i], chromaB[i]}, color{lightR[i], lightG[i], lightB[i]})
@@ -332,7 +332,7 @@ func Unite(alpha []float32, share []float32, top []float32, back []float32) {
 	back = back[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		uniteAVX2(alpha[:n], share[:n], top[:n], back[:n])
+		uniteVector(alpha[:n], share[:n], top[:n], back[:n])
 	}
 	for i := n; i < count; i++ {
 		alpha[i], share[i] = unite(top[i], back[i])
@@ -349,7 +349,7 @@ func Fade(alpha []float32, share []float32, from []float32, to []float32, amount
 	amount = amount[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		fadeAVX2(alpha[:n], share[:n], from[:n], to[:n], amount[:n])
+		fadeVector(alpha[:n], share[:n], from[:n], to[:n], amount[:n])
 	}
 	for i := n; i < count; i++ {
 		alpha[i], share[i] = fade(from[i], to[i], amount[i])
@@ -364,7 +364,7 @@ func HighPass(dst []float32, sharp []float32, blurred []float32, middle float32)
 	blurred = blurred[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		highPassAVX2(dst[:n], sharp[:n], blurred[:n], middle)
+		highPassVector(dst[:n], sharp[:n], blurred[:n], middle)
 	}
 	for i := n; i < count; i++ {
 		dst[i] = highPass(sharp[i], blurred[i], middle)
@@ -379,7 +379,7 @@ func UnsharpMask(dst []float32, sharp []float32, blurred []float32, amount float
 	blurred = blurred[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		unsharpMaskAVX2(dst[:n], sharp[:n], blurred[:n], amount, threshold)
+		unsharpMaskVector(dst[:n], sharp[:n], blurred[:n], amount, threshold)
 	}
 	for i := n; i < count; i++ {
 		dst[i] = unsharpMask(sharp[i], blurred[i], amount, threshold)
@@ -394,7 +394,7 @@ func Shown(dst []float32, v []float32, alpha []float32) {
 	alpha = alpha[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		shownAVX2(dst[:n], v[:n], alpha[:n])
+		shownVector(dst[:n], v[:n], alpha[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = shown(v[i], alpha[i])
@@ -408,7 +408,7 @@ func Clamp(dst []float32, v []float32) {
 	v = v[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		clampAVX2(dst[:n], v[:n])
+		clampVector(dst[:n], v[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = clamp(v[i])
@@ -423,7 +423,7 @@ func Least(dst []float32, a []float32, b []float32) {
 	b = b[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		leastAVX2(dst[:n], a[:n], b[:n])
+		leastVector(dst[:n], a[:n], b[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = least(a[i], b[i])
@@ -438,7 +438,7 @@ func Greatest(dst []float32, a []float32, b []float32) {
 	b = b[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		greatestAVX2(dst[:n], a[:n], b[:n])
+		greatestVector(dst[:n], a[:n], b[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = greatest(a[i], b[i])
@@ -452,7 +452,7 @@ func Luminosity(dst []float32, c [][]float32) {
 	cR, cG, cB := c[0][:count], c[1][:count], c[2][:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		luminosityAVX2(dst[:n], cR[:n], cG[:n], cB[:n])
+		luminosityVector(dst[:n], cR[:n], cG[:n], cB[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = luminosity(color{cR[i], cG[i], cB[i]})
@@ -466,7 +466,7 @@ func Staircase(dst []float32, v []float32, scale float32, offset float32, height
 	v = v[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		staircaseAVX2(dst[:n], v[:n], scale, offset, height)
+		staircaseVector(dst[:n], v[:n], scale, offset, height)
 	}
 	for i := n; i < count; i++ {
 		dst[i] = staircase(v[i], scale, offset, height)
@@ -480,7 +480,7 @@ func Weigh(dst []float32, c [][]float32, red float32, green float32, blue float3
 	cR, cG, cB := c[0][:count], c[1][:count], c[2][:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		weighAVX2(dst[:n], cR[:n], cG[:n], cB[:n], red, green, blue, offset)
+		weighVector(dst[:n], cR[:n], cG[:n], cB[:n], red, green, blue, offset)
 	}
 	for i := n; i < count; i++ {
 		dst[i] = weigh(color{cR[i], cG[i], cB[i]}, red, green, blue, offset)
@@ -494,7 +494,7 @@ func Lightness(dst []float32, c [][]float32) {
 	cR, cG, cB := c[0][:count], c[1][:count], c[2][:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		lightnessAVX2(dst[:n], cR[:n], cG[:n], cB[:n])
+		lightnessVector(dst[:n], cR[:n], cG[:n], cB[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = lightness(color{cR[i], cG[i], cB[i]})
@@ -509,7 +509,7 @@ func Gray(dst []float32, c [][]float32, share []float32) {
 	share = share[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		grayAVX2(dst[:n], cR[:n], cG[:n], cB[:n], share[:n])
+		grayVector(dst[:n], cR[:n], cG[:n], cB[:n], share[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = gray(color{cR[i], cG[i], cB[i]}, share[i])
@@ -523,7 +523,7 @@ func Hue(dst []float32, c [][]float32) {
 	cR, cG, cB := c[0][:count], c[1][:count], c[2][:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		hueAVX2(dst[:n], cR[:n], cG[:n], cB[:n])
+		hueVector(dst[:n], cR[:n], cG[:n], cB[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = hue(color{cR[i], cG[i], cB[i]})
@@ -539,7 +539,7 @@ func TurnHue(dst [][]float32, c [][]float32, hue []float32, by []float32) {
 	by = by[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		turnHueAVX2(dstR[:n], dstG[:n], dstB[:n], cR[:n], cG[:n], cB[:n], hue[:n], by[:n])
+		turnHueVector(dstR[:n], dstG[:n], dstB[:n], cR[:n], cG[:n], cB[:n], hue[:n], by[:n])
 	}
 	for i := n; i < count; i++ {
 		out := turnHue(color{cR[i], cG[i], cB[i]}, hue[i], by[i])
@@ -555,7 +555,7 @@ func Saturate(dst [][]float32, c [][]float32, gain []float32) {
 	gain = gain[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		saturateAVX2(dstR[:n], dstG[:n], dstB[:n], cR[:n], cG[:n], cB[:n], gain[:n])
+		saturateVector(dstR[:n], dstG[:n], dstB[:n], cR[:n], cG[:n], cB[:n], gain[:n])
 	}
 	for i := n; i < count; i++ {
 		out := saturate(color{cR[i], cG[i], cB[i]}, gain[i])
@@ -571,7 +571,7 @@ func Bleach(dst [][]float32, c [][]float32, amount []float32) {
 	amount = amount[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		bleachAVX2(dstR[:n], dstG[:n], dstB[:n], cR[:n], cG[:n], cB[:n], amount[:n])
+		bleachVector(dstR[:n], dstG[:n], dstB[:n], cR[:n], cG[:n], cB[:n], amount[:n])
 	}
 	for i := n; i < count; i++ {
 		out := bleach(color{cR[i], cG[i], cB[i]}, amount[i])
@@ -586,7 +586,7 @@ func SkinHue(dst []float32, hue []float32) {
 	hue = hue[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		skinHueAVX2(dst[:n], hue[:n])
+		skinHueVector(dst[:n], hue[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = skinHue(hue[i])
@@ -601,7 +601,7 @@ func RaiseVibrance(dst [][]float32, c [][]float32, skinHue []float32, amount flo
 	skinHue = skinHue[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		raiseVibranceAVX2(dstR[:n], dstG[:n], dstB[:n], cR[:n], cG[:n], cB[:n], skinHue[:n], amount)
+		raiseVibranceVector(dstR[:n], dstG[:n], dstB[:n], cR[:n], cG[:n], cB[:n], skinHue[:n], amount)
 	}
 	for i := n; i < count; i++ {
 		out := raiseVibrance(color{cR[i], cG[i], cB[i]}, skinHue[i], amount)
@@ -616,7 +616,7 @@ func LowerVibrance(dst [][]float32, c [][]float32, amount float32) {
 	cR, cG, cB := c[0][:count], c[1][:count], c[2][:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		lowerVibranceAVX2(dstR[:n], dstG[:n], dstB[:n], cR[:n], cG[:n], cB[:n], amount)
+		lowerVibranceVector(dstR[:n], dstG[:n], dstB[:n], cR[:n], cG[:n], cB[:n], amount)
 	}
 	for i := n; i < count; i++ {
 		out := lowerVibrance(color{cR[i], cG[i], cB[i]}, amount)
@@ -632,7 +632,7 @@ func Intensify(dst [][]float32, c [][]float32, gain float32) {
 	cR, cG, cB := c[0][:count], c[1][:count], c[2][:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		intensifyAVX2(dstR[:n], dstG[:n], dstB[:n], cR[:n], cG[:n], cB[:n], gain)
+		intensifyVector(dstR[:n], dstG[:n], dstB[:n], cR[:n], cG[:n], cB[:n], gain)
 	}
 	for i := n; i < count; i++ {
 		out := intensify(color{cR[i], cG[i], cB[i]}, gain)
@@ -649,7 +649,7 @@ func Primary(dst []float32, own []float32, next []float32, last []float32) {
 	last = last[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		primaryAVX2(dst[:n], own[:n], next[:n], last[:n])
+		primaryVector(dst[:n], own[:n], next[:n], last[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = primary(own[i], next[i], last[i])
@@ -665,7 +665,7 @@ func Secondary(dst []float32, own []float32, next []float32, last []float32) {
 	last = last[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		secondaryAVX2(dst[:n], own[:n], next[:n], last[:n])
+		secondaryVector(dst[:n], own[:n], next[:n], last[:n])
 	}
 	for i := n; i < count; i++ {
 		dst[i] = secondary(own[i], next[i], last[i])
@@ -681,7 +681,7 @@ func Neutrals(white []float32, middle []float32, black []float32, c [][]float32)
 	cR, cG, cB := c[0][:count], c[1][:count], c[2][:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		neutralsAVX2(white[:n], middle[:n], black[:n], cR[:n], cG[:n], cB[:n])
+		neutralsVector(white[:n], middle[:n], black[:n], cR[:n], cG[:n], cB[:n])
 	}
 	for i := n; i < count; i++ {
 		white[i], middle[i], black[i] = neutrals(color{cR[i], cG[i], cB[i]})
@@ -697,7 +697,7 @@ func AddInk(dst []float32, sum []float32, v []float32, share []float32, fixed fl
 	share = share[:count]
 	n := kernel.VectorPart(count)
 	if n > 0 {
-		addInkAVX2(dst[:n], sum[:n], v[:n], share[:n], fixed, multiple)
+		addInkVector(dst[:n], sum[:n], v[:n], share[:n], fixed, multiple)
 	}
 	for i := n; i < count; i++ {
 		dst[i] = addInk(sum[i], v[i], share[i], fixed, multiple)

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func multiplyAVX2(dst []float32, top []float32, back []float32)
+// func multiplyVector(dst []float32, top []float32, back []float32)
 // Requires: AVX
-TEXT ·multiplyAVX2(SB), NOSPLIT, $0-72
+TEXT ·multiplyVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ back_base+48(FP), DX
@@ -29,9 +29,9 @@ test2:
 	VZEROUPPER
 	RET
 
-// func screenAVX2(dst []float32, top []float32, back []float32)
+// func screenVector(dst []float32, top []float32, back []float32)
 // Requires: AVX
-TEXT ·screenAVX2(SB), NOSPLIT, $0-72
+TEXT ·screenVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ back_base+48(FP), DX
@@ -61,9 +61,9 @@ test4:
 DATA constant5<>+0(SB)/4, $(1.0)
 GLOBL constant5<>(SB), RODATA|NOPTR, $4
 
-// func colorBurnAVX2(dst []float32, top []float32, back []float32)
+// func colorBurnVector(dst []float32, top []float32, back []float32)
 // Requires: AVX
-TEXT ·colorBurnAVX2(SB), NOSPLIT, $0-72
+TEXT ·colorBurnVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ back_base+48(FP), DX
@@ -102,9 +102,9 @@ GLOBL constant8<>(SB), RODATA|NOPTR, $4
 DATA constant9<>+0(SB)/4, $(0.0)
 GLOBL constant9<>(SB), RODATA|NOPTR, $4
 
-// func colorDodgeAVX2(dst []float32, top []float32, back []float32)
+// func colorDodgeVector(dst []float32, top []float32, back []float32)
 // Requires: AVX
-TEXT ·colorDodgeAVX2(SB), NOSPLIT, $0-72
+TEXT ·colorDodgeVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ back_base+48(FP), DX
@@ -135,9 +135,9 @@ test11:
 	VZEROUPPER
 	RET
 
-// func linearBurnAVX2(dst []float32, top []float32, back []float32)
+// func linearBurnVector(dst []float32, top []float32, back []float32)
 // Requires: AVX
-TEXT ·linearBurnAVX2(SB), NOSPLIT, $0-72
+TEXT ·linearBurnVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ back_base+48(FP), DX
@@ -164,9 +164,9 @@ test13:
 	VZEROUPPER
 	RET
 
-// func linearDodgeAVX2(dst []float32, top []float32, back []float32)
+// func linearDodgeVector(dst []float32, top []float32, back []float32)
 // Requires: AVX
-TEXT ·linearDodgeAVX2(SB), NOSPLIT, $0-72
+TEXT ·linearDodgeVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ back_base+48(FP), DX
@@ -191,9 +191,9 @@ test15:
 	VZEROUPPER
 	RET
 
-// func hardLightAVX2(dst []float32, top []float32, back []float32)
+// func hardLightVector(dst []float32, top []float32, back []float32)
 // Requires: AVX
-TEXT ·hardLightAVX2(SB), NOSPLIT, $0-72
+TEXT ·hardLightVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ back_base+48(FP), DX
@@ -239,9 +239,9 @@ GLOBL constant18<>(SB), RODATA|NOPTR, $4
 DATA constant19<>+0(SB)/4, $(2.0)
 GLOBL constant19<>(SB), RODATA|NOPTR, $4
 
-// func overlayAVX2(dst []float32, top []float32, back []float32)
+// func overlayVector(dst []float32, top []float32, back []float32)
 // Requires: AVX
-TEXT ·overlayAVX2(SB), NOSPLIT, $0-72
+TEXT ·overlayVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ back_base+48(FP), DX
@@ -281,9 +281,9 @@ test21:
 	VZEROUPPER
 	RET
 
-// func softLightAVX2(dst []float32, top []float32, back []float32)
+// func softLightVector(dst []float32, top []float32, back []float32)
 // Requires: AVX
-TEXT ·softLightAVX2(SB), NOSPLIT, $0-72
+TEXT ·softLightVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ back_base+48(FP), DX
@@ -353,9 +353,9 @@ GLOBL constant26<>(SB), RODATA|NOPTR, $4
 DATA constant27<>+0(SB)/4, $(4.0)
 GLOBL constant27<>(SB), RODATA|NOPTR, $4
 
-// func vividLightAVX2(dst []float32, top []float32, back []float32)
+// func vividLightVector(dst []float32, top []float32, back []float32)
 // Requires: AVX
-TEXT ·vividLightAVX2(SB), NOSPLIT, $0-72
+TEXT ·vividLightVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ back_base+48(FP), DX
@@ -400,9 +400,9 @@ test29:
 	VZEROUPPER
 	RET
 
-// func linearLightAVX2(dst []float32, top []float32, back []float32)
+// func linearLightVector(dst []float32, top []float32, back []float32)
 // Requires: AVX
-TEXT ·linearLightAVX2(SB), NOSPLIT, $0-72
+TEXT ·linearLightVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ back_base+48(FP), DX
@@ -433,9 +433,9 @@ test31:
 	VZEROUPPER
 	RET
 
-// func pinLightAVX2(dst []float32, top []float32, back []float32)
+// func pinLightVector(dst []float32, top []float32, back []float32)
 // Requires: AVX
-TEXT ·pinLightAVX2(SB), NOSPLIT, $0-72
+TEXT ·pinLightVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ back_base+48(FP), DX
@@ -466,9 +466,9 @@ test33:
 	VZEROUPPER
 	RET
 
-// func hardMixAVX2(dst []float32, top []float32, back []float32)
+// func hardMixVector(dst []float32, top []float32, back []float32)
 // Requires: AVX
-TEXT ·hardMixAVX2(SB), NOSPLIT, $0-72
+TEXT ·hardMixVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ back_base+48(FP), DX
@@ -507,9 +507,9 @@ GLOBL constant36<>(SB), RODATA|NOPTR, $4
 DATA constant37<>+0(SB)/4, $(1.000001)
 GLOBL constant37<>(SB), RODATA|NOPTR, $4
 
-// func softenedMixAVX2(dst []float32, top []float32, back []float32, fill float32)
+// func softenedMixVector(dst []float32, top []float32, back []float32, fill float32)
 // Requires: AVX
-TEXT ·softenedMixAVX2(SB), NOSPLIT, $0-76
+TEXT ·softenedMixVector(SB), NOSPLIT, $0-76
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ back_base+48(FP), DX
@@ -546,9 +546,9 @@ test39:
 	VZEROUPPER
 	RET
 
-// func weakenAVX2(dst []float32, top []float32, share []float32, neutral float32)
+// func weakenVector(dst []float32, top []float32, share []float32, neutral float32)
 // Requires: AVX
-TEXT ·weakenAVX2(SB), NOSPLIT, $0-76
+TEXT ·weakenVector(SB), NOSPLIT, $0-76
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ share_base+48(FP), DX
@@ -575,9 +575,9 @@ test41:
 	VZEROUPPER
 	RET
 
-// func differenceAVX2(dst []float32, top []float32, back []float32)
+// func differenceVector(dst []float32, top []float32, back []float32)
 // Requires: AVX
-TEXT ·differenceAVX2(SB), NOSPLIT, $0-72
+TEXT ·differenceVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ back_base+48(FP), DX
@@ -603,9 +603,9 @@ test43:
 	VZEROUPPER
 	RET
 
-// func exclusionAVX2(dst []float32, top []float32, back []float32)
+// func exclusionVector(dst []float32, top []float32, back []float32)
 // Requires: AVX
-TEXT ·exclusionAVX2(SB), NOSPLIT, $0-72
+TEXT ·exclusionVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ back_base+48(FP), DX
@@ -636,9 +636,9 @@ test45:
 	VZEROUPPER
 	RET
 
-// func subtractAVX2(dst []float32, top []float32, back []float32)
+// func subtractVector(dst []float32, top []float32, back []float32)
 // Requires: AVX
-TEXT ·subtractAVX2(SB), NOSPLIT, $0-72
+TEXT ·subtractVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ back_base+48(FP), DX
@@ -663,9 +663,9 @@ test47:
 	VZEROUPPER
 	RET
 
-// func divideAVX2(dst []float32, top []float32, back []float32)
+// func divideVector(dst []float32, top []float32, back []float32)
 // Requires: AVX
-TEXT ·divideAVX2(SB), NOSPLIT, $0-72
+TEXT ·divideVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ top_base+24(FP), CX
 	MOVQ back_base+48(FP), DX
@@ -694,9 +694,9 @@ test49:
 	VZEROUPPER
 	RET
 
-// func chooseAVX2(dstR []float32, dstG []float32, dstB []float32, topR []float32, topG []float32, topB []float32, backR []float32, backG []float32, backB []float32, direction float32)
+// func chooseVector(dstR []float32, dstG []float32, dstB []float32, topR []float32, topG []float32, topB []float32, backR []float32, backG []float32, backB []float32, direction float32)
 // Requires: AVX
-TEXT ·chooseAVX2(SB), NOSPLIT, $0-220
+TEXT ·chooseVector(SB), NOSPLIT, $0-220
 	XORQ AX, AX
 	MOVQ topR_base+72(FP), CX
 	MOVQ topG_base+96(FP), DX
@@ -760,9 +760,9 @@ GLOBL constant52<>(SB), RODATA|NOPTR, $4
 DATA constant53<>+0(SB)/4, $(0.11)
 GLOBL constant53<>(SB), RODATA|NOPTR, $4
 
-// func combineAVX2(dstR []float32, dstG []float32, dstB []float32, hueR []float32, hueG []float32, hueB []float32, chromaR []float32, chromaG []float32, chromaB []float32, lightR []float32, lightG []float32, lightB []float32)
+// func combineVector(dstR []float32, dstG []float32, dstB []float32, hueR []float32, hueG []float32, hueB []float32, chromaR []float32, chromaG []float32, chromaB []float32, lightR []float32, lightG []float32, lightB []float32)
 // Requires: AVX
-TEXT ·combineAVX2(SB), NOSPLIT, $0-288
+TEXT ·combineVector(SB), NOSPLIT, $0-288
 	XORQ AX, AX
 	MOVQ hueR_base+72(FP), CX
 	MOVQ hueG_base+96(FP), DX
@@ -870,9 +870,9 @@ test55:
 DATA constant56<>+0(SB)/4, $(0.0000009536743)
 GLOBL constant56<>(SB), RODATA|NOPTR, $4
 
-// func uniteAVX2(alpha []float32, share []float32, top []float32, back []float32)
+// func uniteVector(alpha []float32, share []float32, top []float32, back []float32)
 // Requires: AVX
-TEXT ·uniteAVX2(SB), NOSPLIT, $0-96
+TEXT ·uniteVector(SB), NOSPLIT, $0-96
 	XORQ AX, AX
 	MOVQ top_base+48(FP), CX
 	MOVQ back_base+72(FP), DX
@@ -908,9 +908,9 @@ test58:
 	VZEROUPPER
 	RET
 
-// func fadeAVX2(alpha []float32, share []float32, from []float32, to []float32, amount []float32)
+// func fadeVector(alpha []float32, share []float32, from []float32, to []float32, amount []float32)
 // Requires: AVX
-TEXT ·fadeAVX2(SB), NOSPLIT, $0-120
+TEXT ·fadeVector(SB), NOSPLIT, $0-120
 	XORQ AX, AX
 	MOVQ from_base+48(FP), CX
 	MOVQ to_base+72(FP), DX
@@ -947,9 +947,9 @@ test60:
 	VZEROUPPER
 	RET
 
-// func highPassAVX2(dst []float32, sharp []float32, blurred []float32, middle float32)
+// func highPassVector(dst []float32, sharp []float32, blurred []float32, middle float32)
 // Requires: AVX
-TEXT ·highPassAVX2(SB), NOSPLIT, $0-76
+TEXT ·highPassVector(SB), NOSPLIT, $0-76
 	XORQ AX, AX
 	MOVQ sharp_base+24(FP), CX
 	MOVQ blurred_base+48(FP), DX
@@ -978,9 +978,9 @@ test62:
 	VZEROUPPER
 	RET
 
-// func unsharpMaskAVX2(dst []float32, sharp []float32, blurred []float32, amount float32, threshold float32)
+// func unsharpMaskVector(dst []float32, sharp []float32, blurred []float32, amount float32, threshold float32)
 // Requires: AVX
-TEXT ·unsharpMaskAVX2(SB), NOSPLIT, $0-80
+TEXT ·unsharpMaskVector(SB), NOSPLIT, $0-80
 	XORQ AX, AX
 	MOVQ sharp_base+24(FP), CX
 	MOVQ blurred_base+48(FP), DX
@@ -1023,9 +1023,9 @@ test64:
 	VZEROUPPER
 	RET
 
-// func shownAVX2(dst []float32, v []float32, alpha []float32)
+// func shownVector(dst []float32, v []float32, alpha []float32)
 // Requires: AVX
-TEXT ·shownAVX2(SB), NOSPLIT, $0-72
+TEXT ·shownVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ v_base+24(FP), CX
 	MOVQ alpha_base+48(FP), DX
@@ -1051,9 +1051,9 @@ test66:
 	VZEROUPPER
 	RET
 
-// func clampAVX2(dst []float32, v []float32)
+// func clampVector(dst []float32, v []float32)
 // Requires: AVX
-TEXT ·clampAVX2(SB), NOSPLIT, $0-48
+TEXT ·clampVector(SB), NOSPLIT, $0-48
 	XORQ AX, AX
 	MOVQ v_base+24(FP), CX
 	MOVQ dst_base+0(FP), DX
@@ -1077,9 +1077,9 @@ test68:
 	VZEROUPPER
 	RET
 
-// func leastAVX2(dst []float32, a []float32, b []float32)
+// func leastVector(dst []float32, a []float32, b []float32)
 // Requires: AVX
-TEXT ·leastAVX2(SB), NOSPLIT, $0-72
+TEXT ·leastVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
@@ -1102,9 +1102,9 @@ test70:
 	VZEROUPPER
 	RET
 
-// func greatestAVX2(dst []float32, a []float32, b []float32)
+// func greatestVector(dst []float32, a []float32, b []float32)
 // Requires: AVX
-TEXT ·greatestAVX2(SB), NOSPLIT, $0-72
+TEXT ·greatestVector(SB), NOSPLIT, $0-72
 	XORQ AX, AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
@@ -1127,9 +1127,9 @@ test72:
 	VZEROUPPER
 	RET
 
-// func luminosityAVX2(dst []float32, cR []float32, cG []float32, cB []float32)
+// func luminosityVector(dst []float32, cR []float32, cG []float32, cB []float32)
 // Requires: AVX
-TEXT ·luminosityAVX2(SB), NOSPLIT, $0-96
+TEXT ·luminosityVector(SB), NOSPLIT, $0-96
 	XORQ AX, AX
 	MOVQ cR_base+24(FP), CX
 	MOVQ cG_base+48(FP), DX
@@ -1163,9 +1163,9 @@ test74:
 	VZEROUPPER
 	RET
 
-// func staircaseAVX2(dst []float32, v []float32, scale float32, offset float32, height float32)
+// func staircaseVector(dst []float32, v []float32, scale float32, offset float32, height float32)
 // Requires: AVX
-TEXT ·staircaseAVX2(SB), NOSPLIT, $0-60
+TEXT ·staircaseVector(SB), NOSPLIT, $0-60
 	XORQ AX, AX
 	MOVQ v_base+24(FP), CX
 	MOVQ dst_base+0(FP), DX
@@ -1196,9 +1196,9 @@ test76:
 	VZEROUPPER
 	RET
 
-// func weighAVX2(dst []float32, cR []float32, cG []float32, cB []float32, red float32, green float32, blue float32, offset float32)
+// func weighVector(dst []float32, cR []float32, cG []float32, cB []float32, red float32, green float32, blue float32, offset float32)
 // Requires: AVX
-TEXT ·weighAVX2(SB), NOSPLIT, $0-112
+TEXT ·weighVector(SB), NOSPLIT, $0-112
 	XORQ AX, AX
 	MOVQ cR_base+24(FP), CX
 	MOVQ cG_base+48(FP), DX
@@ -1236,9 +1236,9 @@ test78:
 	VZEROUPPER
 	RET
 
-// func lightnessAVX2(dst []float32, cR []float32, cG []float32, cB []float32)
+// func lightnessVector(dst []float32, cR []float32, cG []float32, cB []float32)
 // Requires: AVX
-TEXT ·lightnessAVX2(SB), NOSPLIT, $0-96
+TEXT ·lightnessVector(SB), NOSPLIT, $0-96
 	XORQ AX, AX
 	MOVQ cR_base+24(FP), CX
 	MOVQ cG_base+48(FP), DX
@@ -1272,9 +1272,9 @@ test80:
 	VZEROUPPER
 	RET
 
-// func grayAVX2(dst []float32, cR []float32, cG []float32, cB []float32, share []float32)
+// func grayVector(dst []float32, cR []float32, cG []float32, cB []float32, share []float32)
 // Requires: AVX
-TEXT ·grayAVX2(SB), NOSPLIT, $0-120
+TEXT ·grayVector(SB), NOSPLIT, $0-120
 	XORQ AX, AX
 	MOVQ cR_base+24(FP), CX
 	MOVQ cG_base+48(FP), DX
@@ -1314,9 +1314,9 @@ test82:
 	VZEROUPPER
 	RET
 
-// func hueAVX2(dst []float32, cR []float32, cG []float32, cB []float32)
+// func hueVector(dst []float32, cR []float32, cG []float32, cB []float32)
 // Requires: AVX
-TEXT ·hueAVX2(SB), NOSPLIT, $0-96
+TEXT ·hueVector(SB), NOSPLIT, $0-96
 	XORQ AX, AX
 	MOVQ cR_base+24(FP), CX
 	MOVQ cG_base+48(FP), DX
@@ -1382,9 +1382,9 @@ test84:
 DATA constant85<>+0(SB)/4, $(6.0)
 GLOBL constant85<>(SB), RODATA|NOPTR, $4
 
-// func turnHueAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, hue []float32, by []float32)
+// func turnHueVector(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, hue []float32, by []float32)
 // Requires: AVX
-TEXT ·turnHueAVX2(SB), NOSPLIT, $0-192
+TEXT ·turnHueVector(SB), NOSPLIT, $0-192
 	XORQ AX, AX
 	MOVQ cR_base+72(FP), CX
 	MOVQ cG_base+96(FP), DX
@@ -1477,9 +1477,9 @@ test87:
 DATA constant88<>+0(SB)/4, $(3.0)
 GLOBL constant88<>(SB), RODATA|NOPTR, $4
 
-// func saturateAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, gain []float32)
+// func saturateVector(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, gain []float32)
 // Requires: AVX
-TEXT ·saturateAVX2(SB), NOSPLIT, $0-168
+TEXT ·saturateVector(SB), NOSPLIT, $0-168
 	XORQ AX, AX
 	MOVQ cR_base+72(FP), CX
 	MOVQ cG_base+96(FP), DX
@@ -1541,9 +1541,9 @@ test90:
 	VZEROUPPER
 	RET
 
-// func bleachAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, amount []float32)
+// func bleachVector(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, amount []float32)
 // Requires: AVX
-TEXT ·bleachAVX2(SB), NOSPLIT, $0-168
+TEXT ·bleachVector(SB), NOSPLIT, $0-168
 	XORQ AX, AX
 	MOVQ cR_base+72(FP), CX
 	MOVQ cG_base+96(FP), DX
@@ -1601,9 +1601,9 @@ test92:
 	VZEROUPPER
 	RET
 
-// func skinHueAVX2(dst []float32, hue []float32)
+// func skinHueVector(dst []float32, hue []float32)
 // Requires: AVX
-TEXT ·skinHueAVX2(SB), NOSPLIT, $0-48
+TEXT ·skinHueVector(SB), NOSPLIT, $0-48
 	XORQ AX, AX
 	MOVQ hue_base+24(FP), CX
 	MOVQ dst_base+0(FP), DX
@@ -1645,9 +1645,9 @@ GLOBL constant95<>(SB), RODATA|NOPTR, $4
 DATA constant96<>+0(SB)/4, $(24.0)
 GLOBL constant96<>(SB), RODATA|NOPTR, $4
 
-// func raiseVibranceAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, skinHue []float32, amount float32)
+// func raiseVibranceVector(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, skinHue []float32, amount float32)
 // Requires: AVX
-TEXT ·raiseVibranceAVX2(SB), NOSPLIT, $0-172
+TEXT ·raiseVibranceVector(SB), NOSPLIT, $0-172
 	XORQ AX, AX
 	MOVQ cR_base+72(FP), CX
 	MOVQ cG_base+96(FP), DX
@@ -1760,9 +1760,9 @@ GLOBL constant99<>(SB), RODATA|NOPTR, $4
 DATA constant100<>+0(SB)/4, $(0.8333333)
 GLOBL constant100<>(SB), RODATA|NOPTR, $4
 
-// func lowerVibranceAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, amount float32)
+// func lowerVibranceVector(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, amount float32)
 // Requires: AVX
-TEXT ·lowerVibranceAVX2(SB), NOSPLIT, $0-148
+TEXT ·lowerVibranceVector(SB), NOSPLIT, $0-148
 	XORQ AX, AX
 	MOVQ cR_base+72(FP), CX
 	MOVQ cG_base+96(FP), DX
@@ -1853,9 +1853,9 @@ test102:
 	VZEROUPPER
 	RET
 
-// func intensifyAVX2(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, gain float32)
+// func intensifyVector(dstR []float32, dstG []float32, dstB []float32, cR []float32, cG []float32, cB []float32, gain float32)
 // Requires: AVX
-TEXT ·intensifyAVX2(SB), NOSPLIT, $0-148
+TEXT ·intensifyVector(SB), NOSPLIT, $0-148
 	XORQ AX, AX
 	MOVQ cR_base+72(FP), CX
 	MOVQ cG_base+96(FP), DX
@@ -1920,9 +1920,9 @@ test104:
 DATA constant105<>+0(SB)/4, $(0.288)
 GLOBL constant105<>(SB), RODATA|NOPTR, $4
 
-// func primaryAVX2(dst []float32, own []float32, next []float32, last []float32)
+// func primaryVector(dst []float32, own []float32, next []float32, last []float32)
 // Requires: AVX
-TEXT ·primaryAVX2(SB), NOSPLIT, $0-96
+TEXT ·primaryVector(SB), NOSPLIT, $0-96
 	XORQ AX, AX
 	MOVQ own_base+24(FP), CX
 	MOVQ next_base+48(FP), DX
@@ -1950,9 +1950,9 @@ test107:
 	VZEROUPPER
 	RET
 
-// func secondaryAVX2(dst []float32, own []float32, next []float32, last []float32)
+// func secondaryVector(dst []float32, own []float32, next []float32, last []float32)
 // Requires: AVX
-TEXT ·secondaryAVX2(SB), NOSPLIT, $0-96
+TEXT ·secondaryVector(SB), NOSPLIT, $0-96
 	XORQ AX, AX
 	MOVQ own_base+24(FP), CX
 	MOVQ next_base+48(FP), DX
@@ -1980,9 +1980,9 @@ test109:
 	VZEROUPPER
 	RET
 
-// func neutralsAVX2(white []float32, middle []float32, black []float32, cR []float32, cG []float32, cB []float32)
+// func neutralsVector(white []float32, middle []float32, black []float32, cR []float32, cG []float32, cB []float32)
 // Requires: AVX
-TEXT ·neutralsAVX2(SB), NOSPLIT, $0-144
+TEXT ·neutralsVector(SB), NOSPLIT, $0-144
 	XORQ AX, AX
 	MOVQ cR_base+72(FP), CX
 	MOVQ cG_base+96(FP), DX
@@ -2050,9 +2050,9 @@ test111:
 	VZEROUPPER
 	RET
 
-// func addInkAVX2(dst []float32, sum []float32, v []float32, share []float32, fixed float32, multiple float32)
+// func addInkVector(dst []float32, sum []float32, v []float32, share []float32, fixed float32, multiple float32)
 // Requires: AVX
-TEXT ·addInkAVX2(SB), NOSPLIT, $0-104
+TEXT ·addInkVector(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 	MOVQ sum_base+24(FP), CX
 	MOVQ v_base+48(FP), DX

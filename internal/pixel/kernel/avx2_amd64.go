@@ -5,73 +5,73 @@
 package kernel
 
 //go:noescape
-func load8AVX2(dst []float32, src []byte)
+func load8Vector(dst []float32, src []byte)
 
 //go:noescape
-func load16AVX2(dst []float32, src []byte)
+func load16Vector(dst []float32, src []byte)
 
 //go:noescape
-func store8AVX2(dst []byte, src []float32)
+func store8Vector(dst []byte, src []float32)
 
 //go:noescape
-func store16AVX2(dst []byte, src []float32)
+func store16Vector(dst []byte, src []float32)
 
 //go:noescape
-func highest8AVX2(dst []byte, other []byte)
+func highest8Vector(dst []byte, other []byte)
 
 //go:noescape
-func highest16AVX2(dst []byte, other []byte)
+func highest16Vector(dst []byte, other []byte)
 
 //go:noescape
-func fillAVX2(dst []float32, value float32)
+func fillVector(dst []float32, value float32)
 
 //go:noescape
-func multiplyAVX2(dst []float32, by []float32)
+func multiplyVector(dst []float32, by []float32)
 
 //go:noescape
-func multiplyAddAVX2(dst []float32, scale float32, offset float32)
+func multiplyAddVector(dst []float32, scale float32, offset float32)
 
 //go:noescape
-func lerpAVX2(dst []float32, to []float32, amount []float32)
+func lerpVector(dst []float32, to []float32, amount []float32)
 
 //go:noescape
-func unpremultiplyAVX2(color []float32, alpha []float32, faintest float32)
+func unpremultiplyVector(color []float32, alpha []float32, faintest float32)
 
 //go:noescape
-func lookupAVX2(dst []float32, table []float32)
+func lookupVector(dst []float32, table []float32)
 
 //go:noescape
-func reverseAVX2(dst []float32, src []float32)
+func reverseVector(dst []float32, src []float32)
 
 //go:noescape
-func transposeAVX2(dst []float32, src []float32, width int, height int)
+func transposeVector(dst []float32, src []float32, width int, height int)
 
 //go:noescape
-func sumRowsAVX2(dst []float32, rows [][]float32, weights []float32)
+func sumRowsVector(dst []float32, rows [][]float32, weights []float32)
 
 //go:noescape
-func convolveAVX2(dst []float32, src []float32, starts []int32, weights []float32, taps int)
+func convolveVector(dst []float32, src []float32, starts []int32, weights []float32, taps int)
 
 //go:noescape
-func bicubicAVX2(dst []float32, src []float32, stride int, first int, last int, x float32, y float32, dx float32, dy float32)
+func bicubicVector(dst []float32, src []float32, stride int, first int, last int, x float32, y float32, dx float32, dy float32)
 
 //go:noescape
-func inverseDCTAVX2(dst []byte, stride int, step int, blocks [][64]int16, factors *[64]float32)
+func inverseDCTVector(dst []byte, stride int, step int, blocks [][64]int16, factors *[64]float32)
 
 //go:noescape
-func forwardDCTAVX2(blocks [][64]int16, used []uint64, src []byte, stride int, factors *[64]float32)
+func forwardDCTVector(blocks [][64]int16, used []uint64, src []byte, stride int, factors *[64]float32)
 
 //go:noescape
-func interpolateDownAVX2(dst []byte, near []byte, far []byte, bias uint16)
+func interpolateDownVector(dst []byte, near []byte, far []byte, bias uint16)
 
 //go:noescape
-func interpolateBothAVX2(dst []byte, near []byte, far []byte, leftBias uint16, rightBias uint16)
+func interpolateBothVector(dst []byte, near []byte, far []byte, leftBias uint16, rightBias uint16)
 
 //go:noescape
-func toRGBAVX2(red []byte, green []byte, blue []byte, offset int32, luma int32, redCr int32, greenCb int32, greenCr int32, blueCb int32)
+func toRGBVector(red []byte, green []byte, blue []byte, offset int32, luma int32, redCr int32, greenCb int32, greenCr int32, blueCb int32)
 
 //go:noescape
-func toLumaAVX2(dst []byte, red []byte, green []byte, blue []byte)
+func toLumaVector(dst []byte, red []byte, green []byte, blue []byte)
 
 //go:noescape
-func toChromaAVX2(cb []byte, cr []byte, red0 []byte, green0 []byte, blue0 []byte, red1 []byte, green1 []byte, blue1 []byte)
+func toChromaVector(cb []byte, cr []byte, red0 []byte, green0 []byte, blue0 []byte, red1 []byte, green1 []byte, blue1 []byte)

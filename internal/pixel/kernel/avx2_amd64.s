@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func load8AVX2(dst []float32, src []byte)
+// func load8Vector(dst []float32, src []byte)
 // Requires: AVX, AVX2, MMX+
-TEXT ·load8AVX2(SB), NOSPLIT, $0-48
+TEXT ·load8Vector(SB), NOSPLIT, $0-48
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
 	VBROADCASTSS constant1<>+0(SB), Y0
@@ -60,9 +60,9 @@ test5:
 DATA constant1<>+0(SB)/4, $(0.003921569)
 GLOBL constant1<>(SB), RODATA|NOPTR, $4
 
-// func load16AVX2(dst []float32, src []byte)
+// func load16Vector(dst []float32, src []byte)
 // Requires: AVX, AVX2, MMX+
-TEXT ·load16AVX2(SB), NOSPLIT, $0-48
+TEXT ·load16Vector(SB), NOSPLIT, $0-48
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
 	VBROADCASTSS constant6<>+0(SB), Y0
@@ -116,9 +116,9 @@ test10:
 DATA constant6<>+0(SB)/4, $(0.000015259022)
 GLOBL constant6<>(SB), RODATA|NOPTR, $4
 
-// func store8AVX2(dst []byte, src []float32)
+// func store8Vector(dst []byte, src []float32)
 // Requires: AVX, AVX2
-TEXT ·store8AVX2(SB), NOSPLIT, $0-48
+TEXT ·store8Vector(SB), NOSPLIT, $0-48
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
 	VXORPS       Y0, Y0, Y0
@@ -209,9 +209,9 @@ GLOBL constant12<>(SB), RODATA|NOPTR, $4
 DATA constant13<>+0(SB)/4, $(0.5)
 GLOBL constant13<>(SB), RODATA|NOPTR, $4
 
-// func store16AVX2(dst []byte, src []float32)
+// func store16Vector(dst []byte, src []float32)
 // Requires: AVX, AVX2
-TEXT ·store16AVX2(SB), NOSPLIT, $0-48
+TEXT ·store16Vector(SB), NOSPLIT, $0-48
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
 	VXORPS       Y0, Y0, Y0
@@ -291,9 +291,9 @@ test22:
 DATA constant18<>+0(SB)/4, $(65535.0)
 GLOBL constant18<>(SB), RODATA|NOPTR, $4
 
-// func highest8AVX2(dst []byte, other []byte)
+// func highest8Vector(dst []byte, other []byte)
 // Requires: AVX, AVX2
-TEXT ·highest8AVX2(SB), NOSPLIT, $0-48
+TEXT ·highest8Vector(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ other_base+24(FP), CX
 	XORQ DX, DX
@@ -314,9 +314,9 @@ test24:
 	VZEROUPPER
 	RET
 
-// func highest16AVX2(dst []byte, other []byte)
+// func highest16Vector(dst []byte, other []byte)
 // Requires: AVX, AVX2
-TEXT ·highest16AVX2(SB), NOSPLIT, $0-48
+TEXT ·highest16Vector(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ other_base+24(FP), CX
 	XORQ DX, DX
@@ -337,9 +337,9 @@ test26:
 	VZEROUPPER
 	RET
 
-// func fillAVX2(dst []float32, value float32)
+// func fillVector(dst []float32, value float32)
 // Requires: AVX
-TEXT ·fillAVX2(SB), NOSPLIT, $0-28
+TEXT ·fillVector(SB), NOSPLIT, $0-28
 	MOVQ         dst_base+0(FP), AX
 	VBROADCASTSS value+24(FP), Y0
 	XORQ         CX, CX
@@ -372,9 +372,9 @@ test30:
 	VZEROUPPER
 	RET
 
-// func multiplyAVX2(dst []float32, by []float32)
+// func multiplyVector(dst []float32, by []float32)
 // Requires: AVX
-TEXT ·multiplyAVX2(SB), NOSPLIT, $0-48
+TEXT ·multiplyVector(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ by_base+24(FP), CX
 	XORQ DX, DX
@@ -417,9 +417,9 @@ test34:
 	VZEROUPPER
 	RET
 
-// func multiplyAddAVX2(dst []float32, scale float32, offset float32)
+// func multiplyAddVector(dst []float32, scale float32, offset float32)
 // Requires: AVX
-TEXT ·multiplyAddAVX2(SB), NOSPLIT, $0-32
+TEXT ·multiplyAddVector(SB), NOSPLIT, $0-32
 	MOVQ         dst_base+0(FP), AX
 	VBROADCASTSS scale+24(FP), Y0
 	VBROADCASTSS offset+28(FP), Y1
@@ -463,9 +463,9 @@ test38:
 	VZEROUPPER
 	RET
 
-// func lerpAVX2(dst []float32, to []float32, amount []float32)
+// func lerpVector(dst []float32, to []float32, amount []float32)
 // Requires: AVX
-TEXT ·lerpAVX2(SB), NOSPLIT, $0-72
+TEXT ·lerpVector(SB), NOSPLIT, $0-72
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         to_base+24(FP), CX
 	MOVQ         amount_base+48(FP), DX
@@ -525,9 +525,9 @@ test42:
 	VZEROUPPER
 	RET
 
-// func unpremultiplyAVX2(color []float32, alpha []float32, faintest float32)
+// func unpremultiplyVector(color []float32, alpha []float32, faintest float32)
 // Requires: AVX
-TEXT ·unpremultiplyAVX2(SB), NOSPLIT, $0-52
+TEXT ·unpremultiplyVector(SB), NOSPLIT, $0-52
 	MOVQ         color_base+0(FP), AX
 	MOVQ         alpha_base+24(FP), CX
 	VBROADCASTSS faintest+48(FP), Y0
@@ -601,9 +601,9 @@ test46:
 	VZEROUPPER
 	RET
 
-// func lookupAVX2(dst []float32, table []float32)
+// func lookupVector(dst []float32, table []float32)
 // Requires: AVX, AVX2
-TEXT ·lookupAVX2(SB), NOSPLIT, $32-48
+TEXT ·lookupVector(SB), NOSPLIT, $32-48
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         table_base+24(FP), CX
 	MOVQ         table_len+32(FP), DX
@@ -837,9 +837,9 @@ test50:
 	VZEROUPPER
 	RET
 
-// func reverseAVX2(dst []float32, src []float32)
+// func reverseVector(dst []float32, src []float32)
 // Requires: AVX, AVX2
-TEXT ·reverseAVX2(SB), NOSPLIT, $0-48
+TEXT ·reverseVector(SB), NOSPLIT, $0-48
 	MOVQ      dst_base+0(FP), AX
 	MOVQ      src_base+24(FP), CX
 	MOVQ      src_len+32(FP), DX
@@ -888,9 +888,9 @@ test55:
 DATA reversed51<>+0(SB)/8, $0x0001020304050607
 GLOBL reversed51<>(SB), RODATA|NOPTR, $8
 
-// func transposeAVX2(dst []float32, src []float32, width int, height int)
+// func transposeVector(dst []float32, src []float32, width int, height int)
 // Requires: AVX
-TEXT ·transposeAVX2(SB), NOSPLIT, $0-64
+TEXT ·transposeVector(SB), NOSPLIT, $0-64
 	MOVQ   dst_base+0(FP), AX
 	MOVQ   src_base+24(FP), CX
 	MOVQ   width+48(FP), DX
@@ -977,9 +977,9 @@ test57:
 	VZEROUPPER
 	RET
 
-// func sumRowsAVX2(dst []float32, rows [][]float32, weights []float32)
+// func sumRowsVector(dst []float32, rows [][]float32, weights []float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·sumRowsAVX2(SB), NOSPLIT, $0-72
+TEXT ·sumRowsVector(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ weights_base+48(FP), CX
 	MOVQ weights_len+56(FP), DX
@@ -1163,9 +1163,9 @@ done:
 DATA lanes76<>+0(SB)/8, $0x0706050403020100
 GLOBL lanes76<>(SB), RODATA|NOPTR, $8
 
-// func convolveAVX2(dst []float32, src []float32, starts []int32, weights []float32, taps int)
+// func convolveVector(dst []float32, src []float32, starts []int32, weights []float32, taps int)
 // Requires: AVX, FMA3
-TEXT ·convolveAVX2(SB), NOSPLIT, $0-104
+TEXT ·convolveVector(SB), NOSPLIT, $0-104
 	MOVQ weights_base+72(FP), AX
 	XORQ CX, CX
 	MOVQ dst_len+8(FP), DX
@@ -1246,9 +1246,9 @@ test80:
 	VZEROUPPER
 	RET
 
-// func bicubicAVX2(dst []float32, src []float32, stride int, first int, last int, x float32, y float32, dx float32, dy float32)
+// func bicubicVector(dst []float32, src []float32, stride int, first int, last int, x float32, y float32, dx float32, dy float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·bicubicAVX2(SB), NOSPLIT, $160-88
+TEXT ·bicubicVector(SB), NOSPLIT, $160-88
 	XORQ AX, AX
 	MOVQ dst_len+8(FP), CX
 	MOVQ stride+48(FP), DX
@@ -1442,9 +1442,9 @@ GLOBL constant85<>(SB), RODATA|NOPTR, $4
 DATA constant86<>+0(SB)/4, $(3.0)
 GLOBL constant86<>(SB), RODATA|NOPTR, $4
 
-// func inverseDCTAVX2(dst []byte, stride int, step int, blocks [][64]int16, factors *[64]float32)
+// func inverseDCTVector(dst []byte, stride int, step int, blocks [][64]int16, factors *[64]float32)
 // Requires: AVX, AVX2
-TEXT ·inverseDCTAVX2(SB), NOSPLIT, $0-72
+TEXT ·inverseDCTVector(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ blocks_base+40(FP), CX
 	MOVQ factors+64(FP), DX
@@ -1652,9 +1652,9 @@ GLOBL constant93<>(SB), RODATA|NOPTR, $4
 DATA packed94<>+0(SB)/8, $0x0703060205010400
 GLOBL packed94<>(SB), RODATA|NOPTR, $8
 
-// func forwardDCTAVX2(blocks [][64]int16, used []uint64, src []byte, stride int, factors *[64]float32)
+// func forwardDCTVector(blocks [][64]int16, used []uint64, src []byte, stride int, factors *[64]float32)
 // Requires: AVX, AVX2
-TEXT ·forwardDCTAVX2(SB), NOSPLIT, $0-88
+TEXT ·forwardDCTVector(SB), NOSPLIT, $0-88
 	MOVQ blocks_base+0(FP), AX
 	MOVQ used_base+24(FP), CX
 	MOVQ src_base+48(FP), DX
@@ -1858,9 +1858,9 @@ GLOBL constant100<>(SB), RODATA|NOPTR, $4
 DATA constant101<>+0(SB)/4, $(1024.0)
 GLOBL constant101<>(SB), RODATA|NOPTR, $4
 
-// func interpolateDownAVX2(dst []byte, near []byte, far []byte, bias uint16)
+// func interpolateDownVector(dst []byte, near []byte, far []byte, bias uint16)
 // Requires: AVX, AVX2
-TEXT ·interpolateDownAVX2(SB), NOSPLIT, $0-74
+TEXT ·interpolateDownVector(SB), NOSPLIT, $0-74
 	MOVQ         dst_base+0(FP), AX
 	VPBROADCASTW bias+72(FP), Y0
 	XORQ         CX, CX
@@ -1890,9 +1890,9 @@ test103:
 	VZEROUPPER
 	RET
 
-// func interpolateBothAVX2(dst []byte, near []byte, far []byte, leftBias uint16, rightBias uint16)
+// func interpolateBothVector(dst []byte, near []byte, far []byte, leftBias uint16, rightBias uint16)
 // Requires: AVX, AVX2
-TEXT ·interpolateBothAVX2(SB), NOSPLIT, $0-76
+TEXT ·interpolateBothVector(SB), NOSPLIT, $0-76
 	VPBROADCASTW leftBias+72(FP), Y0
 	VPBROADCASTW rightBias+74(FP), Y1
 	MOVQ         dst_base+0(FP), AX
@@ -1942,9 +1942,9 @@ test105:
 	VZEROUPPER
 	RET
 
-// func toRGBAVX2(red []byte, green []byte, blue []byte, offset int32, luma int32, redCr int32, greenCb int32, greenCr int32, blueCb int32)
+// func toRGBVector(red []byte, green []byte, blue []byte, offset int32, luma int32, redCr int32, greenCb int32, greenCr int32, blueCb int32)
 // Requires: AVX, AVX2
-TEXT ·toRGBAVX2(SB), NOSPLIT, $0-96
+TEXT ·toRGBVector(SB), NOSPLIT, $0-96
 	MOVQ         red_base+0(FP), AX
 	MOVQ         green_base+24(FP), CX
 	MOVQ         blue_base+48(FP), DX
@@ -2025,9 +2025,9 @@ GLOBL integer106<>(SB), RODATA|NOPTR, $4
 DATA packed109<>+0(SB)/8, $0x0703060205010400
 GLOBL packed109<>(SB), RODATA|NOPTR, $8
 
-// func toLumaAVX2(dst []byte, red []byte, green []byte, blue []byte)
+// func toLumaVector(dst []byte, red []byte, green []byte, blue []byte)
 // Requires: AVX, AVX2
-TEXT ·toLumaAVX2(SB), NOSPLIT, $0-96
+TEXT ·toLumaVector(SB), NOSPLIT, $0-96
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         red_base+24(FP), CX
 	MOVQ         green_base+48(FP), DX
@@ -2080,9 +2080,9 @@ GLOBL integer111<>(SB), RODATA|NOPTR, $4
 DATA integer112<>+0(SB)/4, $0x00004000
 GLOBL integer112<>(SB), RODATA|NOPTR, $4
 
-// func toChromaAVX2(cb []byte, cr []byte, red0 []byte, green0 []byte, blue0 []byte, red1 []byte, green1 []byte, blue1 []byte)
+// func toChromaVector(cb []byte, cr []byte, red0 []byte, green0 []byte, blue0 []byte, red1 []byte, green1 []byte, blue1 []byte)
 // Requires: AVX, AVX2
-TEXT ·toChromaAVX2(SB), NOSPLIT, $0-192
+TEXT ·toChromaVector(SB), NOSPLIT, $0-192
 	MOVQ         red0_base+48(FP), AX
 	MOVQ         red1_base+120(FP), CX
 	MOVQ         green0_base+72(FP), DX

@@ -10,7 +10,7 @@ func SumRows(dst []float32, rows [][]float32, weights []float32) {
 		}
 	}
 	if useVectors {
-		sumRowsAVX2(dst, rows, weights)
+		sumRowsVector(dst, rows, weights)
 	} else {
 		sumRows(dst, rows, weights)
 	}
@@ -67,10 +67,10 @@ func (c *Convolution) Apply(dst, src []float32) {
 		return
 	}
 	n := VectorPart(len(dst))
-	convolveAVX2(dst[:n], src, c.starts, c.weights, c.taps)
+	convolveVector(dst[:n], src, c.starts, c.weights, c.taps)
 	if n < len(dst) {
 		var rest [lanes]float32
-		convolveAVX2(rest[:], src, c.starts[n:], c.weights[c.place(n, 0):], c.taps)
+		convolveVector(rest[:], src, c.starts[n:], c.weights[c.place(n, 0):], c.taps)
 		copy(dst[n:], rest[:])
 	}
 }
@@ -103,10 +103,10 @@ func Bicubic(dst, src []float32, stride int, line Line) {
 		return
 	}
 	n := VectorPart(len(dst))
-	bicubicAVX2(dst[:n], src, stride, 0, last, line.X, line.Y, line.DX, line.DY)
+	bicubicVector(dst[:n], src, stride, 0, last, line.X, line.Y, line.DX, line.DY)
 	if n < len(dst) {
 		var rest [lanes]float32
-		bicubicAVX2(rest[:], src, stride, n, last, line.X, line.Y, line.DX, line.DY)
+		bicubicVector(rest[:], src, stride, n, last, line.X, line.Y, line.DX, line.DY)
 		copy(dst[n:], rest[:])
 	}
 }

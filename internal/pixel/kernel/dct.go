@@ -19,7 +19,7 @@ func Gain(index int) float64 {
 func InverseDCT(dst []byte, stride, step int, blocks []Spectrum, factors *[64]float32) {
 	checkBlocks(len(dst), stride, step, len(blocks))
 	if useVectors {
-		inverseDCTAVX2(dst, stride, step, blocks, factors)
+		inverseDCTVector(dst, stride, step, blocks, factors)
 	} else {
 		inverseDCT(dst, stride, step, blocks, factors)
 	}
@@ -30,7 +30,7 @@ func InverseDCT(dst []byte, stride, step int, blocks []Spectrum, factors *[64]fl
 func ForwardDCT(blocks []Spectrum, used []uint64, src []byte, stride int, factors *[64]float32) {
 	checkBlocks(len(src), stride, 8, len(blocks))
 	if used = used[:len(blocks)]; useVectors {
-		forwardDCTAVX2(blocks, used, src, stride, factors)
+		forwardDCTVector(blocks, used, src, stride, factors)
 	} else {
 		forwardDCT(blocks, used, src, stride, factors)
 	}

@@ -1,13 +1,14 @@
 // Package kernel holds the innermost loops over rows of samples.
 //
-// Each kernel has one plain reference, and a version in AVX2 that takes over on processors that have it. The
+// Each kernel has one plain reference, and versions in AVX2 and NEON that take over on processors that have them. The
 // exported functions check all bounds and choose. The kernels that work sample by sample give the same bits on
 // every processor; the sums in convolve.go may differ in rounding between processors, but never along a row.
 package kernel
 
 //go:generate go run -C generate . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg kernel
+//go:generate go run -C generate ./neon -out ../neon_arm64
 
-// lanes is the number of samples in a vector.
+// lanes is the number of samples in a vector, which in NEON is a pair of registers.
 const lanes = 8
 
 // VectorPart returns how many of count samples the vector code takes. The reference does the rest.
@@ -22,7 +23,7 @@ func VectorPart(count int) int {
 func Load8(dst []float32, src []byte) {
 	n := VectorPart(len(dst))
 	if n > 0 {
-		load8AVX2(dst[:n], src[:n])
+		load8Vector(dst[:n], src[:n])
 	}
 	load8(dst[n:], src[n:])
 }
@@ -31,7 +32,7 @@ func Load8(dst []float32, src []byte) {
 func Load16(dst []float32, src []byte) {
 	n := VectorPart(len(dst))
 	if n > 0 {
-		load16AVX2(dst[:n], src[:2*n])
+		load16Vector(dst[:n], src[:2*n])
 	}
 	load16(dst[n:], src[2*n:])
 }
@@ -40,7 +41,7 @@ func Load16(dst []float32, src []byte) {
 func Store8(dst []byte, src []float32) {
 	n := VectorPart(len(src))
 	if n > 0 {
-		store8AVX2(dst[:n], src[:n])
+		store8Vector(dst[:n], src[:n])
 	}
 	store8(dst[n:], src[n:])
 }
@@ -49,7 +50,7 @@ func Store8(dst []byte, src []float32) {
 func Store16(dst []byte, src []float32) {
 	n := VectorPart(len(src))
 	if n > 0 {
-		store16AVX2(dst[:2*n], src[:n])
+		store16Vector(dst[:2*n], src[:n])
 	}
 	store16(dst[2*n:], src[n:])
 }
@@ -58,7 +59,7 @@ func Store16(dst []byte, src []float32) {
 func Highest8(dst, other []byte) {
 	n := 4 * VectorPart(len(dst)/4)
 	if n > 0 {
-		highest8AVX2(dst[:n], other[:n])
+		highest8Vector(dst[:n], other[:n])
 	}
 	highest8(dst[n:], other[n:])
 }
@@ -67,7 +68,7 @@ func Highest8(dst, other []byte) {
 func Highest16(dst, other []byte) {
 	n := 4 * VectorPart(len(dst)/4)
 	if n > 0 {
-		highest16AVX2(dst[:n], other[:n])
+		highest16Vector(dst[:n], other[:n])
 	}
 	highest16(dst[n:], other[n:])
 }
@@ -76,7 +77,7 @@ func Highest16(dst, other []byte) {
 func Fill(dst []float32, value float32) {
 	n := VectorPart(len(dst))
 	if n > 0 {
-		fillAVX2(dst[:n], value)
+		fillVector(dst[:n], value)
 	}
 	fill(dst[n:], value)
 }
@@ -85,7 +86,7 @@ func Fill(dst []float32, value float32) {
 func Multiply(dst, by []float32) {
 	n := VectorPart(len(dst))
 	if n > 0 {
-		multiplyAVX2(dst[:n], by[:n])
+		multiplyVector(dst[:n], by[:n])
 	}
 	multiply(dst[n:], by[n:])
 }
@@ -94,7 +95,7 @@ func Multiply(dst, by []float32) {
 func MultiplyAdd(dst []float32, scale, offset float32) {
 	n := VectorPart(len(dst))
 	if n > 0 {
-		multiplyAddAVX2(dst[:n], scale, offset)
+		multiplyAddVector(dst[:n], scale, offset)
 	}
 	multiplyAdd(dst[n:], scale, offset)
 }
@@ -103,7 +104,7 @@ func MultiplyAdd(dst []float32, scale, offset float32) {
 func Lerp(dst, to, amount []float32) {
 	n := VectorPart(len(dst))
 	if n > 0 {
-		lerpAVX2(dst[:n], to[:n], amount[:n])
+		lerpVector(dst[:n], to[:n], amount[:n])
 	}
 	lerp(dst[n:], to[n:], amount[n:])
 }
@@ -112,7 +113,7 @@ func Lerp(dst, to, amount []float32) {
 // are evenly spaced over that range and joined by straight lines. The table must not be empty.
 func Lookup(dst, table []float32) {
 	if n := VectorPart(len(dst)); n > 0 && len(table) > 1 {
-		lookupAVX2(dst[:n], table)
+		lookupVector(dst[:n], table)
 		dst = dst[n:]
 	}
 	lookup(dst, table)
@@ -126,7 +127,7 @@ const faintest = 1.0 / (1 << 18)
 func Unpremultiply(color, alpha []float32) {
 	n := VectorPart(len(color))
 	if n > 0 {
-		unpremultiplyAVX2(color[:n], alpha[:n], faintest)
+		unpremultiplyVector(color[:n], alpha[:n], faintest)
 	}
 	unpremultiply(color[n:], alpha[n:])
 }
@@ -135,7 +136,7 @@ func Unpremultiply(color, alpha []float32) {
 func Reverse(dst, src []float32) {
 	n := VectorPart(len(dst))
 	if n > 0 {
-		reverseAVX2(dst[:n], src[len(dst)-n:len(dst)])
+		reverseVector(dst[:n], src[len(dst)-n:len(dst)])
 	}
 	reverse(dst[n:], src)
 }
@@ -144,7 +145,7 @@ func Reverse(dst, src []float32) {
 func Transpose(dst, src []float32, width, height int) {
 	left, top := VectorPart(width), VectorPart(height)
 	if left > 0 && top > 0 {
-		transposeAVX2(dst[:width*height], src[:width*height], width, height)
+		transposeVector(dst[:width*height], src[:width*height], width, height)
 	}
 	transpose(dst, src, width, height, left, top)
 }

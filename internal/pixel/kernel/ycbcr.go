@@ -7,7 +7,7 @@ func wordPart(count int) int { return 2 * VectorPart(count/2) }
 func InterpolateDown(dst, near, far []byte, bias uint16) {
 	n := wordPart(len(dst))
 	if n > 0 {
-		interpolateDownAVX2(dst[:n], near[:n], far[:n], bias)
+		interpolateDownVector(dst[:n], near[:n], far[:n], bias)
 	}
 	interpolateDown(dst[n:], near[n:], far[n:], bias)
 }
@@ -23,7 +23,7 @@ func interpolateDown(dst, near, far []byte, bias uint16) {
 func InterpolateBoth(dst, near, far []byte, leftBias, rightBias uint16) {
 	n := wordPart(len(dst) / 2)
 	if n > 0 {
-		interpolateBothAVX2(dst[:2*n], near[:n+2], far[:n+2], leftBias, rightBias)
+		interpolateBothVector(dst[:2*n], near[:n+2], far[:n+2], leftBias, rightBias)
 	}
 	interpolateBoth(dst[2*n:], near[n:], far[n:], leftBias, rightBias)
 }
@@ -46,7 +46,7 @@ func (m YCbCr) ToRGB(planes [][]byte) {
 	red, green, blue := planes[0], planes[1], planes[2]
 	n := wordPart(len(red))
 	if n > 0 {
-		toRGBAVX2(red[:n], green[:n], blue[:n], m.offset(), m.Luma, m.RedCr, m.GreenCb, m.GreenCr, m.BlueCb)
+		toRGBVector(red[:n], green[:n], blue[:n], m.offset(), m.Luma, m.RedCr, m.GreenCb, m.GreenCr, m.BlueCb)
 	}
 	m.toRGB(red[n:], green[n:], blue[n:])
 }
@@ -75,7 +75,7 @@ func clampByte(v int64) byte {
 func ToLuma(dst []byte, rgb [][]byte) {
 	n := wordPart(len(dst))
 	if n > 0 {
-		toLumaAVX2(dst[:n], rgb[0][:n], rgb[1][:n], rgb[2][:n])
+		toLumaVector(dst[:n], rgb[0][:n], rgb[1][:n], rgb[2][:n])
 	}
 	toLuma(dst, rgb, n)
 }
@@ -92,7 +92,7 @@ func toLuma(dst []byte, rgb [][]byte, first int) {
 func ToChroma(cb, cr []byte, top, bottom [][]byte) {
 	n := wordPart(len(top[0]) / 2)
 	if w := 2 * n; n > 0 {
-		toChromaAVX2(cb[:n], cr[:n], top[0][:w], top[1][:w], top[2][:w], bottom[0][:w], bottom[1][:w], bottom[2][:w])
+		toChromaVector(cb[:n], cr[:n], top[0][:w], top[1][:w], top[2][:w], bottom[0][:w], bottom[1][:w], bottom[2][:w])
 	}
 	toChroma(cb, cr, top, bottom, n)
 }

@@ -17,7 +17,7 @@ func zeros(count int) []VecVirtual {
 
 func sumRows() {
 	const sliceBytes = 24
-	function("sumRowsAVX2", "dst []float32, rows [][]float32, weights []float32")
+	function("sumRowsVector", "dst []float32, rows [][]float32, weights []float32")
 	dst, weights, count := base("dst"), base("weights"), length("weights")
 	i, end := counter(), length("dst")
 	eachRow := func(body func(samples Mem, weight VecVirtual)) {
@@ -56,7 +56,7 @@ func sumRows() {
 
 // convolve does eight windows at a time, each with a vector of partial sums.
 func convolve() {
-	function("convolveAVX2", "dst, src []float32, starts []int32, weights []float32, taps int")
+	function("convolveVector", "dst, src []float32, starts []int32, weights []float32, taps int")
 	weights, i, end := base("weights"), counter(), length("dst")
 	while(i, end, lanes, func() {
 		starts := integers(at(base("starts"), i, 4))
@@ -84,7 +84,7 @@ func totals(v []VecVirtual) VecVirtual {
 
 // bicubic does the points from first on. Lanes past last repeat it, so that they read nothing further.
 func bicubic() {
-	function("bicubicAVX2", "dst, src []float32, stride, first, last int, x, y, dx, dy float32")
+	function("bicubicVector", "dst, src []float32, stride, first, last int, x, y, dx, dy float32")
 	stack, downWeights := AllocLocal(vectorBytes), AllocLocal(4*vectorBytes)
 	i, end, stride := counter(), length("dst"), Load(Param("stride"), GP64())
 	while(i, end, lanes, func() {

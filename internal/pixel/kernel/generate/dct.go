@@ -95,7 +95,7 @@ func packedOrder() VecVirtual {
 }
 
 func inverseDCT() {
-	function("inverseDCTAVX2", "dst []byte, stride, step int, blocks [][64]int16, factors *[64]float32")
+	function("inverseDCTVector", "dst []byte, stride, step int, blocks [][64]int16, factors *[64]float32")
 	dst, blocks, factors := base("dst"), base("blocks"), Load(Param("factors"), GP64())
 	stride, step := Load(Param("stride"), GP64()), Load(Param("step"), GP64())
 	while(counter(), length("blocks"), 1, func() {
@@ -131,7 +131,7 @@ func inverseDCT() {
 func inOrder(packed VecVirtual) VecVirtual { return compute(VPERMQ, U8(0xd8), packed) }
 
 func forwardDCT() {
-	function("forwardDCTAVX2", "blocks [][64]int16, used []uint64, src []byte, stride int, factors *[64]float32")
+	function("forwardDCTVector", "blocks [][64]int16, used []uint64, src []byte, stride int, factors *[64]float32")
 	blocks, used, src := base("blocks"), base("used"), base("src")
 	stride, factors := Load(Param("stride"), GP64()), Load(Param("factors"), GP64())
 	while(counter(), length("blocks"), 1, func() {

@@ -34,12 +34,12 @@ func main() {
 }
 
 func kernels() {
-	load("load8AVX2", 1, VPMOVZXBD)
-	load("load16AVX2", 2, VPMOVZXWD)
-	store("store8AVX2", 1)
-	store("store16AVX2", 2)
-	highest("highest8AVX2", VPMAXUB)
-	highest("highest16AVX2", VPMAXUW)
+	load("load8Vector", 1, VPMOVZXBD)
+	load("load16Vector", 2, VPMOVZXWD)
+	store("store8Vector", 1)
+	store("store16Vector", 2)
+	highest("highest8Vector", VPMAXUB)
+	highest("highest16Vector", VPMAXUW)
 	fill()
 	multiply()
 	multiplyAdd()

@@ -61,13 +61,13 @@ func highest(name string, instruction any) {
 }
 
 func fill() {
-	function("fillAVX2", "dst []float32, value float32")
+	function("fillVector", "dst []float32, value float32")
 	dst, value := base("dst"), broadcastParam("value")
 	eachVector("dst", func(in address) { VMOVUPS(value, in(dst, sampleBytes)) })
 }
 
 func multiply() {
-	function("multiplyAVX2", "dst, by []float32")
+	function("multiplyVector", "dst, by []float32")
 	dst, by := base("dst"), base("by")
 	eachVector("dst", func(in address) {
 		VMOVUPS(compute(VMULPS, in(by, sampleBytes), read(in(dst, sampleBytes))), in(dst, sampleBytes))
@@ -75,7 +75,7 @@ func multiply() {
 }
 
 func multiplyAdd() {
-	function("multiplyAddAVX2", "dst []float32, scale, offset float32")
+	function("multiplyAddVector", "dst []float32, scale, offset float32")
 	dst, scale, offset := base("dst"), broadcastParam("scale"), broadcastParam("offset")
 	eachVector("dst", func(in address) {
 		VMOVUPS(compute(VADDPS, offset, compute(VMULPS, in(dst, sampleBytes), scale)), in(dst, sampleBytes))
@@ -83,7 +83,7 @@ func multiplyAdd() {
 }
 
 func lerp() {
-	function("lerpAVX2", "dst, to, amount []float32")
+	function("lerpVector", "dst, to, amount []float32")
 	dst, to, amount, one := base("dst"), base("to"), base("amount"), constant(1)
 	eachVector("dst", func(in address) {
 		t := read(in(amount, sampleBytes))
@@ -94,7 +94,7 @@ func lerp() {
 
 func unpremultiply() {
 	const greaterThan = 0x1e
-	function("unpremultiplyAVX2", "color, alpha []float32, faintest float32")
+	function("unpremultiplyVector", "color, alpha []float32, faintest float32")
 	color, alpha, faintest := base("color"), base("alpha"), broadcastParam("faintest")
 	eachVector("color", func(in address) {
 		a := read(in(alpha, sampleBytes))
@@ -105,7 +105,7 @@ func unpremultiply() {
 
 // lookup reads each entry with its successor in one load: gather instructions are slower on most processors.
 func lookup() {
-	function("lookupAVX2", "dst, table []float32")
+	function("lookupVector", "dst, table []float32")
 	stack := AllocLocal(vectorBytes)
 	dst, table, last, clamp := base("dst"), base("table"), length("table"), clamper()
 	DECQ(last)
@@ -132,7 +132,7 @@ func lookup() {
 }
 
 func reverse() {
-	function("reverseAVX2", "dst, src []float32")
+	function("reverseVector", "dst, src []float32")
 	dst, src := base("dst"), base("src")
 	LEAQ(at(src, length("src"), sampleBytes), src)
 	order := compute(VPMOVZXBD, ConstData(label("reversed"), U64(0x0001020304050607)))
@@ -144,7 +144,7 @@ func reverse() {
 
 // transpose does the whole squares of eight by eight samples.
 func transpose() {
-	function("transposeAVX2", "dst, src []float32, width, height int")
+	function("transposeVector", "dst, src []float32, width, height int")
 	dst, src := base("dst"), base("src")
 	width, height := Load(Param("width"), GP64()), Load(Param("height"), GP64())
 	srcStride, dstStride := GP64(), GP64()

@@ -31,7 +31,7 @@ func interpolator(i Register) func(distance int) VecVirtual {
 }
 
 func interpolateDown() {
-	function("interpolateDownAVX2", "dst, near, far []byte, bias uint16")
+	function("interpolateDownVector", "dst, near, far []byte, bias uint16")
 	dst, bias, i := base("dst"), compute(VPBROADCASTW, inFrame("bias")), counter()
 	column := interpolator(i)
 	while(i, length("dst"), words, func() {
@@ -41,7 +41,7 @@ func interpolateDown() {
 }
 
 func interpolateBoth() {
-	function("interpolateBothAVX2", "dst, near, far []byte, leftBias, rightBias uint16")
+	function("interpolateBothVector", "dst, near, far []byte, leftBias, rightBias uint16")
 	leftBias, rightBias := compute(VPBROADCASTW, inFrame("leftBias")), compute(VPBROADCASTW, inFrame("rightBias"))
 	dst, end, i := base("dst"), length("dst"), counter()
 	column := interpolator(i)
@@ -56,7 +56,7 @@ func interpolateBoth() {
 }
 
 func toRGB() {
-	function("toRGBAVX2", "red, green, blue []byte, offset, luma, redCr, greenCb, greenCr, blueCb int32")
+	function("toRGBVector", "red, green, blue []byte, offset, luma, redCr, greenCb, greenCr, blueCb int32")
 	planes, i, middle := []Register{base("red"), base("green"), base("blue")}, counter(), integer(128)
 	weight := map[string]VecVirtual{}
 	for _, name := range []string{"offset", "luma", "redCr", "greenCb", "greenCr", "blueCb"} {
@@ -96,7 +96,7 @@ func mixer(red, green, blue int16, offset uint32, shift uint8) func(rgb [3]VecVi
 }
 
 func toLuma() {
-	function("toLumaAVX2", "dst, red, green, blue []byte")
+	function("toLumaVector", "dst, red, green, blue []byte")
 	dst, planes, i := base("dst"), []Register{base("red"), base("green"), base("blue")}, counter()
 	mix := mixer(9798, 19235, 3735, 1<<14, 15)
 	while(i, length("dst"), words, func() {
@@ -111,7 +111,7 @@ func toLuma() {
 
 func toChroma() {
 	const offset = 128<<17 + 1<<16 - 1
-	function("toChromaAVX2", "cb, cr, red0, green0, blue0, red1, green1, blue1 []byte")
+	function("toChromaVector", "cb, cr, red0, green0, blue0, red1, green1, blue1 []byte")
 	var rows [3][2]Register
 	for c, name := range []string{"red", "green", "blue"} {
 		rows[c] = [2]Register{base(name + "0"), base(name + "1")}
