@@ -27,7 +27,11 @@ func randomSamples(random *rand.Rand, count int) []float32 {
 
 // awkwardSamples also has values at and beyond the ends of the range.
 func awkwardSamples(random *rand.Rand, count int) []float32 {
-	special := []float32{0, 1, 0.5, -0.25, 1.25, faintest, 1e-30, 3e9, -3e9, notNumber, infinity, -infinity}
+	signaling := math.Float32frombits(0x7f800001)
+	special := []float32{
+		0, 1, 0.5, -0.25, 1.25, -0.001, faintest, -faintest, 1e-30, 3e9, -3e9, math.SmallestNonzeroFloat32, math.MaxFloat32,
+		notNumber, -notNumber, signaling, infinity, -infinity,
+	}
 	samples := randomSamples(random, count)
 	for range count / 4 {
 		samples[random.IntN(count)] = special[random.IntN(len(special))]
@@ -202,6 +206,24 @@ func TestSumRowsMatchesItsReference(t *testing.T) {
 		compare(t, randomSamples(random, count+2*lanes), offset, count, near,
 			func(dst []float32) { SumRows(dst, rows, weights) }, func(dst []float32) { sumRows(dst, rows, weights) })
 	})
+}
+
+// Otherwise a flat colour could show where blocks end.
+func TestSumsRoundAlikeAlongARow(t *testing.T) {
+	random := seeded()
+	for count := 1; count < longest; count++ {
+		weights, column := randomSamples(random, 19), randomSamples(random, 3*lanes)
+		rows, windows := make([][]float32, len(weights)), slices.Repeat([]Window{{Weights: weights}}, count)
+		for r := range rows {
+			rows[r] = slices.Repeat(column[r:r+1], count)
+		}
+		down, across := make([]float32, count), make([]float32, count)
+		SumRows(down, rows, weights)
+		NewConvolution(windows).Apply(across, column)
+		if slices.Min(down) != slices.Max(down) || slices.Min(across) != slices.Max(across) {
+			t.Fatalf("equal sums came to %v and %v", down, across)
+		}
+	}
 }
 
 func TestConvolutionMatchesItsReferenceAndItsWindows(t *testing.T) {
