@@ -21,6 +21,7 @@ type editor struct {
 	outcome  host.Outcome
 	expected map[host.LayerID]*expectation
 	selected []host.LayerID
+	deleted  map[host.LayerID]bool
 	// parked is the selection while Photoshop does not have it.
 	parked *pixel.Image
 }
@@ -44,7 +45,7 @@ func (s *session) Apply(ctx context.Context, ops ...host.Op) (host.Outcome, erro
 }
 
 func (s *session) edit(ctx context.Context, run func(*editor) error) (host.Outcome, error) {
-	e := &editor{session: s, outcome: host.Outcome{Created: map[host.LayerID]host.LayerID{}}}
+	e := &editor{session: s, outcome: host.Outcome{Created: map[host.LayerID]host.LayerID{}}, deleted: map[host.LayerID]bool{}}
 	e.expectPresent()
 	queued, count := s.queued, len(s.order)
 	if err := run(e); err != nil {
@@ -67,6 +68,9 @@ func (s *session) edit(ctx context.Context, run func(*editor) error) (host.Outco
 }
 
 func (e *editor) apply(ctx context.Context, op host.Op) error {
+	if err := e.heedLocks(op); err != nil {
+		return err
+	}
 	switch op := op.(type) {
 	case host.AddPixels:
 		return e.addPixels(ctx, op)
@@ -84,7 +88,7 @@ func (e *editor) apply(ctx context.Context, op host.Op) error {
 	case host.Merge:
 		return e.merge(ctx, op)
 	case host.Delete:
-		return e.lazilyOn(op.Layer, func(n *node) { e.queue("delete", n.with(nil)) })
+		return e.lazilyOn(op.Layer, e.remove)
 	case host.Update:
 		return e.lazilyOn(op.Layer, func(n *node) { e.expected[n.ID].update(op) })
 	case host.SetFill:
@@ -108,7 +112,7 @@ func (e *editor) apply(ctx context.Context, op host.Op) error {
 	case host.EnableMask:
 		return e.on(ctx, op.Layer, func(n *node) error { return e.enableMask(ctx, n, op.Enabled) })
 	case host.RemoveMask:
-		return e.on(ctx, op.Layer, func(n *node) error { return e.do(ctx, "removeMask", n.with(fields{"apply": op.Apply})) })
+		return e.on(ctx, op.Layer, func(n *node) error { return e.removeMask(ctx, n, op.Apply) })
 	case host.Paint:
 		return e.paint(ctx, op)
 	case host.PaintMask:
@@ -118,7 +122,7 @@ func (e *editor) apply(ctx context.Context, op host.Op) error {
 	case host.SaveChannel:
 		return e.saveChannel(ctx, op.Name)
 	case host.DeleteChannel:
-		return e.do(ctx, "deleteChannel", fields{"name": op.Name})
+		return e.deleteChannel(ctx, op.Name)
 	case host.SelectLayers:
 		e.selected = nil
 		for _, id := range op.Layers {
@@ -165,6 +169,18 @@ func (e *editor) on(ctx context.Context, id host.LayerID, run func(*node) error)
 		return err
 	}
 	return run(n)
+}
+
+// achieve runs a step, and fails unless the state that is read back shows it done.
+func (e *editor) achieve(ctx context.Context, step string, args fields, done func() bool, what string, values ...any) error {
+	if err := e.do(ctx, step, args); err != nil || done() {
+		return err
+	}
+	return didNot(what, values...)
+}
+
+func didNot(what string, values ...any) *fault.Error {
+	return fault.New(fault.HostRefused, "Photoshop did not "+what, values...)
 }
 
 // lazilyOn is for operations that need no round trip of their own, so that thousands of them share one.
@@ -245,7 +261,7 @@ func (e *editor) settle(ctx context.Context) error {
 			return err
 		}
 		if round == rounds {
-			return fault.New(fault.HostRefused, "Photoshop did not %s", unmet).WithHint("The layer may be locked. Ask the user to unlock it.")
+			return didNot("%s", unmet).WithHint("The layer may be locked. Ask the user to unlock it.")
 		}
 	}
 }
@@ -253,6 +269,9 @@ func (e *editor) settle(ctx context.Context) error {
 // queueUnmet says, for a message, one of the things that it has queued.
 func (e *editor) queueUnmet() (what string, err error) {
 	for _, n := range slices.Backward(e.order) {
+		if e.deleted[n.ID] {
+			return "", didNot("delete %s (%.80s)", n.ID, n.Name)
+		}
 		x := e.expect(n)
 		unmet := x.unmet(n)
 		if len(unmet) == 0 {

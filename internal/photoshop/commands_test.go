@@ -353,12 +353,9 @@ func TestEveryCommandHasAnEquivalent(t *testing.T) {
 	for _, group := range [][]equivalent{reading(), layering(), retouching(), filing()} {
 		for _, e := range group {
 			covered[e.command] = true
-			s.usersDocument()
+			s.startAfresh()
 			s.unrendered()
 			equal(t, e.command, fmt.Sprint(e.look(s, s.script(e.calls))), e.want)
-			for _, d := range s.inside().Documents {
-				s.user(nil, "close", `"document":%d`, d.ID)
-			}
 		}
 	}
 	// The other three of the 80 are about workflows and processors, which are the same for every host.

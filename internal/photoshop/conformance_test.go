@@ -29,6 +29,9 @@ func TestConformance(t *testing.T) {
 func conforms(t *testing.T, cases []hosttest.Case) {
 	t.Parallel()
 	s := newStudio(t)
+	// The self-test runs these cases beside the user's work.
+	s.usersDocument()
+	before := s.snapshot()
 	for _, c := range cases {
 		var found findings
 		c.Run(conform.Client{Easel: s.Easel}, &found)
@@ -46,7 +49,5 @@ func conforms(t *testing.T, cases []hosttest.Case) {
 			t.Errorf("%s passes, but the double did not render %q", c.Name, slices.Compact(unrendered))
 		}
 	}
-	if state := s.inside(); state.Modal || len(state.Documents) > 0 {
-		t.Errorf("the suite left Photoshop as %+v", state)
-	}
+	equal(t, "Photoshop after the suite", s.snapshot(), before)
 }

@@ -1,7 +1,10 @@
 package photoshop_test
 
 import (
+	"bytes"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -34,6 +37,39 @@ func TestWithPhotoshopClosed(t *testing.T) {
 	equal(t, "the notes of document_list", easel.Call("document_list", `{}`).JSON["notes"], nil)
 	easel.Refuse(fault.Unsupported, "photoshop_smart_object", `{}`)
 	mentions(t, easel.Refuse(fault.Unsupported, "select", `{"shape":"sky"}`).Hint, "photoshop")
+}
+
+func TestAPluginOfAnotherVersion(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	must(t, os.CopyFS(folder, os.DirFS("plugin")))
+	path := filepath.Join(folder, "bridge_handshake.js")
+	source, err := os.ReadFile(path)
+	must(t, err)
+	must(t, os.WriteFile(path, bytes.Replace(source, []byte("const protocol = "), []byte("const protocol = 100 + "), 1), 0o600))
+	s := launch(t, folder, `"namedEvents":false`)
+	eventually(t, "the plug-in dials in", func() bool {
+		_, err := s.Try("photoshop_actions", `{}`)
+		return fault.CodeOf(err) == fault.VersionMismatch
+	})
+	mentions(t, s.Refuse(fault.VersionMismatch, "document_create", `{"width":4,"height":4,"host":"photoshop"}`).Hint, "easel install photoshop")
+	mentions(t, fmt.Sprint(s.Call("document_list", `{}`).JSON["notes"]), "speaks protocol")
+	s.Call("document_create", `{"width":4,"height":4}`)
+	s.Call("layer_add", `{}`)
+}
+
+func TestNotificationsArriveOnceIfAllOfThemAreHeard(t *testing.T) {
+	t.Parallel()
+	s := launch(t, "plugin", `"developerMode":true,"namedEvents":true`)
+	awaitPlugin(t, s.Easel)
+	s.user(nil, "notify", `"event":"save"`)
+	s.user(nil, "notify", `"event":"liquify"`)
+	var events string
+	eventually(t, "the last one arrives", func() bool {
+		events = fmt.Sprint(s.Call("events", `{}`).JSON["events"])
+		return strings.Contains(events, "photoshop liquify")
+	})
+	equal(t, "the notices of saving", strings.Count(events, "photoshop save"), 1)
 }
 
 // snapshot is all that the user would notice.

@@ -99,12 +99,17 @@ func (e *editor) rotate(ctx context.Context, op host.Rotate) error {
 			return err
 		}
 		// Photoshop may round the canvas otherwise than the safe crop assumes.
-		const rounding = 2
-		if off := e.state.size().Sub(size); off != (image.Point{}) && max(off.X, -off.X, off.Y, -off.Y) <= rounding {
+		if e.state.size() != size && nearly(e.state.size(), size) {
 			e.resizeCanvas(size, "MIDDLECENTER")
 		}
 		return e.sync(ctx)
 	})
+}
+
+// nearly reports whether rounding explains the difference between two sizes.
+func nearly(a, b image.Point) bool {
+	const rounding = 2
+	return max(a.X-b.X, b.X-a.X, a.Y-b.Y, b.Y-a.Y) <= rounding
 }
 
 // transform has Photoshop mirror, scale and turn the layer in place, so that text, shapes and smart objects stay what
@@ -115,6 +120,9 @@ func (e *editor) transform(ctx context.Context, n *node, m pixel.Matrix) (err er
 	}
 	if n.Bounds == nil {
 		return e.transformMasks(ctx, n, m)
+	}
+	if err := e.heedLinks(n); err != nil {
+		return err
 	}
 	if n, err = e.unlocked(ctx, n); err != nil {
 		return err
@@ -150,6 +158,9 @@ func (e *editor) transform(ctx context.Context, n *node, m pixel.Matrix) (err er
 	fromX, fromY := float64(bounds.Min.X+bounds.Max.X)/2, float64(bounds.Min.Y+bounds.Max.Y)/2
 	toX, toY := m.Apply(fromX, fromY)
 	if now := e.nodes[n.ID].Bounds.Rectangle(); m.Upright() {
+		if now == bounds && !nearly(m.Cover(bounds).Size(), bounds.Size()) {
+			return didNot("transform %.80q", n.Name)
+		}
 		fromX, fromY = float64(now.Min.X+now.Max.X)/2, float64(now.Min.Y+now.Max.Y)/2
 	}
 	return e.shift(ctx, e.nodes[n.ID], image.Pt(int(math.Round(toX-fromX)), int(math.Round(toY-fromY))))
@@ -159,23 +170,20 @@ func (e *editor) shift(ctx context.Context, n *node, by image.Point) error {
 	if by == (image.Point{}) {
 		return nil
 	}
-	if err := e.do(ctx, "shiftLayer", n.with(fields{"x": by.X, "y": by.Y})); err != nil {
-		return err
-	}
-	if n.Kind == host.PixelLayer && e.nodes[n.ID].Bounds.Rectangle() == n.Bounds.Rectangle() {
-		return fault.New(fault.HostRefused, "Photoshop did not move %.80q", n.Name).WithHint("The layer may be locked. Ask the user to unlock it.")
-	}
-	return nil
+	// A fill covers the canvas wherever it is, and so does a group that holds one.
+	endless := n.Kind == host.FillLayer || n.Kind == host.GroupLayer
+	done := func() bool { return endless || e.nodes[n.ID].Bounds.Rectangle() != n.Bounds.Rectangle() }
+	return e.achieve(ctx, "shiftLayer", n.with(fields{"x": by.X, "y": by.Y}), done, "move %.80q", n.Name)
 }
 
 // transformMasks is for layers without pixels, which Photoshop has no bounds to turn about.
 func (e *editor) transformMasks(ctx context.Context, n *node, m pixel.Matrix) (err error) {
 	canvas := e.doc.Bounds()
-	for l := range host.Walk([]*host.Layer{n.Layer}) {
+	for _, l := range e.within(n.ID) {
 		if l.Mask == nil || err != nil {
 			continue
 		}
-		err = e.changeMask(ctx, e.nodes[l.ID], canvas.Union(m.Inverse().Cover(canvas)).Union(m.Cover(canvas)), func(mask *pixel.Image) (*pixel.Image, error) {
+		err = e.changeMask(ctx, l, canvas.Union(m.Inverse().Cover(canvas)).Union(m.Cover(canvas)), func(mask *pixel.Image) (*pixel.Image, error) {
 			return host.Move{Matrix: m}.Resample(ctx, host.Surround(mask, pixel.AllSides, true), true, mask.Bounds())
 		})
 	}

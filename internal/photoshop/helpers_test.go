@@ -14,6 +14,7 @@ import (
 
 	"github.com/easel/easel/internal/app/apptest"
 	"github.com/easel/easel/internal/config"
+	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/photoshop/bridge/bridgetest"
 	"github.com/easel/easel/internal/testenv"
 )
@@ -31,7 +32,15 @@ func allowAll(s *config.Settings) { s.Allow = append(s.Allow, config.Destructive
 // newStudio fails the test if the plug-in does anything that no source confirms, or leaves anything behind.
 func newStudio(t *testing.T, change ...func(*config.Settings)) *studio {
 	t.Helper()
-	node := exec.Command(testenv.Program(t, "node"), "../../test/photoshop/launch.js", "plugin")
+	s := launch(t, "plugin", `"namedEvents":true`, change...)
+	awaitPlugin(t, s.Easel)
+	return s
+}
+
+// launch starts the plug-in of a folder, in a double that has these options.
+func launch(t *testing.T, folder, options string, change ...func(*config.Settings)) *studio {
+	t.Helper()
+	node := exec.Command(testenv.Program(t, "node"), "../../test/photoshop/launch.js", folder)
 	var violations bytes.Buffer
 	node.Stderr = &violations
 	requests, err := node.StdinPipe()
@@ -48,9 +57,8 @@ func newStudio(t *testing.T, change ...func(*config.Settings)) *studio {
 		}
 	})
 	s := &studio{Easel: easel, t: t, requests: requests, answers: bufio.NewReader(answers)}
-	s.user(nil, "start", `"namedEvents":true,"secureStorage":{"pairing":%q},"localStorage":{"actions":%q}`,
-		code, `[{"set":"Default Actions","action":"Vignette"}]`)
-	awaitPlugin(t, easel)
+	s.user(nil, "start", `%s,"secureStorage":{"pairing":%q},"localStorage":{"actions":%q}`,
+		options, code, `[{"set":"Default Actions","action":"Vignette"}]`)
 	return s
 }
 
@@ -193,15 +201,39 @@ func (s *studio) handle() string {
 	return ""
 }
 
+// startAfresh closes every document, and makes the user's anew.
+func (s *studio) startAfresh() {
+	s.t.Helper()
+	for _, d := range s.inside().Documents {
+		s.user(nil, "close", `"document":%d`, d.ID)
+	}
+	s.usersDocument()
+}
+
+// refusal makes one call, written as in a script, and checks that it fails and changes nothing.
+func (s *studio) refusal(code fault.Code, call string) (message string) {
+	s.t.Helper()
+	before := s.snapshot()
+	name, args := s.onFront(call)
+	message = s.Refuse(code, name, args).Message
+	equal(s.t, "Photoshop after "+call, s.snapshot(), before)
+	return message
+}
+
+func (s *studio) onFront(call string) (name, args string) {
+	s.t.Helper()
+	name, args, _ = strings.Cut(strings.TrimSpace(call), " ")
+	if tool, err := s.Find(name); err == nil && tool.Takes("document") {
+		args = strings.Replace(fmt.Sprintf(`{"document":%q,`, s.handle())+args[1:], ",}", "}", 1)
+	}
+	return name, args
+}
+
 // script makes calls on the document in front. Each line has a tool and its arguments. It returns the last answer.
 func (s *studio) script(calls string) (last apptest.Answer) {
 	s.t.Helper()
 	for line := range strings.Lines(strings.TrimSpace(calls)) {
-		name, args, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if tool, err := s.Find(name); err == nil && tool.Takes("document") {
-			args = strings.Replace(fmt.Sprintf(`{"document":%q,`, s.handle())+args[1:], ",}", "}", 1)
-		}
-		last = s.Call(name, args)
+		last = s.Call(s.onFront(line))
 	}
 	return last
 }

@@ -19,6 +19,8 @@ type timeRecord struct {
 	// one that its file holds.
 	First, Left, Clean int
 	HasOpened          bool
+	// Kept is the state that was last made a checkpoint because an undo left it.
+	Kept int
 	// Restored leads from a state to the snapshot that was restored there. Resumed leads from a snapshot to the edit
 	// that followed it. Photoshop lists neither as a step.
 	Restored, Resumed link
@@ -62,7 +64,7 @@ func (s *session) timeline(ctx context.Context) (t timeline, err error) {
 		t.states = slices.Insert(t.states, 0, historyState{ID: resumed.From})
 	}
 	if from := indexOf(t.states, restored.From); now == restored.To && from >= 0 {
-		t.states = append(t.states[:from+1], historyState{ID: now, Name: "history restore"})
+		t.states = append(t.states[:from+1], historyState{ID: now, Name: stepPrefix + "history restore"})
 		t.present = from + 1
 	} else if t.present = indexOf(t.states, now); t.present < 0 {
 		t.states, t.present = []historyState{{ID: now}}, 0
@@ -93,8 +95,33 @@ func (s *session) Travel(ctx context.Context, steps int) error {
 	if err := s.touch(ctx); err != nil {
 		return err
 	}
+	// The next edit would drop the user's undone steps for good.
+	undone := t.states[min(t.present+steps, t.present)+1 : t.present+1]
+	byHand := func(state historyState) bool { return !strings.HasPrefix(state.Name, stepPrefix) }
+	if slices.ContainsFunc(undone, byHand) && indexOf(t.states, s.record.Kept) < t.present {
+		if _, err := s.keepPresent(ctx, "before undo "); err != nil {
+			return err
+		}
+		s.record.Kept = s.state.Step
+	}
 	s.record.Restored = link{}
-	return s.change(ctx, "travel", fields{"step": t.states[t.present+steps].ID}, nil)
+	to := t.states[t.present+steps].ID
+	if err := s.change(ctx, "travel", fields{"step": to}, nil); err != nil || s.state.Step == to {
+		return err
+	}
+	return didNot("move through its history")
+}
+
+// keepPresent makes a checkpoint with the first number that is free, and returns its name.
+func (s *session) keepPresent(ctx context.Context, prefix string) (name string, err error) {
+	t, err := s.timeline(ctx)
+	if err != nil {
+		return "", err
+	}
+	for n := 1; name == "" || slices.Contains(t.checkpoints, name); n++ {
+		name = prefix + strconv.Itoa(n)
+	}
+	return name, s.snapshot(ctx, name)
 }
 
 func (s *session) Checkpoint(ctx context.Context, name string) error {
@@ -105,8 +132,13 @@ func (s *session) Checkpoint(ctx context.Context, name string) error {
 }
 
 func (s *session) snapshot(ctx context.Context, name string) error {
-	_, err := s.call(ctx, "snapshot", fields{"name": stepPrefix + name}, nil, nil)
-	return err
+	if _, err := s.call(ctx, "snapshot", fields{"name": stepPrefix + name}, nil, nil); err != nil {
+		return err
+	}
+	if t, err := s.timeline(ctx); err != nil || slices.Contains(t.checkpoints, name) {
+		return err
+	}
+	return didNot("make the snapshot %q", name)
 }
 
 // keepOpened makes the checkpoint that every document has. That waits for the first change, so that looking leaves no trace.
@@ -129,15 +161,8 @@ func (e *editor) restore(ctx context.Context, checkpoint string) error {
 	if err := e.touch(ctx); err != nil {
 		return err
 	}
-	t, err := e.timeline(ctx)
+	kept, err := e.keepPresent(ctx, "before restore ")
 	if err != nil {
-		return err
-	}
-	var kept string
-	for n := 1; kept == "" || slices.Contains(t.checkpoints, kept); n++ {
-		kept = "before restore " + strconv.Itoa(n)
-	}
-	if err := e.snapshot(ctx, kept); err != nil {
 		return err
 	}
 	from := e.state.Step

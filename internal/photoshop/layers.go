@@ -76,7 +76,10 @@ func (e *editor) unlockBackground(ctx context.Context) error {
 		if !e.record.Own {
 			e.outcome.Notes.Add("The background is now an ordinary layer, as this edit needs.")
 		}
-		return e.replace(ctx, bottom, "unlockBackground")
+		if err := e.replace(ctx, bottom, "unlockBackground"); err != nil || !e.order[len(e.order)-1].state.Background {
+			return err
+		}
+		return didNot("make the background an ordinary layer")
 	}
 	return nil
 }
@@ -100,7 +103,7 @@ func (e *editor) convert(ctx context.Context, n *node, step string, to host.Laye
 		return err
 	}
 	if now := e.nodes[n.ID]; now == nil || now.Kind != to {
-		return fault.New(fault.HostRefused, "Photoshop did not make %.80q a %s layer", n.Name, to)
+		return didNot("make %.80q a %s layer", n.Name, to)
 	}
 	return nil
 }
@@ -150,23 +153,51 @@ func (e *editor) place(ctx context.Context, id host.LayerID, place host.Place) e
 			return err
 		}
 	}
-	siblings := e.doc.Layers
-	if target.parent != "" {
-		siblings = e.nodes[target.parent].Layers
+	if target.below != "" {
+		if err := e.do(ctx, "move", e.nodes[id].with(fields{"to": e.nodes[target.below].state.Path})); err != nil || arrived() {
+			return err
+		}
 	}
-	var args fields
-	switch {
-	case target.below != "":
-		args = fields{"to": e.nodes[target.below].state.Path}
-	case len(siblings) == 0:
-		args = fields{"to": e.nodes[target.parent].state.Path, "inside": true}
-	default:
-		args = fields{"to": e.nodes[siblings[len(siblings)-1].ID].state.Path, "back": true}
-	}
-	if err := e.do(ctx, "move", e.nodes[id].with(args)); err != nil || arrived() {
+	if err := e.restack(ctx, e.nodes[id], target); err != nil || arrived() {
 		return err
 	}
 	return fault.New(fault.HostRefused, "Photoshop put the layer %s somewhere else than was asked", id)
+}
+
+// restack sends a layer to the back, and then those that belong below it. That also reaches the gap between two
+// groups, where a plain move can land inside one.
+func (e *editor) restack(ctx context.Context, n *node, target gap) error {
+	if parent := e.nodes[target.parent]; parent != n.parent {
+		args := fields{"to": e.order[0].state.Path}
+		if parent != nil {
+			args = fields{"to": parent.state.Path, "inside": true}
+		}
+		if err := e.do(ctx, "move", n.with(args)); err != nil {
+			return err
+		}
+		n = e.nodes[n.ID]
+	}
+	movable := slices.DeleteFunc(slices.Clone(e.siblings(n)), func(l *host.Layer) bool { return e.nodes[l.ID].state.Background })
+	if movable[len(movable)-1] != n.Layer {
+		e.queue("toBack", n.with(nil))
+	}
+	reached := false
+	for _, l := range movable {
+		if reached = reached || l.ID == target.below; reached && l != n.Layer {
+			e.queue("toBack", e.nodes[l.ID].with(nil))
+		}
+	}
+	return e.sync(ctx)
+}
+
+// remove deletes a group's contents first, which Photoshop would leave behind.
+func (e *editor) remove(n *node) {
+	for _, inner := range slices.Backward(e.within(n.ID)) {
+		if !e.deleted[inner.ID] {
+			e.deleted[inner.ID] = true
+			e.queue("delete", inner.with(nil))
+		}
+	}
 }
 
 func (e *editor) addPixels(ctx context.Context, op host.AddPixels) error {
@@ -238,7 +269,7 @@ func (e *editor) merge(ctx context.Context, op host.Merge) error {
 	}
 	left := slices.DeleteFunc(slices.Clone(e.order), func(n *node) bool { return known[n.ID] != nil && !slices.Contains(ids, n.ID) })
 	if len(left) != 1 || left[0].Kind != host.PixelLayer {
-		return fault.New(fault.HostRefused, "Photoshop did not merge the layers into one").WithHint("One may be locked. Ask the user to unlock it.")
+		return didNot("merge the layers into one")
 	}
 	e.passOn(floor, left[0])
 	x := e.expected[floor.ID]

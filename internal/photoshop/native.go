@@ -53,6 +53,9 @@ func (s *session) MakeSmart(ctx context.Context, layer host.LayerID) (host.Outco
 			if n.Kind == host.SmartObjectLayer {
 				return nil
 			}
+			if err := e.heedWithin([]host.LayerID{layer}); err != nil {
+				return err
+			}
 			if n.Mask != nil {
 				e.outcome.Notes.Add("The mask is now inside the smart object, which is trimmed to it.")
 			}
@@ -70,6 +73,9 @@ func (s *session) MakeSmart(ctx context.Context, layer host.LayerID) (host.Outco
 func (s *session) Develop(ctx context.Context, layer host.LayerID, settings CameraRaw) (host.Outcome, error) {
 	return s.edit(ctx, func(e *editor) error {
 		return e.on(ctx, layer, func(n *node) error {
+			if err := e.heed(layer, content); err != nil {
+				return err
+			}
 			return e.filter(ctx, n, "cameraRaw", fields{"sliders": settings.Sliders, "mixer": settings.Mixer, "curve": settings.Curve})
 		})
 	})

@@ -93,8 +93,11 @@ func (h *Host) Owns(document string) bool { return handleForm.MatchString(docume
 
 // List never waits for the plug-in, and not long for its answer, since calls for other hosts list documents too.
 func (h *Host) List(ctx context.Context) ([]host.Summary, error) {
-	conn := h.bridge.Status().Conn
-	if conn == nil {
+	status := h.bridge.Status()
+	conn := status.Conn
+	if fault.CodeOf(status.Problem) == fault.VersionMismatch {
+		return nil, status.Problem
+	} else if conn == nil {
 		return nil, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)

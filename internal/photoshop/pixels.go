@@ -131,7 +131,8 @@ func (e *editor) filter(ctx context.Context, n *node, step string, args fields) 
 			e.queue("update", at.with(fields{"visible": true}))
 		}
 	}
-	return e.do(ctx, step, n.with(args))
+	done := func() bool { return n.Kind != host.SmartObjectLayer || len(e.nodes[n.ID].Filters) > len(n.Filters) }
+	return e.achieve(ctx, step, n.with(args), done, "add a smart filter to %.80q", n.Name)
 }
 
 func (e *editor) addMask(ctx context.Context, n *node, from host.MaskSource) (err error) {
@@ -147,17 +148,19 @@ func (e *editor) addMask(ctx context.Context, n *node, from host.MaskSource) (er
 			return err
 		}
 	}
-	if err := e.do(ctx, "addMask", n.with(fields{"from": from})); err != nil || e.nodes[n.ID].Mask != nil {
-		return err
-	}
-	return fault.New(fault.HostRefused, "Photoshop gave %.80q no mask", n.Name)
+	return e.achieve(ctx, "addMask", n.with(fields{"from": from}), func() bool { return e.nodes[n.ID].Mask != nil }, "give %.80q a mask", n.Name)
+}
+
+func (e *editor) removeMask(ctx context.Context, n *node, apply bool) error {
+	return e.achieve(ctx, "removeMask", n.with(fields{"apply": apply}), func() bool { return e.nodes[n.ID].Mask == nil }, "remove the mask of %.80q", n.Name)
 }
 
 func (e *editor) enableMask(ctx context.Context, n *node, enabled bool) error {
 	if n.Mask.Enabled == enabled {
 		return nil
 	}
-	return e.do(ctx, "enableMask", n.with(fields{"enabled": enabled}))
+	done := func() bool { return e.nodes[n.ID].Mask.Enabled == enabled }
+	return e.achieve(ctx, "enableMask", n.with(fields{"enabled": enabled}), done, "switch the mask of %.80q", n.Name)
 }
 
 // changeMask replaces an area of a mask with what a function makes of it.
@@ -219,10 +222,26 @@ func (e *editor) park(ctx context.Context) (err error) {
 		return err
 	}
 	if e.parked == nil {
-		e.parked, err = e.fetchSelection(ctx)
+		if e.parked, err = e.fetchSelection(ctx); err != nil {
+			return err
+		}
 	}
-	e.queue("deselect", nil)
-	return err
+	return e.deselect(ctx)
+}
+
+func (e *editor) deselect(ctx context.Context) error {
+	if err := e.sync(ctx); err != nil || e.state.Selection == nil {
+		return err
+	}
+	return e.achieve(ctx, "deselect", nil, func() bool { return e.state.Selection == nil }, "drop the selection")
+}
+
+// putSelection checks only that there is one, since Adobe does not say how soft edges count in its bounds.
+func (e *editor) putSelection(ctx context.Context, mask *pixel.Image) error {
+	if err := e.put(ctx, selection, mask, true); err != nil || e.state.Selection != nil {
+		return err
+	}
+	return didNot("take the selection")
 }
 
 func (e *editor) unpark(ctx context.Context) error {
@@ -230,7 +249,7 @@ func (e *editor) unpark(ctx context.Context) error {
 	if e.parked = nil; mask == nil {
 		return e.sync(ctx)
 	}
-	return e.put(ctx, selection, mask, true)
+	return e.putSelection(ctx, mask)
 }
 
 func (e *editor) selectPixels(ctx context.Context, mask *pixel.Image) error {
@@ -239,10 +258,7 @@ func (e *editor) selectPixels(ctx context.Context, mask *pixel.Image) error {
 		return err
 	}
 	if e.parked = nil; mask == nil {
-		if e.state.Selection != nil {
-			e.queue("deselect", nil)
-		}
-		return e.sync(ctx)
+		return e.deselect(ctx)
 	}
 	if err := e.sync(ctx); err != nil {
 		return err
@@ -252,15 +268,17 @@ func (e *editor) selectPixels(ctx context.Context, mask *pixel.Image) error {
 			return err
 		}
 	}
-	return e.put(ctx, selection, mask, true)
+	return e.putSelection(ctx, mask)
 }
 
 func (e *editor) saveChannel(ctx context.Context, name string) error {
 	if err := e.unpark(ctx); err != nil {
 		return err
 	}
-	if err := e.do(ctx, "saveChannel", fields{"name": name}); err != nil || slices.Contains(e.doc.Channels, name) {
-		return err
-	}
-	return fault.New(fault.HostRefused, "Photoshop made no channel %q", name)
+	return e.achieve(ctx, "saveChannel", fields{"name": name}, func() bool { return slices.Contains(e.doc.Channels, name) }, "make the channel %q", name)
+}
+
+func (e *editor) deleteChannel(ctx context.Context, name string) error {
+	count := len(e.doc.Channels)
+	return e.achieve(ctx, "deleteChannel", fields{"name": name}, func() bool { return len(e.doc.Channels) < count }, "delete the channel %q", name)
 }

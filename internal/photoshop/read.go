@@ -26,6 +26,16 @@ func (s *session) siblings(n *node) []*host.Layer {
 	return n.parent.Layers
 }
 
+// within returns a layer and all that it holds, each group before its contents.
+func (s *session) within(id host.LayerID) (all []*node) {
+	if n := s.nodes[id]; n != nil {
+		for l := range host.Walk([]*host.Layer{n.Layer}) {
+			all = append(all, s.nodes[l.ID])
+		}
+	}
+	return all
+}
+
 func (s *session) Read(ctx context.Context, view host.View) (*pixel.Image, error) {
 	switch {
 	case view.StepsBack > 0:
@@ -96,7 +106,10 @@ func (s *session) isolate(ctx context.Context, n *node, dressed bool) error {
 		if at == n && dressed {
 			shown = s.clippedTo(n)
 		} else {
-			if own["opacity"] = 100; at.Mask != nil {
+			if at.Opacity < 100 {
+				own["opacity"] = 100
+			}
+			if at.Mask != nil {
 				s.queue("enableMask", fields{"layer": at.state.Path, "enabled": false})
 			}
 		}

@@ -59,6 +59,9 @@ type layerState struct {
 	Adjustment       *tone.Adjustment
 	Text             *textState
 	Filters          []host.LiveFilter
+	Locks            []lock
+	// Links are the ids of the layers that move with this one.
+	Links []int
 }
 
 func (l layerState) id() int { return l.Path[len(l.Path)-1] }

@@ -143,11 +143,27 @@ func (e *editor) addText(ctx context.Context, op host.AddText) error {
 	if settings["font"], err = e.findFont(ctx, op.Text.Text); err != nil {
 		return err
 	}
+	if err := e.park(ctx); err != nil {
+		return err
+	}
+	// The Type tool uses up an empty layer that is selected, so it is offered a spare one.
+	var spare *node
+	if slices.ContainsFunc(e.order, func(n *node) bool { return n.Selected && n.Kind == host.PixelLayer && n.Bounds == nil }) {
+		if spare, err = e.newcomer(ctx, "addPixels", fields{"name": op.Name}); err != nil {
+			return err
+		}
+	}
+	if spare != nil {
+		delete(e.nodes, spare.ID) // The text is then a newcomer even if it has the spare's id.
+	}
 	n, err := e.add(ctx, op.Added, "addText", fields{"text": settings})
 	if err != nil {
 		return err
 	}
-	return checkFont(n, settings)
+	if spare != nil && spare.ID != n.ID {
+		e.remove(spare)
+	}
+	return cmp.Or(e.sync(ctx), checkFont(n, settings))
 }
 
 // setText sends only what differs, which spares the styles that the user gave to parts of the text.
@@ -174,7 +190,11 @@ func (e *editor) setText(ctx context.Context, n *node, t host.Text) error {
 	if len(settings) == 0 {
 		return nil
 	}
-	if err := e.do(ctx, "setText", n.with(fields{"text": settings})); err != nil {
+	done := func() bool {
+		now := e.nodes[n.ID].Text
+		return settings["contents"] == nil || now == nil || now.Content != was.Content
+	}
+	if err := e.achieve(ctx, "setText", n.with(fields{"text": settings}), done, "change the text of %.80q", n.Name); err != nil {
 		return err
 	}
 	return checkFont(e.nodes[n.ID], settings)

@@ -15,6 +15,9 @@ class Refusal extends Error {
 const unavailable = (command) => new Refusal(-25920, `Der Befehl „${command}“ ist zurzeit nicht verfügbar.`);
 const missing = (object) => new Refusal(-25922, `Das Objekt „${object}“ ist zurzeit nicht verfügbar.`);
 
+/** What a trap returns to make a call do nothing, without a word. */
+const ignored = Symbol("ignored");
+
 // What the language itself asks of any object that is awaited or serialised.
 const probes = new Set(["then", "toJSON"]);
 
@@ -98,9 +101,8 @@ class Audit {
         const member = find(key);
         if (!member.set) throw this.violation(`${type}.${key} is read-only`);
         this.needs(member.setSince, `setting ${type}.${key}`);
-        this.call(`${type}.${key}=`);
         this.check(member.rule, value, `${type}.${key}`);
-        member.set(value);
+        if (this.call(`${type}.${key}=`) !== ignored) member.set(value);
         return true;
       },
     });
@@ -112,15 +114,10 @@ class Audit {
       takes.forEach((rule, i) => this.check(rule, args[i], `${name}: argument ${i + 1}`));
       return this.call(name);
     };
-    if (now) {
-      return (...args) => {
-        enter(args);
-        return this.#run(name, now, args);
-      };
-    }
+    if (now) return (...args) => (enter(args) === ignored ? undefined : this.#run(name, now, args));
     // The effect comes on a later turn of the event loop, so that a missing await shows.
     return async (...args) => {
-      await enter(args);
+      if (await enter(args) === ignored) return undefined;
       await new Promise(setImmediate);
       return this.#run(name, later, args);
     };
@@ -148,4 +145,4 @@ class Audit {
   }
 }
 
-module.exports = { Audit, Violation, Refusal, unavailable, missing };
+module.exports = { Audit, Violation, Refusal, ignored, unavailable, missing };

@@ -1,8 +1,8 @@
 // Plays confirmed descriptors.
 "use strict";
 
-const { Refusal, unavailable } = require("./audit");
-const { alphaOf, over } = require("./composite");
+const { Refusal, ignored, unavailable } = require("./audit");
+const { over } = require("./composite");
 const { confirm, parts, adjustments } = require("./descriptors");
 const { copy } = require("./document");
 const { toByte } = require("./dom-layer");
@@ -30,47 +30,34 @@ const passive = {
   get: (doc, d) => readLayer(doc, layerOf(doc, d), [parts(d._target)[0]._property]),
   getSeveral: (doc, d) => readLayer(doc, layerOf(doc, d), d.extendedReference[0], d.options),
   getRange: (doc, d) => readRange(doc, ...d.extendedReference, d.options),
-  target(doc, d) {
-    doc.onMask = parts(d._target)[0]._value === "mask" && Boolean(masked(doc.activeLayer));
-  },
+  selectLayer: (doc, d) => doc.select(...(d.selectionModifier ? doc.activeLayers : []), layerOf(doc, d)),
   snapshot: (doc, d) => doc.snapshot(d.name),
   restore(doc, d) {
     const snapshot = doc.snapshots.find(({ name }) => name === parts(d._target)[0]._name);
     if (!snapshot) throw unavailable("Auswählen");
     doc.travel(snapshot);
   },
-  saveTIFF: (doc, d) => doc.app.formats.save(doc, doc.app.disk.redeem(d.in._path), "tiff", { alphaChannels: doc.state.channels.length }, true),
 };
 
 const changes = {
-  hide(doc, d) {
-    layerOf(doc, d).visible = false;
-  },
-  selectPixels(doc, { to }) {
-    if (to._obj) doc.selectPixels(selection[to._obj](doc, rectOf(to)));
-    else if (to._enum === "ordinal") doc.selectPixels(to._value === "none" ? null : selection.rectangle(doc, doc.canvas));
-    else doc.selectPixels(alphaOf(doc.activeLayer.pixels));
-  },
-  inverse: (doc) => doc.selectPixels(selection.inverted(doc, selection.selected(doc))),
-  modify: (doc, d) => doc.selectPixels(selection.modified(doc, selection.selected(doc), d._obj, (d.radius ?? d.by)._value)),
-  colorRange: (doc, d) => selection.found(doc, "colour range", settingsOf(d), [0, 0, 0.5, 1]),
   sky: (doc, d) => selection.found(doc, "sky", settingsOf(d), [0, 0, 1, 0.25]),
   subject: (doc, d) => selection.found(doc, "subject", settingsOf(d), [0.25, 0.25, 0.75, 0.75]),
   filter: (doc, d) => edits.filter(doc, doc.activeLayer, d._obj, settingsOf(d)),
   cameraRaw(doc, d) {
     const has = (...keys) => keys.filter((key) => key in d).length;
-    const ignored = [
+    const dropped = [
       [Number.isInteger(d.$Ex12), "a whole-number exposure"],
       [has("$PC_H", "$PC_L", "$PC_D", "$PC_S") && has("$PC_1", "$PC_2", "$PC_3") < 3, "a parametric curve without its split points"],
       [has("$Temp", "$Tint") && !has("$WBal"), "temperature and tint without $WBal"],
     ].find(([happens]) => happens);
-    if (ignored) throw doc.audit.violation(`Camera Raw silently ignores ${ignored[1]}`);
+    if (dropped) throw doc.audit.violation(`Camera Raw silently ignores ${dropped[1]}`);
     changes.filter(doc, d);
   },
   addAdjustment(doc, { using: { name, type } }) {
     const [, kind] = adjustments[type._obj];
-    if (kind === "threshold") doc.audit.assume("make keeps a threshold's level, though one report says that only set does");
-    edits.add(doc, doc.newLayer({ kind, name: name ?? `${kind} 1`, adjustment: copy(type), mask: edits.takeSelection(doc) }));
+    // A threshold's level is reported to be dropped.
+    const adjustment = { ...copy(type), ...(kind === "threshold" && { level: 128 }) };
+    edits.add(doc, doc.newLayer({ kind, name: name ?? `${kind} 1`, adjustment, mask: edits.takeSelection(doc) }));
   },
   setAdjustment(doc, d) {
     const layer = layerOf(doc, d);
@@ -97,7 +84,6 @@ const changes = {
     layer.mask = null;
     doc.onMask = false;
   },
-  gradient: (doc, d) => doc.audit.notRendered("gradient", settingsOf(d)),
   fill(doc, d) {
     if (d.using._value === "contentAware") {
       selection.selected(doc);
@@ -119,11 +105,6 @@ const changes = {
     const bottom = doc.state.layers.at(-1);
     if (!bottom.background) throw unavailable("Einstellen");
     edits.promote(doc, bottom).opacity = toByte(to.opacity._value);
-  },
-  setStyle(doc, d) {
-    const layer = layerOf(doc, d);
-    if (layer.background) throw unavailable("Einstellen");
-    layer.effects = copy(d.to);
   },
   /** The picture is centred on the selection, and inherits the active layer's opacity. */
   place(doc, d) {
@@ -150,8 +131,7 @@ function batchPlay(app, descriptors, { continueOnError = false } = {}) {
   for (const descriptor of descriptors) {
     const action = confirm(app.audit, descriptor);
     try {
-      app.audit.call(`descriptor ${descriptor._obj}`);
-      results.push(play(app, descriptor, action) ?? {});
+      results.push(app.audit.call(`descriptor ${descriptor._obj} (${action})`) === ignored ? {} : play(app, descriptor, action) ?? {});
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       results.push({ _obj: "error", message: error.message, result: error.number });

@@ -2,7 +2,7 @@
 "use strict";
 
 const { setTimeout: sleep } = require("node:timers/promises");
-const { unavailable } = require("./audit");
+const { ignored, unavailable } = require("./audit");
 const edits = require("./edits");
 const { Raster, rect, solid, pack } = require("./raster");
 
@@ -18,6 +18,7 @@ function verbs(double, folder) {
     drop,
     cancel: () => app.cancel(),
     fail: () => { throw unavailable("Test"); },
+    ignore: () => ignored,
     stall: (ms) => (ms ? sleep(ms) : new Promise((resolve) => { resume = resolve; })),
   };
   const byHand = (act) => (request) => {
@@ -60,6 +61,11 @@ function verbs(double, folder) {
     edit: byHand(({ document, name = "By hand", bounds = [0, 0, 1, 1], color = [0, 0, 0] }) => {
       const doc = app.document(document);
       return doc.change(name, () => edits.add(doc, doc.newLayer({ name, pixels: solid(rect(...bounds), colorOf(color)) })).id);
+    }),
+    /** Gives layers properties as the double keeps them, such as a `lock`, or a `link` that they share. */
+    alter: byHand(({ document, names, properties }) => {
+      const doc = app.document(document);
+      doc.change("Layer Properties", () => doc.allLayers.filter(({ name }) => names.includes(name)).forEach((layer) => Object.assign(layer, properties)));
     }),
     undo: byHand(({ document }) => {
       const doc = app.document(document);

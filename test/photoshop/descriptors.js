@@ -12,22 +12,18 @@ const recorded = "recordings and read-backs in other public plug-ins";
 
 const pixels = (inner) => r.unit("pixelsUnit", inner);
 const percent = r.unit("percentUnit", r.number(0, 100));
-const degrees = r.unit("angleUnit");
 const signed = (limit) => r.integer(-limit, limit);
 const byte = r.number(0, 255);
 const object = (name, fields) => r.shape({ _obj: name, ...fields });
 const normal = r.enumerated("blendMode", "normal");
 const rgb = object("RGBColor", { red: byte, grain: byte, blue: byte });
-const point = object("paint", { horizontal: pixels(), vertical: pixels() });
 const token = r.shape({ _path: r.string, _kind: "local" });
 
 const current = (name) => r.shape({ _ref: name, _enum: "ordinal", "_value?": "targetEnum" });
 const element = (name) => r.either(r.shape({ _ref: name, _id: r.integer(0) }), current(name));
 const classOf = (name) => r.shape({ _ref: name });
 const channel = (...names) => r.shape({ _ref: "channel", _enum: "channel", _value: r.oneOf(...names) });
-const property = (...names) => r.shape({ "_ref?": "property", _property: r.oneOf(...names) });
 const named = (name) => r.shape({ _ref: name, _name: r.string });
-const selection = r.shape({ _ref: "channel", _property: "selection" });
 
 /** A reference's parts, most specific first. Adobe writes it as a list, as {_ref: list}, or as a lone part. */
 const parts = (reference) => (Array.isArray(reference?._ref) ? reference._ref : [reference ?? []].flat());
@@ -55,7 +51,6 @@ const triple = r.list(signed(100), 3, 3);
 const share = r.unit("percentUnit", r.number(-200, 200));
 const mix = object("channelMatrix", { "red?": share, "grain?": share, "blue?": share, "constant?": share });
 const hue = r.integer(0, 360);
-const weight = r.integer(-200, 300);
 
 /** The types of adjustment layer: each one's source, LayerKind and keys. */
 const adjustments = {
@@ -85,32 +80,12 @@ const adjustments = {
   }],
   exposure: [drmedia, "exposure", { ...preset, exposure: r.number(-20, 20), offset: r.number(-0.5, 0.5), gammaCorrection: r.number(0.01, 9.99) }],
   channelMixer: [drmedia, "channelMixer", { ...preset, "monochromatic?": r.boolean, "gray?": mix, "red?": mix, "grain?": mix, "blue?": mix }],
-  blackAndWhite: [adbMCP, "blackAndWhite", {
-    ...preset, red: weight, yellow: weight, grain: weight, cyan: weight, blue: weight, magenta: weight, useTint: r.boolean, "tintColor?": rgb,
-  }],
   invert: [recorded, "inversion", {}],
   posterization: [recorded, "posterize", { levels: r.integer(2, 255) }],
   thresholdClassEvent: [recorded, "threshold", { level: r.integer(1, 255) }],
   gradientMapClass: [recorded, "gradientMap", { gradient }],
 };
 const adjustment = r.byClass(Object.fromEntries(Object.entries(adjustments).map(([name, [, , fields]]) => [name, fields])));
-
-const effect = {
-  enabled: r.boolean, "present?": r.boolean, "showInDialog?": r.boolean, color: rgb, opacity: percent,
-  mode: r.enumerated("blendMode", "normal", "multiply", "screen", "overlay"),
-};
-const effects = object("layerEffects", {
-  "scale?": percent,
-  "globalLightingAngle?": degrees,
-  "dropShadow?": object("dropShadow", {
-    ...effect, blur: pixels(), chokeMatte: pixels(), distance: pixels(), localLightingAngle: degrees, useGlobalAngle: r.boolean,
-    "antiAlias?": r.boolean, "layerConceals?": r.boolean, "noise?": percent, "transferSpec?": object("shapeCurveType", { name: "Linear" }),
-  }),
-  "frameFX?": object("frameFX", {
-    ...effect, size: pixels(), paintType: r.enumerated("frameFill", "solidColor"), "overprint?": r.boolean,
-    style: r.enumerated("frameStyle", "centeredFrame", "insetFrame", "outsetFrame"),
-  }),
-});
 
 const sliders = (rule, keys) => Object.fromEntries(keys.map((key) => [`${key}?`, rule]));
 const cameraRaw = {
@@ -122,7 +97,7 @@ const cameraRaw = {
 
 const layerProperty = r.oneOf(
   ...`layerID name layerKind layerSection visible opacity fillOpacity mode group background hasUserMask userMaskEnabled hasVectorMask
-  vectorMaskEnabled bounds boundsNoEffects boundsNoMask layerEffects layerFXVisible adjustment smartObject textKey`.split(/\s+/));
+  vectorMaskEnabled bounds boundsNoEffects boundsNoMask layerEffects layerLocking linkedLayerIDs adjustment smartObject textKey`.split(/\s+/));
 const lenience = { "options?": r.shape({ "failOnMissingProperty?": r.boolean, "failOnMissingElement?": r.boolean }) };
 const range = r.shape({ _obj: "layer", index: r.integer(0), count: r.integer(-1) });
 const tuple = (...rules) => (value, name) =>
@@ -141,17 +116,9 @@ const descriptors = [
   ["getRange", "multiGet", adobe, {
     _target: reference(element("document")), extendedReference: tuple(r.list(layerProperty, 1), range), ...lenience,
   }],
-  ["hide", "hide", adobe, { _target: layer }],
-  ["selectPixels", "set", drmedia, {
-    _target: reference(selection),
-    to: r.either(r.byClass({ rectangle: r.sides(pixels()), ellipse: r.sides(pixels()) }), r.enumerated("ordinal", "allEnum", "none"),
-      reference(channel("transparencyEnum"))),
+  ["selectLayer", "select", `${eventCodes}; keys from ${recorded}`, {
+    _target: layer, makeVisible: r.oneOf(false), "selectionModifier?": r.enumerated("selectionModifierType", "addToSelection"),
   }],
-  ["inverse", "inverse", drmedia, {}],
-  ["modify", "feather", drmedia, { radius }],
-  ["modify", "expand", drmedia, { by: pixels(r.integer(1, 500)) }],
-  ["modify", "contract", drmedia, { by: pixels(r.integer(1, 500)) }],
-  ["colorRange", "colorRange", drmedia, { fuzziness: r.integer(0, 200), colors: r.enumerated("colors", "highlights", "midtones", "shadows") }],
   ["sky", "selectSky", drmedia, sampling],
   ["subject", "autoCutout", adbMCP, sampling],
   ["filter", "gaussianBlur", drmedia, { radius }],
@@ -168,8 +135,6 @@ const descriptors = [
   }],
   ["enableMask", "set", drmedia, { _target: layer, to: object("layer", { userMaskEnabled: r.boolean }) }],
   ["removeMask", "delete", drmedia, { _target: reference(channel("mask")), "apply?": r.boolean }],
-  ["target", "select", drmedia, { _target: reference(channel("mask", "RGB")), "makeVisible?": r.oneOf(false) }],
-  ["gradient", "gradientClassEvent", drmedia, { from: point, to: point, type: r.enumerated("gradientType", "linear", "radial"), gradient }],
   ["fill", "fill", drmedia, {
     using: r.enumerated("fillContents", "white", "black", "contentAware"), opacity: percent, mode: normal, "contentAwareColorAdaptionFill?": r.boolean,
   }],
@@ -183,9 +148,7 @@ const descriptors = [
   ["unlockBackground", "set", drmedia, {
     _target: reference(r.shape({ _ref: "layer", _property: "background" })), to: object("layer", { opacity: percent, mode: normal }),
   }],
-  ["setStyle", "set", adbMCP, { _target: reference(property("layerEffects"), element("layer")), to: effects }],
   ["place", "placeEvent", drmedia, { null: token, "linked?": r.oneOf(false), freeTransformCenterState: r.enumerated("quadCenterState", "QCSAverage") }],
-  ["saveTIFF", "save", drmedia, { as: object("TIFF", { byteOrder: r.enumerated("platform", "IBMPC") }), in: token, copy: r.oneOf(true) }],
   ["snapshot", "make", drmedia, {
     _target: reference(classOf("snapshotClass")), name: r.string, using: r.enumerated("historyState", "fullDocument"),
     from: r.shape({ _ref: "historyState", _property: "currentHistoryState" }),

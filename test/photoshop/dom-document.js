@@ -5,7 +5,7 @@ const { constant } = require("./constants");
 const { Document, workingProfile } = require("./document");
 const { layerObject, layersObject, duplicate, toByte } = require("./dom-layer");
 const edits = require("./edits");
-const { rect, shift, anchorOf } = require("./raster");
+const { rect, isEmpty, shift, anchorOf } = require("./raster");
 const r = require("./rules");
 const { selectionObject, channelObject, channelsObject, componentsOf } = require("./selection");
 const { typeset, textOptions, newText } = require("./text");
@@ -41,7 +41,12 @@ function layerMakers(doc) {
       const text = newText(doc, options);
       const layer = doc.newLayer({ kind: "text", name: text.contents, text, ...given(options) });
       typeset(doc, layer);
-      return edits.add(doc, layer);
+      doc.audit.assume("new text takes the place of an empty layer and drops the selection, as with the Type tool");
+      const [active] = doc.activeLayers;
+      doc.selectPixels(null);
+      edits.add(doc, layer);
+      if (active?.kind === "pixel" && isEmpty(active.pixels.content())) edits.remove(doc, active);
+      return layer;
     }),
   };
   return {
@@ -91,10 +96,6 @@ function wholeImageEdits(doc) {
       if (gray && !state.gray) doc.audit.notRendered("conversion to grey");
       else doc.audit.assume("grey keeps its values when it becomes RGB");
       Object.assign(state, { gray, profile: workingProfile(gray) });
-    }),
-    convertProfile: edit("Convert to Profile", [r.string, constant("Intent"), r.optional(r.boolean), r.optional(r.boolean)], (state, profile) => {
-      if (profile !== state.profile) doc.audit.notRendered("colour conversion", { from: state.profile, to: profile });
-      state.profile = profile;
     }),
   };
 }

@@ -2,7 +2,7 @@
 "use strict";
 
 const { unavailable } = require("./audit");
-const { contentOf, onWhite } = require("./composite");
+const { contentOf } = require("./composite");
 const { constant } = require("./constants");
 const edits = require("./edits");
 const { shift, around, turn, anchorOf } = require("./raster");
@@ -13,39 +13,12 @@ const { textObject } = require("./text");
 /** Photoshop keeps a percentage as a byte, so 50 reads back as 50.196. */
 const toByte = (percent) => Math.round(percent * 255 / 100);
 
-// The first version of each filter, and the rules of its arguments.
-const preserveShape = r.optional(constant("PreserveShape"));
-const filters = {
-  applyAddNoise: ["23.5", r.number(0.1, 400), constant("NoiseDistribution"), r.boolean],
-  applyDustAndScratches: ["23.5", r.number(1, 100), r.number(0, 255)],
-  applyGaussianBlur: ["23.5", r.number(0.1, 250)],
-  applyHighPass: ["23.5", r.number(0.1, 1000)],
-  applyMaximum: ["23.5", r.number(0.2, 500), preserveShape],
-  applyMedianNoise: ["23.5", r.number(1, 500)],
-  applyMinimum: ["23.5", r.number(0.2, 500), preserveShape],
-  applyMotionBlur: ["23.5", r.number(-360, 360), r.number(1, 2000)],
-  applyUnSharpMask: ["24.0", r.integer(1, 500), r.number(0.1, 1000), r.number(0, 255)],
-};
-
-function filterMethods(doc, live) {
-  return Object.fromEntries(Object.entries(filters).map(([name, [since, ...takes]]) => [name, {
-    since,
-    takes,
-    later: (...args) => doc.change(name, () => {
-      if (takes[1] === preserveShape && args[1] !== "roundness") doc.audit.check(r.integer(1, 500), args[0], `the square radius of ${name}`);
-      edits.filter(doc, live(), name, { args });
-    }),
-  }]));
-}
-
 function properties(doc, live) {
   const setting = (step, rule, get, set) => ({ get: () => get(live()), rule, set: (value) => doc.change(step, () => set(live(), value)) });
   const unlocked = (layer) => {
     if (layer.background) throw unavailable("Einstellen");
     return layer;
   };
-  const lock = (key) => setting("Lock Layer", r.boolean, (layer) => layer[key] ?? false, (layer, on) => { unlocked(layer)[key] = on; });
-  const locks = ["allLocked", "pixelsLocked", "positionLocked", "transparentPixelsLocked"];
   const bounds = { get: () => boundsObject(live().adjustment ? doc.canvas : contentOf([live()])) };
   return {
     name: setting("Name Change", r.string, (layer) => layer.name, (layer, name) => { unlocked(layer).name = name; }),
@@ -67,8 +40,6 @@ function properties(doc, live) {
       // Releasing a layer also releases those above it.
       for (let i = siblings.indexOf(layer) - 1; !on && siblings[i]?.clipped; i--) siblings[i].clipped = false;
     }),
-    ...Object.fromEntries(locks.map((key) => [key, lock(key)])),
-    locked: { get: () => live().background || locks.some((key) => live()[key]) },
     kind: { get: () => live().kind },
     isBackgroundLayer: { get: () => live().background },
     bounds,
@@ -86,19 +57,18 @@ function transforms(doc, live) {
     takes,
     later: (...args) => doc.change("Transform", () => {
       const layer = live();
-      if (layer.background || layer.allLocked || layer.positionLocked) throw unavailable("Transformieren");
+      if (layer.background) throw unavailable("Transformieren");
       if (doc.state.selection) throw doc.audit.violation("transforming a layer while pixels are selected moves only those");
       if (!doc.state.active.includes(layer.id)) doc.audit.assume("a layer can be transformed without being selected");
-      edits.transformLayers(doc, [layer], matrixOf(...args));
+      const linked = doc.allLayers.filter((other) => other !== layer && layer.link && other.link === layer.link);
+      edits.transformLayers(doc, [layer, ...linked], matrixOf(...args));
     }),
   });
   const about = (matrix, at) => around(matrix, ...anchorOf(contentOf([live()]), at));
-  const slope = (degrees) => Math.tan(degrees * Math.PI / 180);
   return {
     translate: transform([r.number(), r.number()], shift),
     scale: transform([r.number(), r.number(), anchor, options], (x, y, at) => about([x / 100, 0, 0, y / 100], at)),
     rotate: transform([r.number(), anchor, options], (degrees, at) => about(turn(degrees), at)),
-    skew: transform([r.number(), r.number(), options], (x, y) => about([1, slope(y), slope(x), 1])),
     flip: transform([r.oneOf("horizontal", "vertical", "both")], (axis) =>
       about([axis === "vertical" ? 1 : -1, 0, 0, axis === "horizontal" ? 1 : -1])),
   };
@@ -121,19 +91,16 @@ function layerObject(doc, layer) {
   const { id } = layer;
   const live = () => app.document(doc.id).layer(id);
   const placement = constant("ElementPlacement");
-  const toEnd = (pick) => ({
-    takes: [],
-    now: () => doc.change("Layer Order", () => {
-      const [anchor, where] = pick(doc.siblingsOf(live()).filter((other) => !other.background));
-      if (anchor !== live()) edits.move(doc, live(), anchor, where);
-    }),
-  });
   return app.handle("Layer", { doc, live }, {
     id: { value: id },
     document: { get: () => doc.object },
     ...properties(doc, live),
     ...transforms(doc, live),
-    ...filterMethods(doc, live),
+    applyUnSharpMask: {
+      since: "24.0",
+      takes: [r.integer(1, 500), r.number(0.1, 1000), r.number(0, 255)],
+      later: (...args) => doc.change("Unsharp Mask", () => edits.filter(doc, live(), "unsharpMask", { args })),
+    },
     delete: { takes: [], now: () => doc.change("Delete Layer", () => edits.remove(doc, live())) },
     duplicate: {
       takes: [r.optional(app.is("Layer", "Document")), r.optional(placement), r.optional(r.string)],
@@ -143,23 +110,16 @@ function layerObject(doc, layer) {
       takes: [app.is("Layer"), placement],
       later: (anchor, where) => doc.change("Layer Order", () => edits.move(doc, live(), app.handles.get(anchor).live(), where)),
     },
-    bringToFront: toEnd((siblings) => [siblings[0], "placeBefore"]),
-    sendToBack: toEnd((siblings) => [siblings.at(-1), "placeAfter"]),
+    sendToBack: {
+      takes: [],
+      now: () => doc.change("Layer Order", () => edits.move(doc, live(), doc.siblingsOf(live()).findLast((other) => !other.background), "placeAfter")),
+    },
     merge: { takes: [], later: () => layerObject(doc, doc.change("Merge Layers", () => edits.merge(doc))) },
     rasterize: {
       takes: [constant("RasterizeType")],
       later: () => doc.change("Rasterize", () => {
         if (live().children || live().adjustment) throw unavailable("Rastern");
         Object.assign(live(), { kind: "pixel", text: undefined, filters: undefined });
-      }),
-    },
-    clear: {
-      takes: [],
-      later: () => doc.change("Clear", ({ selection, depth }) => {
-        const target = live();
-        if (target.kind !== "pixel") throw unavailable("Löschen");
-        const cleared = target.pixels.map((pixel, x, y) => pixel.with(3, pixel[3] * (1 - (selection?.cover(x, y) ?? 1))));
-        target.pixels = (target.background ? cleared.map(onWhite) : cleared).rounded(depth);
       }),
     },
   });

@@ -12,6 +12,7 @@ const px = (_value) => ({ _unit: "pixelsUnit", _value });
 const makeAdjustment = (type) => ({ _obj: "make", _target: [{ _ref: "adjustmentLayer" }], using: { _obj: "adjustmentLayer", type } });
 const makeMask = (_value) =>
   ({ _obj: "make", new: { _class: "channel" }, at: { _ref: "channel", _enum: "channel", _value: "mask" }, using: { _enum: "userMaskEnabled", _value } });
+const keepAll = { alphaChannels: true, annotations: true, layers: true, spotColor: true };
 const leftHalf = { left: 0, top: 0, right: 2, bottom: 2 };
 
 /** Returns a double with a grey-coloured document of 4 by 2 pixels, and shorthands. */
@@ -170,6 +171,13 @@ behaviour("layers blend, clip and group, and their bounds are trimmed", async ({
   assert.deepEqual([doc.width, doc.height, multiplied.bounds.left, multiplied.bounds.top], [2, 4, 1, 1]);
 });
 
+behaviour("an empty area cannot be read, and a deleted group leaves its contents", async ({ doc, patch, read }) => {
+  const layer = await patch([255, 0, 0, 255], 3);
+  await assert.rejects(read({ layerID: layer.id, sourceBounds: leftHalf }), /No pixels/);
+  (await doc.createLayerGroup({ fromLayers: layer })).delete();
+  assert.equal(doc.layers[0].id, layer.id);
+});
+
 behaviour("samples can be planar", async ({ patch, read }) => {
   await patch([1, 2, 3, 255], 0);
   const { samples } = await read({ sourceBounds: { ...leftHalf, bottom: 1 } }, { chunky: false });
@@ -220,7 +228,7 @@ behaviour("another Photoshop reads the layers of a saved file", async ({ double,
   await doc.createLayerGroup({ name: "Grün", fromLayers: await patch([255, 0, 0, 255], 1, { blendMode: "screen" }), opacity: 50 });
   await play(makeMask("revealAll"));
   const file = await (await double.uxp.storage.localFileSystem.getTemporaryFolder()).createFile("a.psb");
-  await doc.saveAs.psb(file, {}, true);
+  await doc.saveAs.psb(file, keepAll, true);
   const { app } = new Double(double.manifest, home);
   const opened = app.asUser(() => app.formats.open(file.nativePath));
   assert.deepEqual(opened.allLayers.map(({ name }) => name), ["Grün", "Layer 2", "Background"]);
@@ -230,9 +238,9 @@ behaviour("another Photoshop reads the layers of a saved file", async ({ double,
 behaviour("files come back as they were saved, and open only once", async ({ double, app, doc, patch, read }) => {
   await patch([255, 0, 0, 255], 1);
   const folder = await double.uxp.storage.localFileSystem.getTemporaryFolder();
-  for (const [format, layers] of [["png", 1], ["psd", 2]]) {
+  for (const [format, layers, options] of [["png", 1, {}], ["psd", 2, keepAll]]) {
     const file = await folder.createFile(`a.${format}`);
-    await doc.saveAs[format](file, {}, true);
+    await doc.saveAs[format](file, options, true);
     const opened = await app.open(file);
     assert.deepEqual([opened.layers.length, (await read()).reds], [layers, [102, 255, 102, 102]]);
     assert.equal((await app.open(file)).id, opened.id);

@@ -34,16 +34,21 @@ function add(doc, layer) {
   return layer;
 }
 
+/** Removing a group leaves its contents in its place. */
 function remove(doc, layer) {
-  if (doc.state.layers.length === 1 && doc.state.layers[0] === layer) throw unavailable("Löschen");
-  detach(doc, layer);
+  if (doc.allLayers.length === 1) throw unavailable("Löschen");
+  const siblings = doc.siblingsOf(layer);
+  siblings.splice(siblings.indexOf(layer), 1, ...layer.children ?? []);
   if (doc.activeLayers.length === 0) doc.select(doc.state.layers[0]);
 }
 
+/** A layer that should go between two groups is reported to land in one of them sometimes. Here it always does. */
 function move(doc, layer, anchor, where) {
   if (layer.background || flatList([layer]).includes(anchor)) throw unavailable("Verschieben");
   detach(doc, layer);
-  place(doc, layer, anchor, where);
+  const siblings = doc.siblingsOf(anchor);
+  if (where === "placeBefore" && anchor.children && siblings[siblings.indexOf(anchor) - 1]?.children) place(doc, layer, anchor, "placeInside");
+  else place(doc, layer, anchor, where);
 }
 
 /** Copies a layer and its contents under ids of `doc`. */

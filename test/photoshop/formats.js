@@ -74,6 +74,8 @@ class Formats {
     const icc = options.embedColorProfile === false ? undefined : this.#profiles.get(doc.state.profile);
     let data = Buffer.alloc(0);
     if (layered) {
+      const unsaid = ["alphaChannels", "annotations", "layers", "spotColor"].find((option) => options[option] === undefined);
+      if (unsaid) throw this.app.audit.violation(`no source says whether a PSD keeps ${unsaid} unless it is asked to`);
       data = writePSD(doc, format === "psb", icc);
       this.#layered.set(digest(data), copy({ ...doc.state, selection: null }));
     } else if (format === "png") {

@@ -59,8 +59,9 @@ function imagingModule(app) {
 
   /** Scales what was read. The bounds that go with it are those of the cache level. */
   function result(origin, raster, targetSize, format) {
-    if (isEmpty(raster.bounds)) audit.assume("reading where there are no pixels gives an empty image, and no error");
-    if (!targetSize || isEmpty(raster.bounds)) return { imageData: imageData(origin, raster, format), sourceBounds: { ...raster.bounds }, level: 0 };
+    // Both messages are reported in English, whatever Photoshop's language.
+    if (isEmpty(raster.bounds)) throw new Refusal(1, targetSize ? "grabPixels: got invalid empty image region" : "No pixels in the requested area");
+    if (!targetSize) return { imageData: imageData(origin, raster, format), sourceBounds: { ...raster.bounds }, level: 0 };
     const scale = targetSize.width ? targetSize.width / raster.width : targetSize.height / raster.height;
     const { width = Math.max(1, Math.round(raster.width * scale)), height = Math.max(1, Math.round(raster.height * scale)) } = targetSize;
     if (scale !== 1) audit.assume("targetSize applies to the trimmed bounds, and averages pixels");
@@ -113,7 +114,6 @@ function imagingModule(app) {
   function putPixels(doc, options) {
     const layer = doc.layer(options.layerID);
     if (layer.kind !== "pixel") throw audit.violation(`putPixels needs a pixel layer, but layer ${layer.id} is ${layer.kind}`);
-    if (layer.allLocked || layer.pixelsLocked) throw unavailable("Pixel ersetzen");
     const image = app.handles.get(options.imageData);
     if (image.componentSize !== doc.state.depth) audit.assume("putPixels converts between depths");
     converts(image.colorProfile, doc.state.profile);

@@ -37,9 +37,8 @@ function textKey({ app, state: { width, height, resolution } }, text) {
   };
 }
 
-const filterEvents = { applyGaussianBlur: "gaussianBlur", applyHighPass: "highPass", applyMinimum: "minimum", applyMaximum: "maximum", applyUnSharpMask: "unsharpMask" };
 const filterFX = ({ name, settings }) =>
-  ({ _obj: "filterFX", name: `Filter „${name}“`, enabled: true, filter: { _obj: filterEvents[name] ?? name, ...copy(settings) } });
+  ({ _obj: "filterFX", name: `Filter „${name}“`, enabled: true, filter: { _obj: name, ...copy(settings) } });
 
 const unmasked = (layer, doc) => (layer.adjustment ? doc.canvas : contentOf([layer]));
 const masked = (layer, doc) =>
@@ -61,11 +60,16 @@ const readers = {
   userMaskEnabled: (layer) => (layer.mask ? layer.maskEnabled : undefined),
   hasVectorMask: () => false,
   vectorMaskEnabled: () => undefined,
+  // Nothing here enforces a lock, since Photoshop is reported not to for every command.
+  layerLocking: (layer) => ({
+    _obj: "layerLocking", protectAll: false, protectComposite: false, protectPosition: layer.background, protectTransparency: layer.background,
+    ...(layer.lock && { [layer.lock]: true }),
+  }),
+  linkedLayerIDs: (layer, doc) => layer.link && doc.allLayers.filter((other) => other !== layer && other.link === layer.link).map(({ id }) => id),
   bounds: masked,
   boundsNoEffects: masked,
   boundsNoMask: (layer, doc) => rectangle(unmasked(layer, doc)),
-  layerEffects: (layer) => copy(layer.effects),
-  layerFXVisible: () => true,
+  layerEffects: () => undefined,
   adjustment: (layer) => layer.adjustment && [copy(layer.adjustment)],
   smartObject: (layer) => layer.filters && { _obj: "smartObject", ...(layer.filters.length && { filterFX: layer.filters.map(filterFX) }) },
   textKey: (layer, doc) => layer.text && textKey(doc, layer.text),

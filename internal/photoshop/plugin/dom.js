@@ -47,14 +47,25 @@ function findLayer(document, path) {
 }
 
 /**
- * Makes a layer the only selected one, which is the one that descriptors act on.
+ * Selects layers of the document in front, and returns the first. The DOM can do so only from Photoshop 26.9.
  * @param {Document} document
- * @param {Path} path
+ * @param {Path[]} paths
  */
-function activate(document, path) {
-  const layer = findLayer(document, path);
-  document.activeLayers = [layer];
-  return layer;
+async function activate(document, ...paths) {
+  const first = findLayer(document, paths[0]);
+  const ids = paths.map((path) => path[path.length - 1]);
+  const selected = items(document.activeLayers);
+  // Selecting again would turn the user's brush from a mask to the pixels.
+  if (selected.length === ids.length && selected.every(({ id }) => ids.includes(id))) {
+    return first;
+  }
+  for (const [index, _id] of ids.entries()) {
+    await play({
+      _obj: "select", _target: [{ _ref: "layer", _id }], makeVisible: false,
+      ...(index > 0 && { selectionModifier: enumerated("selectionModifierType", "addToSelection") }),
+    });
+  }
+  return first;
 }
 
 /**

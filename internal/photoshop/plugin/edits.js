@@ -25,8 +25,8 @@ const cameraRawKeys = {
  * @param {Document} document
  * @param {Path} path
  */
-function aim(document, path) {
-  const layer = activate(document, path);
+async function aim(document, path) {
+  const layer = await activate(document, path);
   document.activeChannels = document.componentChannels;
   return layer;
 }
@@ -87,67 +87,58 @@ const edits = {
     const layer = await document.createTextLayer({ name, contents, fontName: font, fontSize: size, position: text.at });
     setText(layer.textItem, rest);
   },
-  duplicate: (document, /** @type {OnLayer} */ { layer }) => activate(document, layer).duplicate(),
+  duplicate: async (document, /** @type {OnLayer} */ { layer }) => (await activate(document, layer)).duplicate(),
   delete: (document, /** @type {OnLayer} */ { layer }) => findLayer(document, layer).delete(),
-  merge(document, /** @type {{layers: Path[]}} */ { layers }) {
-    const found = layers.map((path) => findLayer(document, path));
-    document.activeLayers = found;
-    return found[0].merge();
-  },
-  selectLayers(document, /** @type {{layers: Path[]}} */ { layers }) {
-    document.activeLayers = layers.map((path) => findLayer(document, path));
-  },
+  merge: async (document, /** @type {{layers: Path[]}} */ { layers }) => (await activate(document, ...layers)).merge(),
+  selectLayers: (document, /** @type {{layers: Path[]}} */ { layers }) => activate(document, ...layers),
 
   update(document, /** @type {OnLayer & {name?: string, visible?: boolean, opacity?: number, fill?: number, blend?: string, clipped?: boolean}} */ args) {
     const { name, visible, opacity, fill, blend, clipped } = args;
     assign(findLayer(document, args.layer), { name, opacity, fillOpacity: fill, blendMode: blend, isClippingMask: clipped, visible });
   },
   // PLACEAFTER is reported to miss, so a layer only ever goes above another, into a group, or to the back.
-  async move(document, /** @type {OnLayer & {to: Path, inside?: boolean, back?: boolean}} */ { layer, to, inside, back }) {
-    const moved = findLayer(document, layer);
-    await moved.move(findLayer(document, to), constants.ElementPlacement[inside ? "PLACEINSIDE" : "PLACEBEFORE"]);
-    if (back) {
-      await moved.sendToBack();
-    }
-  },
-  unlockBackground(document, /** @type {OnLayer} */ { layer }) {
-    activate(document, layer);
+  move: (document, /** @type {OnLayer & {to: Path, inside?: boolean}} */ { layer, to, inside }) =>
+    findLayer(document, layer).move(findLayer(document, to), constants.ElementPlacement[inside ? "PLACEINSIDE" : "PLACEBEFORE"]),
+  toBack: async (document, /** @type {OnLayer} */ { layer }) => (await activate(document, layer)).sendToBack(),
+  async unlockBackground(document, /** @type {OnLayer} */ { layer }) {
+    await activate(document, layer);
     return play({ _obj: "set", _target: [{ _ref: "layer", _property: "background" }], to: { _obj: "layer", opacity: percent(100), mode: enumerated("blendMode", "normal") } });
   },
-  setAdjustment(document, /** @type {OnLayer & {adjustment: object}} */ { layer, adjustment }) {
-    return play({ _obj: "set", _target: [{ _ref: "adjustmentLayer", _id: activate(document, layer).id }], to: buildAdjustment(adjustment) });
+  async setAdjustment(document, /** @type {OnLayer & {adjustment: object}} */ { layer, adjustment }) {
+    return play({ _obj: "set", _target: [{ _ref: "adjustmentLayer", _id: (await activate(document, layer)).id }], to: buildAdjustment(adjustment) });
   },
   setText: (document, /** @type {OnLayer & {text: Text}} */ { layer, text }) => setText(findLayer(document, layer).textItem, text),
-  rasterize: (document, /** @type {OnLayer} */ { layer }) => activate(document, layer).rasterize(constants.RasterizeType.ENTIRELAYER),
-  makeSmart(document, /** @type {OnLayer} */ { layer }) {
-    activate(document, layer);
+  rasterize: async (document, /** @type {OnLayer} */ { layer }) => (await activate(document, layer)).rasterize(constants.RasterizeType.ENTIRELAYER),
+  async makeSmart(document, /** @type {OnLayer} */ { layer }) {
+    await activate(document, layer);
     return play({ _obj: "newPlacedLayer" });
   },
 
   // constants.FlipAxis is documented, but absent.
-  mirrorLayer: (document, /** @type {OnLayer & {vertical: boolean}} */ { layer, vertical }) => activate(document, layer).flip(vertical ? "vertical" : "horizontal"),
-  scaleLayer: (document, /** @type {OnLayer & {x: number, y: number, anchor: "TOPLEFT" | "MIDDLECENTER"}} */ args) =>
-    activate(document, args.layer).scale(100 * args.x, 100 * args.y, anchor(args.anchor)),
-  rotateLayer: (document, /** @type {OnLayer & {degrees: number, anchor: "TOPLEFT" | "MIDDLECENTER"}} */ args) =>
-    activate(document, args.layer).rotate(args.degrees, anchor(args.anchor)),
-  shiftLayer: (document, /** @type {OnLayer & {x: number, y: number}} */ { layer, x, y }) => activate(document, layer).translate(x, y),
+  mirrorLayer: async (document, /** @type {OnLayer & {vertical: boolean}} */ { layer, vertical }) =>
+    (await activate(document, layer)).flip(vertical ? "vertical" : "horizontal"),
+  scaleLayer: async (document, /** @type {OnLayer & {x: number, y: number, anchor: "TOPLEFT" | "MIDDLECENTER"}} */ args) =>
+    (await activate(document, args.layer)).scale(100 * args.x, 100 * args.y, anchor(args.anchor)),
+  rotateLayer: async (document, /** @type {OnLayer & {degrees: number, anchor: "TOPLEFT" | "MIDDLECENTER"}} */ args) =>
+    (await activate(document, args.layer)).rotate(args.degrees, anchor(args.anchor)),
+  shiftLayer: async (document, /** @type {OnLayer & {x: number, y: number}} */ { layer, x, y }) => (await activate(document, layer)).translate(x, y),
 
-  addMask(document, /** @type {OnLayer & {from: "white" | "black" | "selection"}} */ { layer, from }) {
-    activate(document, layer);
+  async addMask(document, /** @type {OnLayer & {from: "white" | "black" | "selection"}} */ { layer, from }) {
+    await activate(document, layer);
     const using = enumerated("userMaskEnabled", { white: "revealAll", black: "hideAll", selection: "revealSelection" }[from]);
     return play({ _obj: "make", new: { _class: "channel" }, at: channel("mask"), using });
   },
-  enableMask(document, /** @type {OnLayer & {enabled: boolean}} */ { layer, enabled }) {
-    activate(document, layer);
+  async enableMask(document, /** @type {OnLayer & {enabled: boolean}} */ { layer, enabled }) {
+    await activate(document, layer);
     return play({ _obj: "set", _target: [{ _ref: "layer", ...enumerated("ordinal", "targetEnum") }], to: { _obj: "layer", userMaskEnabled: enabled } });
   },
-  removeMask(document, /** @type {OnLayer & {apply: boolean}} */ { layer, apply }) {
-    activate(document, layer);
+  async removeMask(document, /** @type {OnLayer & {apply: boolean}} */ { layer, apply }) {
+    await activate(document, layer);
     return play({ _obj: "delete", _target: [channel("mask")], apply });
   },
 
-  filter(document, /** @type {OnLayer & {kind: string, radius: number, shape?: string, amount: number, threshold?: number}} */ args) {
-    const layer = aim(document, args.layer);
+  async filter(document, /** @type {OnLayer & {kind: string, radius: number, shape?: string, amount: number, threshold?: number}} */ args) {
+    const layer = await aim(document, args.layer);
     switch (args.kind) {
       case "sharpen":
         return layer.applyUnSharpMask(Math.round(args.amount), args.radius, Math.round(args.threshold ?? 0));
@@ -163,7 +154,7 @@ const edits = {
         });
     }
   },
-  cameraRaw(document, /** @type {OnLayer & {sliders: Record<string, number | undefined>, mixer: Record<string, number[]>, curve?: number[]}} */ args) {
+  async cameraRaw(document, /** @type {OnLayer & {sliders: Record<string, number | undefined>, mixer: Record<string, number[]>, curve?: number[]}} */ args) {
     /** @type {Descriptor} */
     const command = { _obj: "Adobe Camera Raw Filter" };
     for (const [name, key] of Object.entries(cameraRawKeys).filter(([slider]) => typeof args.sliders[slider] === "number")) {
@@ -180,11 +171,11 @@ const edits = {
       const [$PC_S, $PC_D, $PC_L, $PC_H] = args.curve;
       Object.assign(command, { $PC_S, $PC_D, $PC_L, $PC_H, $PC_1: 25, $PC_2: 50, $PC_3: 75 });
     }
-    aim(document, args.layer);
+    await aim(document, args.layer);
     return play(command);
   },
-  fillFromSurroundings(document, /** @type {OnLayer} */ { layer }) {
-    aim(document, layer);
+  async fillFromSurroundings(document, /** @type {OnLayer} */ { layer }) {
+    await aim(document, layer);
     return play({
       _obj: "fill", using: enumerated("fillContents", "contentAware"), contentAwareColorAdaptionFill: true, opacity: percent(100), mode: enumerated("blendMode", "normal"),
     });

@@ -31,6 +31,16 @@ function listen(services) {
 }
 
 /**
+ * Photoshop throws for an area that is all transparent. Only the words tell so, and they are reported untranslated.
+ * @param {any} error
+ */
+function unlessEmpty(error) {
+  if (!/no pixels in the requested area|invalid empty image region/i.test(error?.message ?? error)) {
+    throw error;
+  }
+}
+
+/**
  * @template T
  * @param {Record<string, T>} table
  * @param {string} name
@@ -134,13 +144,17 @@ function create(services) {
     /** Answers with planar samples, and the bounds that they cover at full size, which may be less than was asked. */
     async read(hold, /** @type {{from: "pixels" | "mask" | "selection", layer?: number, step?: number, bounds: import("photoshop").Bounds, size?: {width: number, height: number}}} */ args) {
       const get = lookUp({ pixels: "getPixels", mask: "getLayerMask", selection: "getSelection" }, args.from);
-      const { imageData, sourceBounds, level = 0 } = await imaging[/** @type {"getPixels"} */ (get)]({
+      const found = await imaging[/** @type {"getPixels"} */ (get)]({
         documentID: hold.id,
         sourceBounds: args.bounds,
         ...(args.layer && { layerID: args.layer }),
         ...(args.step && { historyStateID: args.step }),
         ...(args.size && { targetSize: args.size }),
-      });
+      }).catch(unlessEmpty);
+      if (!found) {
+        return {};
+      }
+      const { imageData, sourceBounds, level = 0 } = found;
       try {
         const { width, height, components, componentSize } = imageData;
         const [left, top, right, bottom] = [sourceBounds.left, sourceBounds.top, sourceBounds.right, sourceBounds.bottom].map((edge) => edge * 2 ** level);
@@ -154,7 +168,7 @@ function create(services) {
     copy: async (hold, /** @type {{merged: boolean}} */ { merged }, { scope: within }) =>
       describe(await within.adopt(() => hold.document.duplicate("Easel is working", merged))),
     save: (hold, /** @type {{format: "psd" | "psb"}} */ { format }) => withFile(format, async (file) => {
-      const options = { alphaChannels: true, embedColorProfile: true, layers: true, maximizeCompatibility: true };
+      const options = { alphaChannels: true, annotations: true, embedColorProfile: true, layers: true, maximizeCompatibility: true, spotColor: true };
       await hold.document.saveAs[format === "psb" ? "psb" : "psd"](file, options, true);
       return { blobs: [new Uint8Array(/** @type {ArrayBuffer} */ (await file.read({ format: storage.formats.binary })))] };
     }),
@@ -212,6 +226,9 @@ function create(services) {
       await within.release(hold);
       if (args.close) {
         await hold.document.closeWithoutSaving();
+        if (findDocument(hold.id)) {
+          throw failure("HOST_REFUSED", "Photoshop did not close the document");
+        }
       }
       records.set(hold.id, args.record ?? records.get(hold.id));
       metadata.set(hold.id, args.metadata ?? metadata.get(hold.id));

@@ -81,7 +81,7 @@ declare module "photoshop" {
       save(name: string): Promise<void>;
     };
     readonly saveAs: { psd: SaveAs; psb: SaveAs };
-    activeLayers: Collection<Layer>;
+    readonly activeLayers: Collection<Layer>;
     activeChannels: Channel[];
     activeHistoryState: HistoryState;
     changeMode(mode: string): Promise<void>;
@@ -119,7 +119,6 @@ declare module "photoshop" {
     finalName?: string;
   }
   export interface ExecutionContext {
-    readonly isCancelled: boolean;
     onCancel: () => void;
     readonly hostControl: {
       suspendHistory(options: { documentID: number; name: string }): Promise<Suspension>;

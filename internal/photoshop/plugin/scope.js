@@ -2,7 +2,7 @@
 "use strict";
 
 const { app, core } = require("photoshop");
-const { failure, findDocument, findLayer, items } = require("./dom.js");
+const { activate, failure, findDocument, findLayer, items } = require("./dom.js");
 const { readShown } = require("./state.js");
 
 /** @typedef {import("photoshop").Document} Document */
@@ -11,6 +11,20 @@ const { readShown } = require("./state.js");
 /** How long a scope outlasts the last command. A living Easel renews it well before. */
 const leaseMilliseconds = 30000;
 const modalCollision = 9;
+
+/**
+ * Descriptors act on whichever document is in front, so nothing may go on if that is another.
+ * @param {Document} document
+ */
+function bringForward(document) {
+  if (app.activeDocument?.id === document.id) {
+    return;
+  }
+  app.activeDocument = document;
+  if (app.activeDocument?.id !== document.id) {
+    throw failure("HOST_REFUSED", "Photoshop did not bring the document to the front");
+  }
+}
 
 /** Hold is one document within a scope. */
 class Hold {
@@ -32,9 +46,7 @@ class Hold {
 
   /** Comes before anything that a rollback has to take back. */
   async touch() {
-    if (app.activeDocument?.id !== this.id) {
-      app.activeDocument = this.document;
-    }
+    bringForward(this.document);
     this.start ??= { state: this.document.activeHistoryState, layers: await readShown(this.document) };
   }
 
@@ -76,12 +88,13 @@ class Hold {
    */
   async returnTo({ state, layers }) {
     const { document } = this;
+    bringForward(document);
     if (document.activeHistoryState.id !== state.id) {
       document.activeHistoryState = state;
     }
     const selected = layers.filter((layer) => layer.selected);
     if (selected.length > 0) {
-      document.activeLayers = selected.map(({ path }) => findLayer(document, path));
+      await activate(document, ...selected.map(({ path }) => path));
     }
     (await readShown(document)).forEach(({ path, visible }, index) => {
       if (layers[index]?.visible === !visible) {
@@ -212,8 +225,8 @@ class Scope {
           await this.release(hold);
         }
         const front = this.front === undefined ? undefined : findDocument(this.front);
-        if (front && app.activeDocument?.id !== front.id) {
-          app.activeDocument = front;
+        if (front) {
+          bringForward(front);
         }
         this.finish();
       } catch {

@@ -10,7 +10,7 @@ const { items, number, play, readColor } = require("./dom.js");
 
 const layerProperties = [
   "name", "layerKind", "visible", "opacity", "fillOpacity", "mode", "group", "background", "hasUserMask", "userMaskEnabled",
-  "hasVectorMask", "vectorMaskEnabled", "boundsNoEffects", "boundsNoMask", "layerEffects",
+  "hasVectorMask", "vectorMaskEnabled", "boundsNoEffects", "boundsNoMask", "layerEffects", "layerLocking", "linkedLayerIDs",
 ];
 
 /**
@@ -147,6 +147,8 @@ async function readState(document) {
       blend: layer.mode?._value,
       clipped: layer.group,
       background: layer.background,
+      locks: Object.keys(layer.layerLocking ?? {}).filter((lock) => layer.layerLocking[lock] === true),
+      links: layer.linkedLayerIDs?.map((/** @type {number | Descriptor} */ link) => (typeof link === "object" ? link._id : link)),
       styled: Boolean(layer.layerEffects),
       mask: layer.hasUserMask ? { enabled: layer.userMaskEnabled } : undefined,
       vectorMask: layer.hasVectorMask ? { enabled: layer.vectorMaskEnabled } : undefined,
