@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/toonz/program/programtest"
 )
@@ -129,9 +128,8 @@ func (s studio) frames(scene string) map[string]string {
 
 func TestMovedCopyRendersTheSameInOpenToonz(t *testing.T) {
 	programs := programtest.Real(t)
-	installed := func(s *config.Settings) { s.Toonz = programs }
 	for _, scene := range []string{"sample/tga_paint.tnz", "p/scenes/s.tnz"} {
-		s, elsewhere := newStudio(t, installed), newStudio(t, installed)
+		s, elsewhere := studioWith(t, programs), studioWith(t, programs)
 		s.borrowSample()
 		s.scatter()
 		want := s.frames(scene)

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/easel/easel/internal/codec"
-	"github.com/easel/easel/internal/codec/ifd"
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
@@ -104,14 +103,14 @@ func (s *source) ids() []level.Drawing {
 func (s *source) stage(ctx context.Context, dir string) (string, error) {
 	name := "level." + level.Extension(s.path)
 	if holdsMany(name) || s.drawings[0].Drawing == level.Unnumbered {
-		return name, s.copy(s.drawings[0].path, filepath.Join(dir, name))
+		return name, stageIntact(s.view, s.drawings[0].path, filepath.Join(dir, name))
 	}
 	name = sequenceName(name)
 	for _, d := range s.drawings {
 		if err := ctx.Err(); err != nil {
 			return "", err
 		}
-		if err := s.copy(d.path, filepath.Join(dir, numbered(name, d.Drawing))); err != nil {
+		if err := stageIntact(s.view, d.path, filepath.Join(dir, numbered(name, d.Drawing))); err != nil {
 			return "", err
 		}
 	}
@@ -127,22 +126,31 @@ func (s *source) stagePalette(dir string) error {
 	} else if err != nil {
 		return err
 	}
-	return s.copy(path, filepath.Join(dir, "level.tpl"))
+	return stageIntact(s.view, path, filepath.Join(dir, "level.tpl"))
 }
 
-func (s *source) copy(from, to string) error {
-	file, size, err := s.view.Open(from)
+// stageIntact copies a file in the workspace to the stage, unless it is damaged.
+func stageIntact(view *disk.View, from, to string) error {
+	return restage(view, from, to, func(w io.Writer, file *io.SectionReader) error {
+		err := intact.Check(file, file.Size(), from)
+		if err == nil {
+			_, err = io.Copy(w, file)
+		}
+		return err
+	})
+}
+
+// restage makes a file on the stage from one in the workspace.
+func restage(view *disk.View, from, to string, write func(io.Writer, *io.SectionReader) error) error {
+	file, size, err := view.Open(from)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if err := intact.Check(file, size, from); err != nil {
+	if err := create(to, func(w io.Writer) error { return write(w, io.NewSectionReader(file, 0, size)) }); err != nil {
 		return fault.About(from, err)
 	}
-	return create(to, func(w io.Writer) error {
-		_, err := io.Copy(w, file)
-		return err
-	})
+	return nil
 }
 
 // create writes a file on the stage.
@@ -183,19 +191,13 @@ func (t *Toolset) readPicture(ctx context.Context, view *disk.View, path string,
 	return compose.InSRGB(ctx, m, picture.Profile)
 }
 
-// undeclaredAlpha reports whether a TIFF that has been decoded leaves open if its colours are multiplied by alpha.
 func undeclaredAlpha(view *disk.View, path string) bool {
 	file, size, err := view.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	structure, err := ifd.Open(file, size)
-	if err != nil {
-		return false
-	}
-	dir, err := structure.Dir(structure.First)
-	return err == nil && dir.Int(ifd.ExtraSamples, 0) == 0
+	return intact.UndeclaredAlpha(file, size)
 }
 
 func (t *Toolset) checkMemory(bytes int64) error {

@@ -146,7 +146,7 @@ func inspectScene(checker *health.Checker, path string, s *scene.Scene, offset i
 	var items, nested []any
 	items = appendColumns(items, "", s.Columns)
 	for _, l := range s.Levels {
-		items = append(items, describedLevel{l.Name, l.Kind, l.Path, len(l.Cells) == 0})
+		items = append(items, describedLevel{l.Name, l.Kind, l.Path, !l.Shown})
 		if x := l.Xsheet; x != nil {
 			nested = appendColumns(append(nested, describedXsheet{l.Name, x.Frames, len(x.Columns)}), cmp.Or(l.Name, "unnamed"), x.Columns)
 			d.Counts.SubXsheets++

@@ -6,6 +6,7 @@ import (
 
 	"github.com/easel/easel/internal/codec"
 	"github.com/easel/easel/internal/command"
+	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/look"
 	"github.com/easel/easel/internal/toonz/program"
 )
@@ -18,14 +19,16 @@ type previewArgs struct {
 type previewResult struct {
 	Path string `json:"path"`
 	// The size and the number of frames are the scene's.
-	Width  int   `json:"width"`
-	Height int   `json:"height"`
-	Frames int   `json:"frames"`
-	Shown  []int `json:"shown"`
+	Width  int        `json:"width"`
+	Height int        `json:"height"`
+	Frames int        `json:"frames"`
+	Shown  []int      `json:"shown"`
+	Notes  host.Notes `json:"notes,omitempty"`
 }
 
 func (t *Toolset) preview(call *command.Call, a previewArgs) (any, error) {
-	scene, err := t.renderable(call, a.Path)
+	var notes host.Notes
+	scene, err := t.renderable(call, a.Path, &notes)
 	if err != nil {
 		return nil, err
 	}
@@ -50,11 +53,11 @@ func (t *Toolset) preview(call *command.Call, a previewArgs) (any, error) {
 		return nil, err
 	}
 	defer stage.Close()
-	frames, err := stage.Render(call, shot)
+	frames, err := scene.render(call, stage, shot)
 	if err != nil {
 		return nil, err
 	}
-	result := previewResult{Path: a.Path.String(), Width: scene.Camera.X, Height: scene.Camera.Y, Frames: scene.Length()}
+	result := previewResult{Path: a.Path.String(), Width: scene.Camera.X, Height: scene.Camera.Y, Frames: scene.Length(), Notes: notes}
 	for i, frame := range frames {
 		m, err := program.Decode(call, frame.Path, t.Limits.CheckSize)
 		if err != nil {

@@ -76,10 +76,10 @@ func (t *Toolset) render(call *command.Call, a renderArgs) (any, error) {
 		return nil, err
 	}
 	r := rendering{publisher: t.publisher(call, a.Overwrite)}
-	if r.scene, err = t.renderable(call, a.Path); err != nil {
+	if r.scene, err = t.renderable(call, a.Path, &r.Notes); err != nil {
 		return nil, err
 	}
-	r.shot, r.Path = r.scene.shot(a, &r.Notes), a.Output.String()
+	r.shot, r.Path = r.scene.shot(a), a.Output.String()
 	if err := r.shot.Check(); err != nil {
 		return nil, err
 	}
@@ -128,7 +128,7 @@ func (t *Toolset) render(call *command.Call, a renderArgs) (any, error) {
 func (r *rendering) fps() float64 { return r.scene.fps / float64(r.shot.Step) }
 
 func (r *rendering) frames() ([]program.Frame, error) {
-	return r.stage.Render(job.Span(r.call, 0, 0.9), r.shot)
+	return r.scene.render(job.Span(r.call, 0, 0.9), r.stage, r.shot)
 }
 
 func (r *rendering) finishing() context.Context { return job.Span(r.call, 0.9, 1) }

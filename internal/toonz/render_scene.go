@@ -2,6 +2,7 @@ package toonz
 
 import (
 	"cmp"
+	"context"
 	"image"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,8 @@ import (
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/job"
+	"github.com/easel/easel/internal/toonz/disk"
 	"github.com/easel/easel/internal/toonz/health"
 	"github.com/easel/easel/internal/toonz/level"
 	"github.com/easel/easel/internal/toonz/program"
@@ -22,32 +25,40 @@ import (
 // renderable is a scene that has all that it needs.
 type renderable struct {
 	program.Scene
+	tools  *Toolset
+	view   *disk.View
 	report *health.Report
+	notes  *host.Notes
+	holds  []tnz.Edit
 	fps    float64
 	// background is opaque: it is what a movie shows where the frames are transparent.
 	background host.Color
 }
 
-func (t *Toolset) renderable(call *command.Call, path command.Path) (*renderable, error) {
-	report, err := t.check(call, path)
-	if err == nil {
-		err = report.Refusal()
-	}
+func (t *Toolset) renderable(call *command.Call, path command.Path, notes *host.Notes) (*renderable, error) {
+	checker := t.checker(call)
+	report, err := checker.Check(path.String())
 	if err != nil {
 		return nil, err
+	}
+	passedOver, err := report.Refusal()
+	if err != nil {
+		return nil, err
+	} else if passedOver != "" {
+		notes.Add("No frame shows these, so the picture is whole without them: %s.", passedOver)
 	}
 	if plain := filepath.ToSlash(path.String()); tnz.CleanPath(plain) != plain || !scene.IsFile(plain) {
 		return nil, fault.New(fault.Unsupported, "OpenToonz cannot open a scene at %s", path).
 			WithHint("End its name in .tnz, and keep backslashes, and folders that end in a dot, out of its path.")
 	}
 	s := report.Scene
-	r := &renderable{report: report, fps: s.Output.FPS, background: host.Color{255, 255, 255, 255}}
+	r := &renderable{tools: t, view: checker.View, report: report, notes: notes, fps: s.Output.FPS, background: host.Color{255, 255, 255, 255}}
 	r.Scene = program.Scene{Path: path.String(), Frames: s.Frames, Camera: image.Pt(s.Camera.Width, s.Camera.Height), Stereo: s.Output.Stereoscopic}
-	if report.ProjectErr != nil || report.Project != nil && filepath.Base(report.Project.Path) == project.TahomaName {
-		if r.Text, err = withoutProject(report); err != nil {
-			return nil, err
-		}
+	if s.Tahoma() {
+		r.holds = s.Holds()
+		notes.Add("Tahoma2D saved the scene, and OpenToonz rendered it. As by Tahoma2D's default, each drawing is held until the next cell or stop.")
 	}
+	r.noteLibrary()
 	properties := s.Doc.Root().Child("properties")
 	if color := properties.Child("bgColor"); color.Exists() {
 		r.background = host.Color{uint8(color.Value(0).Int()), uint8(color.Value(1).Int()), uint8(color.Value(2).Int()), 255}
@@ -59,9 +70,8 @@ func (t *Toolset) renderable(call *command.Call, path command.Path) (*renderable
 		}
 	}
 	for _, l := range s.Levels {
-		exposed := len(l.Cells) > 0
-		r.OpenGL = r.OpenGL || exposed && (l.Kind == level.Vector || l.Kind == level.Mesh)
-		r.Movies = r.Movies || exposed && slices.Contains([]string{"gif", "mp4", "webm", "webp", "apng", "mov"}, level.Extension(l.Path))
+		r.OpenGL = r.OpenGL || l.Shown && (l.Kind == level.Vector || l.Kind == level.Mesh)
+		r.Movies = r.Movies || l.Shown && slices.Contains([]string{"gif", "mp4", "webm", "webp", "apng", "mov", "3gp"}, level.Extension(l.Path))
 	}
 	r.OpenGL = r.OpenGL || slices.ContainsFunc(s.Effects, func(e scene.Effect) bool {
 		return strings.HasPrefix(e.Type, "SHADER_") || e.Type == "STD_iwa_FlowPaintBrushFx"
@@ -69,25 +79,44 @@ func (t *Toolset) renderable(call *command.Call, path command.Path) (*renderable
 	return r, nil
 }
 
-// withoutProject gives a scene absolute paths, since tcomposer stops at a project that it cannot read even if no path
-// depends on it.
-func withoutProject(report *health.Report) ([]byte, error) {
-	for _, resource := range report.Resources {
-		if report.Naming() != (level.Naming{}) || resource.Owner != nil && resource.Value.Raw != "" && !project.IsAbsolute(resource.Path) {
-			return nil, fault.New(fault.MissingResources, "OpenToonz cannot read the project of %s, and needs it for the scene's textures or file names", report.Path)
+// noteLibrary tells of the styles that the installed library lacks. Whether a drawing uses them is not known.
+func (r *renderable) noteLibrary() {
+	if lacking := r.tools.Programs.NotInLibrary(r.report.Library); lacking != nil {
+		r.notes.Add("Palettes name styles that were not found in OpenToonz's library, so whatever is drawn in them is plain or absent: %s. "+
+			"EASEL_TOONZ_STUFF names OpenToonz's stuff folder.", health.Few(lacking))
+	}
+}
+
+// render returns a shot's frames.
+func (r *renderable) render(ctx context.Context, stage *program.Stage, shot program.Shot) (frames []program.Frame, err error) {
+	if why := r.whyCopied(); why != "" {
+		shot.Project = project.Text(r.report.Project)
+		if shot.Text, err = r.copy(job.Quiet(ctx), stage, why); err != nil {
+			return nil, err
 		}
 	}
-	return report.Relinked(nil, func(resource *health.Resource) string { return filepath.ToSlash(resource.Resolved) })
+	if frames, err = stage.Render(ctx, shot); err != nil {
+		return nil, err
+	}
+	for _, frame := range frames {
+		if m, err := program.Decode(job.Quiet(ctx), frame.Path, r.tools.Limits.CheckSize); err != nil || !m.Layout().Alpha || !m.Occupied().Empty() {
+			return frames, err
+		}
+	}
+	r.notes.Add("Nothing shows in any of these frames. The columns may be empty here, hidden, out of the camera's view, or not linked to the output.")
+	return frames, nil
 }
 
 // shot takes from the scene's own settings what the call leaves out, and says so if that is not everything.
-func (r *renderable) shot(a renderArgs, notes *host.Notes) program.Shot {
-	own := r.report.Scene.Output
+func (r *renderable) shot(a renderArgs) program.Shot {
+	own, notes := r.report.Scene.Output, r.notes
 	shot := program.Shot{
 		Scene: r.Scene, From: cmp.Or(a.From, 1), To: cmp.Or(a.To, r.Length()),
 		Step: cmp.Or(a.Step, own.Step), Shrink: cmp.Or(a.Shrink, own.Shrink), Format: codec.PNG,
 	}
-	if a.From == 0 && a.To == 0 && own.First > 0 && !r.Stretched() {
+	if a.From == 0 && a.To == 0 && own.First > r.Frames {
+		notes.Add("The scene's output settings start at frame %d, after its last, so all its frames were rendered.", own.First)
+	} else if a.From == 0 && a.To == 0 && own.First > 0 && !r.Stretched() {
 		shot.From, shot.To = own.First, min(own.Last, r.Frames)
 		if shot.From > 1 || shot.To < r.Frames {
 			notes.Add("The scene has %d frames, and its output settings choose %d to %d.", r.Frames, shot.From, shot.To)

@@ -184,6 +184,7 @@ func TestRenderFollowsTheScenesSettings(t *testing.T) {
 	programtest.Both(t, func(t *testing.T, programs config.Toonz) {
 		for _, c := range []struct{ settings, args, files, result string }{
 			{"<range>1 4</range><step>2</step><shrink>2</shrink><multimedia>1</multimedia>", "", "x.0002.png x.0004.png", `{"width":32}`},
+			{"<range>8 9</range><step>5</step>", "", "x.0001.png x.0006.png", `{"frames":2}`},
 			{"<range>1 2</range>", `,"from":6`, "x.0006.png", `{"frames":1}`},
 			{"<stereoscopic>1 0.05</stereoscopic>", `,"to":1`, "x_l.0001.png x_r.0001.png", `{"frames":1}`},
 			{"<timestretch>25 50</timestretch>", `,"from":11`, "x.0011.png x.0012.png", `{"fps":48}`},

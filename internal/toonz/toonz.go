@@ -36,8 +36,3 @@ func (t *Toolset) Tools() []*command.Tool {
 func (t *Toolset) checker(ctx context.Context) *health.Checker {
 	return health.New(disk.New(ctx, t.Workspace, t.Limits))
 }
-
-// check reads a scene and looks at all that it needs.
-func (t *Toolset) check(ctx context.Context, path command.Path) (*health.Report, error) {
-	return t.checker(ctx).Check(path.String())
-}

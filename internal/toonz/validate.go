@@ -31,6 +31,7 @@ type validation struct {
 	// Resources lists all of one scene's, whatever their status.
 	Resources  []briefResource `json:"resources,omitzero"`
 	Backups    []health.Backup `json:"backups,omitempty"`
+	Note       string          `json:"note,omitempty"`
 	NextOffset int             `json:"next_offset,omitempty"`
 }
 
@@ -81,6 +82,9 @@ func (t *Toolset) validateTool() *command.Tool {
 			return nil, err
 		}
 		v.Path = a.Path.String()
+		if checker.Quick {
+			v.Note = "For a folder, pictures are not opened. Check one scene to find those that are cut short."
+		}
 		v.fill(checker, items, a.Offset)
 		return v, checker.Err()
 	})

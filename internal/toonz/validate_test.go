@@ -61,9 +61,9 @@ func TestValidateLooksInsideLevels(t *testing.T) {
 	s.put("p/drawings/t.pli", texturedVector("+extras/cloth.png"))
 	s.borrow("p/extras/art.psd", "psd/clipping-mask.psd")
 	s.put("p/scenes/s.tnz", shot("+drawings/A.tlv|8", "+drawings/B.tlv|6", "+drawings/v.pli|2", "+drawings/t.pli|1",
-		"+extras/art#Shape 1.psd|1", "+extras/art#Gone.psd|1"))
+		"+extras/art#Shape 1.psd|1", "+extras/art#Gone.psd|1", "+extras/art.psd|3"))
 	f := s.validate("p/scenes/s.tnz")
-	s.expect(f.Missing, "A.tlv incomplete*7-8", "B.tlv damaged", "v.pli incomplete*lacks: 2 ", "no layer named Gone",
+	s.expect(f.Missing, "A.tlv incomplete*7-8", "B.tlv damaged", "v.pli incomplete*lacks: 2 ", "no layer named Gone", "art.psd incomplete*2-3",
 		"+drawings/A.tpl missing", "+extras/cloth.png missing", "+extras/paper.png missing")
 	s.same([]any{"p/drawings/B.tlv.bak2"}, f.Missing[1].Backups)
 }

@@ -206,12 +206,7 @@ func (p *planner) filesOf(r *health.Resource) (files []File) {
 			optional(p.view.Folder(unpainted.Path), "nopaint/", stem+"_np.tlv", stem+"_np.tpl")
 		}
 	}
-	for _, hooks := range folder.Prefixed(stem + "_hooks") {
-		if level.Extension(hooks.Name) == "xml" {
-			optional(folder, "", hooks.Name)
-		}
-	}
-	optional(folder, "", stem+".hst", stem+".cln")
+	optional(folder, "", append(r.Source.Hooks(), stem+".hst", stem+".cln")...)
 	return files
 }
 

@@ -88,6 +88,16 @@ func (l *Level) Barred() bool {
 	return slices.ContainsFunc(l.Files, func(file workspace.Child) bool { return file.Barred })
 }
 
+// Hooks returns the names of the files beside the level that hold its hooks.
+func (l *Level) Hooks() (names []string) {
+	for _, child := range l.Folder.Prefixed(level.Stem(l.Name) + "_hooks") {
+		if level.Extension(child.Name) == "xml" && !child.Dir && !child.Barred {
+			names = append(names, child.Name)
+		}
+	}
+	return names
+}
+
 // Levels returns all files, with sequences folded, by their names as workspace.Fold gives them.
 func (f *Folder) Levels(naming level.Naming) map[string][]*Level {
 	return f.levels.Get(naming, func() map[string][]*Level {

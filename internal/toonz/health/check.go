@@ -72,7 +72,7 @@ func (c *Checker) Check(path string) (*Report, error) {
 	// Examining a resource may add the ones that it needs in turn.
 	for i := 0; i < len(r.Resources) && c.Err() == nil; i++ {
 		resource := r.Resources[i]
-		if c.Repair != nil && (resource.Status == Missing || resource.Status == External) {
+		if c.Repair != nil && resource.Role != scene.Library && (resource.Status == Missing || resource.Status == External) {
 			if source := c.Repair(r, resource); source != nil {
 				resource.Source, resource.Repaired, resource.Status, resource.Reason = source, true, OK, ""
 			}
@@ -99,11 +99,14 @@ func (c *Checker) add(r *Report, owner *Resource, references []scene.Reference) 
 	for _, reference := range references {
 		resource := &Resource{Path: reference.Path, Role: reference.Role, Value: reference.Value, Level: reference.Level, Owner: owner}
 		if owner != nil {
-			resource.LevelName, resource.Unused = owner.LevelName, owner.Unused
+			resource.LevelName, resource.Unused = owner.LevelName, owner.Unused || owner.Role == RasterPalette
 		} else if l := reference.Level; l != nil {
-			resource.LevelName, resource.Unused = l.Name, len(l.Cells) == 0
+			resource.LevelName, resource.Unused = l.Name, !l.Shown
 		}
 		switch {
+		case reference.Role == scene.Library:
+			r.addLibrary(resource)
+			continue
 		case reference.Role == LevelPalette:
 			resource.Resolved = filepath.Join(owner.Source.Folder.Path, level.Stem(owner.Source.Name)+".tpl")
 		case reference.Role != scene.Curve && reference.Role != scene.ColorModel, project.IsAbsolute(reference.Path):
@@ -116,6 +119,16 @@ func (c *Checker) add(r *Report, owner *Resource, references []scene.Reference) 
 		case reference.Role != scene.ColorModel:
 			r.Resources = append(r.Resources, resource)
 		}
+	}
+}
+
+// addLibrary notes a style that comes with OpenToonz, unless its name would lead out of the library.
+func (r *Report) addLibrary(style *Resource) {
+	if slices.Contains(strings.Split(style.Path, "/"), "..") {
+		style.Status, style.Reason = External, "a style's name leads out of OpenToonz's library"
+		r.Resources = append(r.Resources, style)
+	} else if !style.Unused && !slices.Contains(r.Library, style.Path) {
+		r.Library = append(r.Library, style.Path)
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/easel/easel/internal/toonz/level"
 	"github.com/easel/easel/internal/toonz/scene"
 	"github.com/easel/easel/internal/toonz/tnz"
+	"github.com/easel/easel/internal/workspace"
 )
 
 // content is what a level's files hold.
@@ -26,13 +27,17 @@ type content struct {
 	layers     []string
 	palette    *tnz.Document
 	references []scene.Reference
-	err        error
+	// misread is as intact.Misread gives it, for any of the files.
+	misread string
+	err     error
 }
 
 func (c *Checker) content(source *disk.Level) content {
 	return c.contents.Get(source, func() (found content) {
 		if level.OnePerFile(source.Name) {
-			return content{drawings: setOf(source.Drawings), err: c.checkPictures(source)}
+			found = c.checkPictures(source)
+			found.drawings = setOf(source.Drawings)
+			return found
 		}
 		return c.read(source.Path(), source.Name)
 	})
@@ -46,20 +51,22 @@ func setOf(drawings []level.Drawing) map[level.Drawing]bool {
 	return set
 }
 
-func (c *Checker) checkPictures(source *disk.Level) error {
-	errs := make([]error, len(source.Files))
-	check := func(i int) {
-		errs[i] = c.read(filepath.Join(source.Folder.Path, source.Files[i].Name), source.Name).err
+func (c *Checker) checkPictures(source *disk.Level) content {
+	read := func(i int) content {
+		return c.read(filepath.Join(source.Folder.Path, source.Files[i].Name), source.Name)
 	}
-	if !c.Quick {
-		return cmp.Or(c.Each(len(errs), check), cmp.Or(errs...))
-	}
-	for i, file := range source.Files {
-		if file.Bytes == 0 {
-			check(i)
+	if c.Quick {
+		if empty := slices.IndexFunc(source.Files, func(file workspace.Child) bool { return file.Bytes == 0 }); empty >= 0 {
+			return read(empty)
 		}
+		return content{}
 	}
-	return cmp.Or(errs...)
+	errs, misread := make([]error, len(source.Files)), make([]string, len(source.Files))
+	err := c.Each(len(errs), func(i int) {
+		found := read(i)
+		errs[i], misread[i] = found.err, found.misread
+	})
+	return content{misread: cmp.Or(misread...), err: cmp.Or(err, cmp.Or(errs...))}
 }
 
 // read opens one file, and takes its format from name, which for a backup is not its own.
@@ -86,7 +93,9 @@ func (c *Checker) read(path, name string) (found content) {
 			}
 		}
 	}
-	if err != nil && fault.CodeOf(err) != fault.Unsupported {
+	if err == nil {
+		found.misread = intact.Misread(file, size, name)
+	} else if fault.CodeOf(err) != fault.Unsupported {
 		found.err = fault.About(path, err)
 	}
 	return found
@@ -123,6 +132,10 @@ func (c *Checker) examine(r *Report, resource *Resource) {
 	} else if layer := lackedLayer(resource, found); layer != "" {
 		resource.Status, resource.Reason = Incomplete, "the file has no layer named "+layer
 	}
+	if resource.Status == OK && resource.Role == scene.Content && resource.Level.Kind == level.Raster && found.misread != "" {
+		resource.Misread = found.misread
+		r.warn("Save it again as an ordinary PNG.", "%s is %s, which OpenToonz 1.8 draws wrongly or not at all", resource.Path, found.misread)
+	}
 	resource.Palette = found.palette
 	// Palettes are the end of the chain, so that a file that names itself as a texture is no loop.
 	if resource.Role == scene.Content || resource.Role == LevelPalette || resource.Role == RasterPalette {
@@ -137,6 +150,10 @@ func (c *Checker) examine(r *Report, resource *Resource) {
 // lacks returns exposed drawings that are not in a level, up to a number that no real scene reaches.
 func lacks(resource *Resource, found content) []level.Drawing {
 	const most = 10_000
+	// A PSD is one drawing, unless a selector makes drawings of its layers.
+	if file, selector := level.SplitLayer(path.Base(resource.Path)); level.Extension(file) == "psd" && strings.Count(selector, "#") < 2 && selector != "#frames" {
+		found.drawings = setOf([]level.Drawing{{Number: 1}})
+	}
 	if resource.Role != scene.Content || found.drawings == nil {
 		return nil
 	}
@@ -151,7 +168,7 @@ func lacks(resource *Resource, found content) []level.Drawing {
 		}
 		seen[cells] = true
 		for drawing := cells.Drawing; cells.Count > 0 && len(lacking) < most; cells.Count-- {
-			if !found.drawings[drawing] {
+			if !found.drawings[drawing] && drawing != level.Stop {
 				lacking = append(lacking, drawing)
 			}
 			drawing = level.Drawing{Number: drawing.Number + cells.Increment}
@@ -165,7 +182,7 @@ func lackedLayer(resource *Resource, found content) string {
 	_, selector := level.SplitLayer(path.Base(resource.Path))
 	name, _, _ := strings.Cut(strings.TrimPrefix(selector, "#"), "#")
 	// Names beyond ASCII depend on a preference, and what follows __ counts among layers of one name.
-	unsure := name == "frames" || strings.Trim(name, "0123456789") == "" || strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII })
+	unsure := name == "" || strings.Contains(selector+"#", "#frames#") || strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII })
 	plain, _, _ := strings.Cut(name, "__")
 	const shortened = 31
 	if unsure || found.layers == nil || slices.ContainsFunc(found.layers, func(layer string) bool {

@@ -61,6 +61,8 @@ type Resource struct {
 	Owner *Resource `json:"-"`
 	// Source holds the files. It is set even for a Missing resource whose name is only spelled otherwise.
 	Source *disk.Level `json:"-"`
+	// Misread says what kind of whole file this is, if OpenToonz draws that kind wrongly.
+	Misread string `json:"-"`
 	// Repaired is set if Source is not what Path leads to.
 	Repaired bool `json:"-"`
 	// Palette is the content of a palette's file.
@@ -69,6 +71,11 @@ type Resource struct {
 	LevelPalette *Resource `json:"-"`
 
 	trail []string
+}
+
+// Drawn reports whether a render by Easel depends on the resource. A scan has made way for its cleaned-up level.
+func (r *Resource) Drawn() bool {
+	return !r.Unused && r.Role != scene.Scan && r.Role != scene.Clapperboard
 }
 
 // Files returns the absolute paths of the resource's files.
@@ -112,6 +119,8 @@ type Report struct {
 	ProjectErr error
 	Resources  []*Resource
 	Problems   []Problem
+	// Library lists the files of OpenToonz's own library that the palettes of shown levels name.
+	Library []string
 }
 
 // Naming returns the project's rule for numbered files.
@@ -136,34 +145,44 @@ func (r *Report) warn(hint, format string, args ...any) {
 	r.Problems = append(r.Problems, Problem{Warning, fmt.Sprintf(format, args...), hint})
 }
 
-// Refusal returns why a render would fail, hang or leave something out, or nil.
-func (r *Report) Refusal() error {
+// Refusal returns why a render would fail, hang, leave something out or read outside the workspace. If it would not,
+// it tells of the faults that do not matter to it.
+func (r *Report) Refusal() (passedOver string, _ error) {
 	if len(r.Scene.Flaws) > 0 {
-		return fault.About(r.Path, tnz.Damaged("%s", r.Scene.Flaws[0]))
+		return "", fault.About(r.Path, tnz.Damaged("%s", r.Scene.Flaws[0]))
 	}
-	const most = 5
-	var faults []string
+	var faults, idle []string
 	for _, resource := range r.Resources {
-		if resource.Status != OK {
-			faults = append(faults, fmt.Sprintf("%s is %s (%s)", resource.Path, resource.Status, resource.Reason))
+		switch text := fmt.Sprintf("%s is %s", resource.Path, resource.Status); {
+		case resource.Status == OK:
+		case resource.Drawn() || resource.Status == External:
+			faults = append(faults, text+" ("+resource.Reason+")")
+		default:
+			idle = append(idle, text)
 		}
 	}
-	if len(faults) == 0 {
-		return nil
-	} else if len(faults) > most {
-		faults = append(faults[:most], fmt.Sprintf("and %d more", len(faults)-most))
+	if faults != nil {
+		return "", fault.New(fault.MissingResources, "%s cannot be rendered whole: %s", r.Path, Few(faults))
 	}
-	return fault.New(fault.MissingResources, "%s cannot be rendered whole: %s", r.Path, strings.Join(faults, "; "))
+	return Few(idle), nil
+}
+
+// Few joins the first items of a list, and counts the rest.
+func Few(items []string) string {
+	const most = 5
+	if len(items) > most {
+		items = append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
+	}
+	return strings.Join(items, "; ")
 }
 
 // Relinked returns the text of the scene, or of a palette among its resources, with the paths that newPath gives.
-// For a path that is to stay, newPath returns "".
-func (r *Report) Relinked(palette *Resource, newPath func(*Resource) string) ([]byte, error) {
+// For a path that is to stay, newPath returns "". Further edits may be given.
+func (r *Report) Relinked(palette *Resource, newPath func(*Resource) string, edits ...tnz.Edit) ([]byte, error) {
 	doc := r.Scene.Doc
 	if palette != nil {
 		doc = palette.Palette
 	}
-	var edits []tnz.Edit
 	for _, resource := range r.Resources {
 		if resource.Owner != palette || resource.Value.Raw == "" {
 			continue

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"io"
 
+	"github.com/easel/easel/internal/codec"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/toonz/level"
 )
@@ -17,12 +18,27 @@ func Check(r io.ReaderAt, size int64, name string) error {
 	if size == 0 {
 		return fault.New(fault.FileDamaged, "the file is empty")
 	}
+	const pointer = "version https://git-lfs"
 	c := newCursor(r, size)
+	if start, _ := c.buffer.Peek(len(pointer)); string(start) == pointer {
+		return fault.New(fault.FileDamaged, "the file is a Git LFS pointer, not the content").WithHint("Run git lfs pull.")
+	}
 	switch level.Extension(name) {
 	case "png":
 		return checkPNG(c, io.Discard)
 	case "jpg", "jpeg":
-		return checkJPEG(c)
+		_, err := walkJPEG(c, false)
+		return err
+	case "gif":
+		if _, err := codec.CountGIFFrames(r, size); err != nil {
+			return notA("a whole GIF")
+		}
+	case "mp4", "mov", "3gp":
+		return checkMP4(c)
+	case "webm":
+		if string(c.take(4)) != "\x1a\x45\xdf\xa3" {
+			return notA("a WebM movie")
+		}
 	case "tif", "tiff":
 		return checkTIFF(r, size)
 	case "tga":

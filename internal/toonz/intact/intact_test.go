@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"image"
+	"image/gif"
 	"image/jpeg"
 	"image/png"
 	"math/rand/v2"
@@ -30,13 +31,16 @@ func check(data []byte, name string) error {
 func samples() map[string][]byte {
 	m := image.NewNRGBA(image.Rect(0, 0, 9, 7))
 	_, _ = rand.NewChaCha8([32]byte{}).Read(m.Pix)
-	var asPNG, asJPEG, asTIFF, asBMP bytes.Buffer
+	var asPNG, asJPEG, asTIFF, asBMP, asGIF bytes.Buffer
+	_ = gif.Encode(&asGIF, m, nil)
 	_, _, _, _ = png.Encode(&asPNG, m), jpeg.Encode(&asJPEG, m, nil), tiff.Encode(&asTIFF, m, nil), bmp.Encode(&asBMP, m)
 	const tga = "\x00\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\x02\x00\x18\x00"
 	// The comment holds an end marker, as a thumbnail does.
 	commented := append([]byte("\xff\xd8\xff\xfe\x00\x04\xff\xd9"), asJPEG.Bytes()[2:]...)
 	return map[string][]byte{
 		"a.PNG": asPNG.Bytes(), "a.jpg": commented, "a.tif": asTIFF.Bytes(), "a.bmp": asBMP.Bytes(),
+		"a.gif":      asGIF.Bytes(),
+		"a.mp4":      []byte("\x00\x00\x00\x0cftypisom\x00\x00\x00\x0amdatxx\x00\x00\x00\x0amoovxx"),
 		"plain.tga":  []byte("\x00\x00\x02" + tga + "bgrbgrbgrbgr"),
 		"packed.tga": []byte("\x00\x00\x0a" + tga + "\x81bgr\x01bgrbgr"),
 		"a.pli":      []byte("PLIM\x47\x00\x01\x00x\x00\x00\x00\x00\x01\x00\x02\x01\x0e\x56\x03\x07\x00a\x50\x02xx"),
@@ -69,6 +73,7 @@ func TestOtherDamageIsNamed(t *testing.T) {
 	five.SetInts(ifd.SamplesPerPixel, ifd.Short, 5)
 	for want, err := range map[string]error{
 		"checksum": check(flipped, "a.png"), "not a PNG": check(samples()["a.jpg"], "a.png"), "5 channels": check(five.Marshal(), "a.tif"),
+		"Git LFS": check([]byte("version https://git-lfs.github.com/spec/v1"), "a.wav"), "not a WebM": check([]byte("#EXTM3U"), "a.webm"),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
@@ -113,10 +118,40 @@ func FuzzCheck(f *testing.F) {
 	}
 	f.Add([]byte("TLV13B1a" + strings.Repeat("\x01\x00\x00\x00", 12)))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, name := range []string{"a.png", "a.jpg", "a.tif", "a.tga", "a.bmp", "a.psd", "a.tlv", "a.pli"} {
+		for _, name := range []string{"a.png", "a.jpg", "a.tif", "a.tga", "a.bmp", "a.psd", "a.tlv", "a.pli", "a.mp4"} {
+			intact.Misread(bytes.NewReader(data), int64(len(data)), name)
 			if err := check(data, name); fault.CodeOf(err) == fault.Internal {
 				t.Errorf("%s: %v", name, err)
 			}
 		}
 	})
+}
+
+func TestWholeFilesThatOpenToonzMisreads(t *testing.T) {
+	changed := func(name string, at int, to byte) []byte {
+		data := samples()[name]
+		data[at] = to
+		return data
+	}
+	indexed := ifd.New(binary.LittleEndian)
+	indexed.SetInts(ifd.Photometric, ifd.Short, 3)
+	const frameHeaderToChannels = 9
+	channels := bytes.Index(samples()["a.jpg"], []byte("\xff\xc0")) + frameHeaderToChannels
+	for _, c := range []struct {
+		name, want string
+		data       []byte
+	}{
+		{"a.png", "interlaced", changed("a.PNG", 28, 1)}, {"a.png", "fewer than 8 bits", changed("a.PNG", 24, 4)},
+		{"a.jpg", "CMYK", changed("a.jpg", channels, 4)}, {"a.bmp", "version 4 or 5", changed("a.bmp", 14, 124)},
+		{"a.tif", "indexed", indexed.Marshal()}, {"a.jfif", ".jfif", samples()["a.jpg"]},
+	} {
+		if got := intact.Misread(bytes.NewReader(c.data), int64(len(c.data)), c.name); !strings.Contains(got, c.want) {
+			t.Errorf("want %q, got %q", c.want, got)
+		}
+	}
+	for name, data := range samples() {
+		if got := intact.Misread(bytes.NewReader(data), int64(len(data)), name); got != "" {
+			t.Errorf("%s is %s", name, got)
+		}
+	}
 }

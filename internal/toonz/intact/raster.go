@@ -69,11 +69,12 @@ func InflatePNG(r io.ReaderAt, size int64) error {
 	return nil
 }
 
-// checkJPEG steps over segments, since a thumbnail in one has an end marker of its own.
-func checkJPEG(c *cursor) error {
-	const start, end, firstRestart = 0xd8, 0xd9, 0xd0
+// walkJPEG steps over segments, since a thumbnail in one has an end marker of its own. It goes to the picture's end, or
+// only as far as its header, which gives the number of channels.
+func walkJPEG(c *cursor, toHeader bool) (channels int64, _ error) {
+	const start, end, firstRestart, baseline, progressive = 0xd8, 0xd9, 0xd0, 0xc0, 0xc2
 	if c.order = binary.BigEndian; c.u16() != 0xff00|start {
-		return notA("a JPEG")
+		return 0, notA("a JPEG")
 	}
 	for !c.short {
 		if c.u8() != 0xff {
@@ -85,22 +86,39 @@ func checkJPEG(c *cursor) error {
 		}
 		switch {
 		case marker == end:
-			return nil
+			return 0, nil
+		case toHeader && baseline <= marker && marker <= progressive:
+			c.skip(7)
+			return c.u8(), nil
 		case marker > 1 && (marker < firstRestart || marker > end):
 			c.skip(max(c.u16()-2, 0))
 		}
 	}
-	return cutShort()
+	return 0, cutShort()
 }
 
-func checkTIFF(r io.ReaderAt, size int64) error {
+func firstDirectory(r io.ReaderAt, size int64) (*ifd.Dir, error) {
 	file, err := ifd.Open(r, size)
 	if err != nil {
-		return notA("a TIFF")
+		return nil, notA("a TIFF")
 	}
 	dir, err := file.Dir(file.First)
 	if err != nil {
-		return cutShort()
+		return nil, cutShort()
+	}
+	return dir, nil
+}
+
+// UndeclaredAlpha reports whether a TIFF leaves open if its colours are multiplied by alpha, as OpenToonz's own do.
+func UndeclaredAlpha(r io.ReaderAt, size int64) bool {
+	dir, err := firstDirectory(r, size)
+	return err == nil && dir.Int(ifd.ExtraSamples, 0) == 0
+}
+
+func checkTIFF(r io.ReaderAt, size int64) error {
+	dir, err := firstDirectory(r, size)
+	if err != nil {
+		return err
 	}
 	offsets := slices.Concat(dir.Ints(ifd.StripOffsets), dir.Ints(ifd.TileOffsets))
 	lengths := slices.Concat(dir.Ints(ifd.StripByteCounts), dir.Ints(ifd.TileByteCounts))

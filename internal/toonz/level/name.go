@@ -76,14 +76,21 @@ type Drawing struct {
 // Unnumbered is the one drawing of a still picture.
 var Unnumbered = Drawing{Number: -2}
 
+// Stop is the cell with which Tahoma2D ends a hold. It is no picture.
+var Stop = Drawing{Number: -3}
+
 // ParseDrawing reads a drawing as a cell names it.
 func ParseDrawing(text string) (Drawing, bool) {
 	if text == "-" || text == "-2" {
 		return Unnumbered, true
 	}
 	suffix := strings.TrimLeft(text, digits)
-	number, err := strconv.ParseInt(text[:len(text)-len(suffix)], 10, 32)
-	return Drawing{int(number), suffix}, err == nil
+	// A time stamp in a photo's name overflows, here as in OpenToonz.
+	var number int32
+	for _, digit := range text[:len(text)-len(suffix)] {
+		number = 10*number + digit - '0'
+	}
+	return Drawing{int(number), suffix}, suffix != text
 }
 
 const digits = "0123456789"

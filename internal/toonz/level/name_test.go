@@ -12,6 +12,8 @@ func TestSplit(t *testing.T) {
 		{Naming{}, "a.12b.TIF", "a..TIF", "0012b"},
 		{Naming{}, "my_a_0007.tga", "my_a_.tga", "0007"},
 		{Naming{}, "a.v2.3.png", "a.v2..png", "0003"},
+		{Naming{}, "IMG_1700000000000.jpg", "IMG_.jpg", "-807049216"},
+		{Naming{}, "IMG_1701000000000.jpg", "IMG_.jpg", "192950784"},
 		{Naming{}, "a0001.png", "a0001.png", "-"},
 		{Naming{}, "0001.png", "0001.png", "-"},
 		{Naming{}, "a.v2_0001.png", "a.v2_0001.png", "-"},

@@ -5,7 +5,6 @@ package program
 import (
 	"cmp"
 	"context"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -98,6 +97,27 @@ func (p *Programs) library(composer string) (string, error) {
 	return cmp.Or(existing(patterns)...), nil
 }
 
+// NotInLibrary returns those of some files, named from the library and perhaps without an extension, that it lacks.
+func (p *Programs) NotInLibrary(names []string) (lacking []string) {
+	if len(names) == 0 {
+		return nil
+	}
+	// A render reports what is wrong with either.
+	composer, _ := p.Find(Composer)
+	library, _ := p.library(composer)
+	for _, name := range names {
+		dir, file := filepath.Split(filepath.Join(library, name))
+		var entries []os.DirEntry
+		if library != "" {
+			entries, _ = os.ReadDir(dir)
+		}
+		if !slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return strings.HasPrefix(entry.Name()+".", file+".") }) {
+			lacking = append(lacking, name)
+		}
+	}
+	return lacking
+}
+
 func existing(patterns []string) (paths []string) {
 	for _, pattern := range patterns {
 		matches, _ := filepath.Glob(pattern)
@@ -169,14 +189,12 @@ func (p *Programs) describe(ctx context.Context, name Name) (string, error) {
 func versionOf(ctx context.Context, path string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	process, err := proc.Start(ctx, proc.Command{Path: path, Args: []string{"-version"}, Env: platformEnv(path)})
+	// It exits with 1 when it has printed its version, and the error then has what it printed there.
+	output, err := proc.Output(ctx, proc.Command{Path: path, Args: []string{"-version"}, Env: platformEnv(path)})
+	said := strings.TrimSpace(string(output))
 	if err != nil {
-		return "", err
+		said = strings.TrimSpace(said + " " + err.Error())
 	}
-	defer process.Stop()
-	output, _ := io.ReadAll(io.LimitReader(process.Stdout, 4<<10))
-	_ = process.Wait() // It exits with 1 when it has printed its version.
-	said := strings.TrimSpace(string(output) + process.Stderr())
 	found := regexp.MustCompile(`OpenToonz\s+v?(\d+(?:\.\d+)+)`).FindStringSubmatch(said)
 	if found == nil {
 		return "", fault.New(fault.ProgramNotFound, "%s does not run as OpenToonz's: asked for its version, it says %.200q", path, said)

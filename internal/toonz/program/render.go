@@ -22,11 +22,11 @@ import (
 type Scene struct {
 	// Path is absolute.
 	Path string
-	// Text, if set, is rendered in place of the file, and in no project.
-	Text   []byte
-	Frames int
-	Camera image.Point
-	Stereo bool
+	// Text, if set, is rendered in place of the file, in a project of which Project is the file.
+	Text, Project []byte
+	Frames        int
+	Camera        image.Point
+	Stereo        bool
 	// StretchFrom and StretchTo make so many of the scene's frames last so many of the output's.
 	StretchFrom, StretchTo float64
 	// OpenGL is true if it has vectors, meshes or effects that need a display.
@@ -135,7 +135,7 @@ func (s *Stage) Render(ctx context.Context, shot Shot) ([]Frame, error) {
 		var err error
 		frames[index], err = shot.collect(ctx, dir, number)
 		done++
-		job.Part(ctx, done, len(frames), fmt.Sprintf("Rendered %d of %d frames", done, len(frames)))
+		job.Step(ctx, done, len(frames), fmt.Sprintf("Rendered %d of %d frames", done, len(frames)))
 		if err == nil && done == len(frames) {
 			// tcomposer now and then crashes while it tidies up, which is no reason to lose a render.
 			return true, errFinished
@@ -167,7 +167,21 @@ func refusal(line string) error {
 	if strings.HasPrefix(line, "There were problems loading the scene") {
 		return fault.New(fault.ProgramFailed, "tcomposer could load only part of the scene").WithHint("Call toonz_validate to see what is wrong with it.")
 	}
+	if unknown := unknownPart(line); unknown != "" {
+		return fault.New(fault.Unsupported, "the scene holds %q, which this OpenToonz does not know", unknown).
+			WithHint("It is from a plug-in, a newer version or Tahoma2D, and has to be rendered there. For a shader, name the stuff folder with EASEL_TOONZ_STUFF.")
+	}
 	return nil
+}
+
+// unknownPart returns the effect or tag that a line blames for a scene that does not load.
+func unknownPart(line string) string {
+	for _, complaint := range []string{"unable to create a persistent ", "unexpected property tag: ", "unknown tag: "} {
+		if _, name, found := strings.Cut(line, complaint); found {
+			return strings.Trim(name, "' ")
+		}
+	}
+	return ""
 }
 
 // prepare sets up what a scene needs, and returns the arguments that lead to it.
@@ -177,7 +191,7 @@ func (s *Stage) prepare(ctx context.Context, program string, scene Scene) ([]str
 		return nil, err
 	}
 	// A scene in no project belongs to this one, which only OpenToonz's window would create.
-	_, err = s.put("stuff/sandbox/sandbox_otprj.xml", string(project.Text(nil)))
+	_, err = s.put("stuff/sandbox/sandbox_otprj.xml", cmp.Or(string(scene.Project), string(project.Text(nil))))
 	if err == nil {
 		// A scene on the stage must not fall into a project that lies around the state folder.
 		_, err = s.put(project.MarkerName, string(project.MarkerText("stuff/sandbox")))

@@ -15,8 +15,11 @@ const (
 	Content      Role = "level"
 	Scan         Role = "scan"
 	Clapperboard Role = "clapperboard"
+	Overlay      Role = "overlay"
 	Texture      Role = "texture"
 	Brush        Role = "brush"
+	// Library is a texture, pattern or vector brush that comes with OpenToonz. Its path starts at the library.
+	Library Role = "library"
 	// Curve is a table of numbers for a keyframe. OpenToonz expands no alias in its path.
 	Curve Role = "curve"
 	// ColorModel is shown beside a palette, and never rendered. Its path has no aliases either.
@@ -76,16 +79,21 @@ func styleReferences(e tnz.Element) []Reference {
 	return []Reference{reference}
 }
 
-// StyleReference returns the file that a style needs, given its type and first text, unless that file is part of
-// OpenToonz's own library.
+// StyleReference returns the file that a style needs, given its type and first text. A pattern's has no extension.
 func StyleReference(styleType int, text string) (Reference, bool) {
-	const texture, myPaintBrush = 4, 4001
+	const texture, rasterPattern, vectorPattern, vectorBrush, myPaintBrush = 4, 2000, 2800, 3000, 4001
+	path := tnz.CleanPath(text)
 	switch styleType {
 	case texture:
-		path := tnz.CleanPath(text)
-		return Reference{Role: Texture, Path: path}, strings.Contains(path, "/")
+		if strings.Contains(path, "/") {
+			return Reference{Role: Texture, Path: path}, true
+		}
+		return Reference{Role: Library, Path: "textures/" + path}, path != ""
+	case rasterPattern, vectorPattern:
+		return Reference{Role: Library, Path: "custom styles/" + path}, path != ""
+	case vectorBrush:
+		return Reference{Role: Library, Path: "vector brushes/" + path + ".pli"}, path != ""
 	case myPaintBrush:
-		path := tnz.CleanPath(text)
 		return Reference{Role: Brush, Path: path}, project.IsAbsolute(path) || strings.HasPrefix(path, "+") || strings.HasPrefix(path, "$")
 	}
 	return Reference{}, false

@@ -28,7 +28,7 @@ type Scene struct {
 	Effects []Effect
 	// References are in the order of the file.
 	References []Reference
-	// Flaws keep OpenToonz from loading the scene. Only the first few are listed.
+	// Flaws keep OpenToonz from loading or rendering the scene. Only the first few are listed.
 	Flaws []string
 }
 
@@ -66,6 +66,8 @@ type Level struct {
 	Path string
 	// Cells are those that expose the level, in any xsheet.
 	Cells []Cells
+	// Shown is false if no cell exposes it, or only those of sub-xsheets that are not shown themselves.
+	Shown bool
 	// Xsheet is a sub-xsheet's content.
 	Xsheet *Xsheet
 
@@ -114,6 +116,7 @@ func Read(doc *tnz.Document, nesting int) (*Scene, error) {
 	if _, err := depth(&s.Xsheet, nesting, nesting, map[*Xsheet]int{}); err != nil {
 		return nil, err
 	}
+	markShown(&s.Xsheet)
 	return s, nil
 }
 
@@ -163,6 +166,8 @@ func (r *reader) visit(e tnz.Element) {
 		if inLibrary := e.Value(0).Int() == 1; !inLibrary {
 			r.refer(Clapperboard, e.Value(1), nil)
 		}
+	case "overlayFile":
+		r.refer(Overlay, e.Value(0), nil)
 	case "style":
 		r.References = append(r.References, styleReferences(e)...)
 	default:
@@ -257,7 +262,10 @@ func (r *reader) readOutput() {
 	if from, to := first("range").Int(), main.Child("range").Value(1); to.Raw != "" && from <= to.Int() {
 		r.Output.First, r.Output.Last = from+1, to.Int()+1
 	}
-	if from, to := first("timestretch").Int(), main.Child("timestretch").Value(1).Int(); from != to && from > 0 {
+	stretch := main.Child("timestretch")
+	if from, to := stretch.Value(0).Int(), stretch.Value(1).Int(); stretch.Exists() && min(from, to) < 1 {
+		r.flaw(stretch.Offset(), "time is stretched from %d to %d frames a second, on which a render hangs", from, to)
+	} else if from != to {
 		r.Output.Stretch = float64(to) / float64(from)
 	}
 	if first("clapperboardSettings", "active").Int() == 1 {

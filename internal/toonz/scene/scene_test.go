@@ -73,6 +73,7 @@ func TestFlaws(t *testing.T) {
 		{` version="71.1"`, "", "line 1: the scene has no valid version"},
 		{"<prev>0", "<prev>-nan(ind)", "line 20: <prev> holds -nan(ind)"},
 		{"<cameras>", "<hGuides>1 inf</hGuides><cameras>", "line 3: <hGuides> holds inf"},
+		{"<step>2</step>", "<timestretch>25 0</timestretch>", "line 4: time is stretched from 25 to 0"},
 		{"<level id='1'/>", "<level id='77'/>", "line 15: the level with the id 77"},
 		{"<status>2</status>", "<folderIds>2</folderIds>", "line 15: OpenToonz does not know the tag <folderIds>"},
 		{"soundTextColumn", "folderColumn", "line 17: OpenToonz does not know the column <folderColumn>"},
@@ -108,7 +109,7 @@ func TestPaletteReferences(t *testing.T) {
 	for _, r := range PaletteReferences(doc) {
 		got = append(got, fmt.Sprintf("%s %s", r.Role, r.Path))
 	}
-	if diff := cmp.Diff([]string{"color_model D:/model.png", "texture +extras/it's.png", "brush $scenefolder/own.myb"}, got); diff != "" {
+	if diff := cmp.Diff([]string{"color_model D:/model.png", "library textures/paper.bmp", "texture +extras/it's.png", "brush $scenefolder/own.myb"}, got); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -28,6 +28,8 @@ type Column struct {
 	// Effect is the type that an effect column draws.
 	Effect string
 	Cells  []Cells
+
+	element tnz.Element
 }
 
 // Cells is a run of cells in a column.
@@ -66,7 +68,7 @@ func (r *reader) xsheet(e tnz.Element) Xsheet {
 
 func (r *reader) column(e tnz.Element) Column {
 	const hiddenInRenders = 2
-	c := Column{Kind: strings.TrimSuffix(e.Name(), "Column")}
+	c := Column{Kind: strings.TrimSuffix(e.Name(), "Column"), element: e}
 	status := e.Child("status").Value(0)
 	switch c.Kind {
 	case "level":
@@ -123,8 +125,10 @@ func (r *reader) cells(e tnz.Element, kind string) Cells {
 		c.Row = tnz.Value{Raw: first}.Int()
 		c.Count = max(tnz.Value{Raw: last}.Int()-c.Row, 0) + 1
 	}
-	// Tahoma2D ends a hold with the drawing x, which is no picture.
 	drawing, ok := level.ParseDrawing(values[2].Text())
+	if text := values[2].Text(); text == "x" || text == "-3" {
+		drawing, ok = level.Stop, true
+	}
 	c.Drawing, c.Blank = drawing, !ok
 	return c
 }
@@ -134,6 +138,19 @@ func (r *reader) levelIn(e tnz.Element) *Level {
 		return r.levels[child.Attribute("id")]
 	}
 	return nil
+}
+
+// markShown finds the levels that an xsheet shows, itself or through its sub-xsheets.
+func markShown(x *Xsheet) {
+	for _, column := range x.Columns {
+		for _, cells := range column.Cells {
+			if l := cells.Level; l != nil && !l.Shown {
+				if l.Shown = true; l.Xsheet != nil {
+					markShown(l.Xsheet)
+				}
+			}
+		}
+	}
 }
 
 // depth returns how deep sub-xsheets nest in x, and refuses more than left. Known holds -1 for those being entered.
