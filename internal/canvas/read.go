@@ -3,7 +3,6 @@ package canvas
 import (
 	"cmp"
 	"context"
-	"image"
 	"math/bits"
 	"slices"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/easel/easel/internal/canvas/scene"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
-	"github.com/easel/easel/internal/pixel/resample"
 )
 
 func (s *session) Read(ctx context.Context, view host.View) (*pixel.Image, error) {
@@ -23,27 +21,21 @@ func (s *session) Read(ctx context.Context, view host.View) (*pixel.Image, error
 	if err != nil {
 		return nil, err
 	}
-	frame.Depth, frame.Approximate = cmp.Or(view.Depth, s.scene.Depth), view.Draft || view.Approximate
+	frame.Depth, frame.Approximate, frame.Sparing = cmp.Or(view.Depth, s.scene.Depth), view.Draft || view.Approximate, true
 	if stored := view.Subject == host.Composite && s.scene.Stored.Raster != nil; view.Draft && (stored || !needsFullSize(s.scene.Layers)) {
 		frame.Level = levelFor(min(region.Dx()/size.X, region.Dy()/size.Y))
 	}
 	if err := s.makeRoom(0, size, pixel.Layout{Depth: frame.Depth, Gray: s.scene.Gray, Alpha: true}); err != nil {
 		return nil, err
 	}
+	if view.Draft && view.Subject == host.Composite && s.scene.Stored.Raster == nil {
+		return frame.Preview(ctx, size)
+	}
 	src, err := s.subject(ctx, frame, view)
 	if err != nil {
 		return nil, err
 	}
-	if size == region.Size() {
-		m, err := pixel.Render(ctx, src, region)
-		if err != nil {
-			return nil, err
-		}
-		return m.Moved(region.Min.Mul(-1)), nil
-	}
-	cell := float64(int(1) << frame.Level)
-	toView := pixel.Scaling(cell, cell).Then(pixel.Translation(float64(-region.Min.X), float64(-region.Min.Y))).Then(host.Scaling(region.Size(), size))
-	return resample.Transform(ctx, pixel.Extend(src, scene.Shrink(region, frame.Level), pixel.AllSides), toView, image.Rectangle{Max: size})
+	return frame.Fit(ctx, src, size)
 }
 
 // levelFor is the smallest level that is still at least as large as a view that shrinks by the factor.

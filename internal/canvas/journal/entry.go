@@ -167,9 +167,9 @@ func (j *Journal) decode(e entry) (*scene.Scene, error) {
 	dec := decoder{Journal: j}
 	for _, r := range e.Rasters {
 		dec.check(validSize(r.Width, r.Height, r.Depth) && r.Serial > 0, "raster", r.Serial)
-		raster := &scene.Raster{Size: image.Pt(r.Width, r.Height), Layout: pixel.Layout{Depth: r.Depth, Gray: r.Gray, Alpha: r.Alpha}, Bytes: r.Bytes}
+		raster := &scene.Raster{Size: image.Pt(r.Width, r.Height), Layout: r.layout(), Bytes: r.Bytes}
 		j.rasters.add(r.Serial, raster)
-		j.remember(raster, &storedRaster{rasterRecord: r})
+		j.remember(raster, r, nil)
 	}
 	for _, r := range e.Layers {
 		dec.check((r.Kind == host.AdjustmentLayer || r.Adjustment == nil) && (r.Kind == host.TextLayer) == (r.Text != nil), "layer", r.Serial)

@@ -51,6 +51,7 @@ type Journal struct {
 	layers     serials[scene.Layer]
 	rasters    serials[scene.Raster]
 	rasterInfo map[*scene.Raster]*storedRaster
+	tiles      tileIndex
 	// patterns are the blobs that styles have been read with.
 	patterns map[string][]byte
 }
@@ -257,9 +258,9 @@ func (j *Journal) Evict() (resident int64) {
 	for raster := range j.rasterInfo {
 		if !near[raster] {
 			raster.Evict()
-		} else if raster.Resident() != nil {
-			resident += raster.Bytes
 		}
+		resident += raster.Memory()
 	}
+	j.tiles = tileIndex{}
 	return resident + j.Cache.Trim(j.Scene())
 }

@@ -269,7 +269,7 @@ func FuzzLog(f *testing.F) {
 		j, err := d.load()
 		if err == nil {
 			for raster := range j.Scene().Rasters() {
-				if _, err = raster.Load(t.Context()); err != nil {
+				if _, err = raster.Disk.Load(t.Context(), image.Rectangle{Max: raster.Size}); err != nil {
 					break
 				}
 			}

@@ -8,8 +8,6 @@ import (
 	"hash/crc32"
 	"image"
 	"io"
-	"iter"
-	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -49,75 +47,90 @@ type tileRow struct {
 	Fill   uint16
 }
 
+// storedRaster is a scene.Disk.
 type storedRaster struct {
 	rasterRecord
+	journal *Journal
 	// table is known once the raster has been in memory.
 	table []tileRow
+}
+
+func (r rasterRecord) layout() pixel.Layout {
+	return pixel.Layout{Depth: r.Depth, Gray: r.Gray, Alpha: r.Alpha}
 }
 
 func checksum(data []byte) uint32 { return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)) }
 
 func (j *Journal) packPath(serial int) string { return j.dir.path(strconv.Itoa(serial) + packSuffix) }
 
-func (j *Journal) remember(raster *scene.Raster, stored *storedRaster) {
-	j.rasterInfo[raster] = stored
-	raster.Load = func(ctx context.Context) (*pixel.Image, error) {
-		m, err := j.readPack(ctx, raster, stored)
-		return m, missingIsDamage(err)
+func (j *Journal) remember(raster *scene.Raster, record rasterRecord, table []tileRow) {
+	stored := &storedRaster{record, j, table}
+	j.rasterInfo[raster], raster.Disk = stored, stored
+}
+
+// tileIndex pairs stored tiles with their samples in memory, so that rasters which share a tile do so in both places.
+type tileIndex struct {
+	rows    map[*byte]tileRow
+	samples map[tileRow][]byte
+}
+
+func (x tileIndex) add(m *pixel.Image, table []tileRow) {
+	for i, tile := range slices.Concat(m.Tiles()...) {
+		if tile.Pix != nil {
+			x.rows[&tile.Pix[0]], x.samples[table[i]] = table[i], tile.Pix
+		}
 	}
 }
 
-// sharable yields the stored tiles in memory that a raster might have in common with another version of itself.
-func (j *Journal) sharable(like *scene.Raster) iter.Seq2[tileRow, []byte] {
-	return func(yield func(tileRow, []byte) bool) {
+// residentTiles is built at most once between evictions, however many rasters a call reads and writes.
+func (j *Journal) residentTiles() tileIndex {
+	if j.tiles.rows == nil {
+		j.tiles = tileIndex{map[*byte]tileRow{}, map[tileRow][]byte{}}
 		for raster, stored := range j.rasterInfo {
-			grownFrom := raster.Bytes > 1<<20 && raster.Size.X <= like.Size.X && raster.Size.Y <= like.Size.Y
-			if raster.Size != like.Size && !grownFrom || raster.Resident() == nil {
-				continue
-			}
-			for i, tile := range slices.Concat(raster.Resident().Tiles()...) {
-				if tile.Pix != nil && !yield(stored.table[i], tile.Pix) {
-					return
-				}
+			if m := raster.Resident(); m != nil {
+				j.tiles.add(m, stored.table)
 			}
 		}
 	}
+	return j.tiles
 }
 
 func (j *Journal) writePack(raster *scene.Raster, serial int) error {
-	written := map[*byte]tileRow{}
-	for row, pix := range j.sharable(raster) {
-		written[&pix[0]] = row
-	}
-	tiles, layout := slices.Concat(raster.Resident().Tiles()...), raster.Layout
-	stored := &storedRaster{table: make([]tileRow, len(tiles)), rasterRecord: rasterRecord{
-		Serial: serial, Width: raster.Size.X, Height: raster.Size.Y, Depth: layout.Depth, Gray: layout.Gray, Alpha: layout.Alpha,
-		Bytes: raster.Bytes, Tiles: len(tiles),
-	}}
-	parts, start := make([][]byte, 1), int64(binary.Size(stored.table))
-	for i, tile := range tiles {
-		row := tileRow{Fill: tile.Fill}
-		if tile.Pix != nil {
-			row = written[&tile.Pix[0]]
-		}
-		if tile.Pix != nil && row.Length == 0 {
-			row = tileRow{Pack: uint32(serial), Offset: uint64(start + stored.PackBytes), Length: uint32(len(tile.Pix)), Sum: checksum(tile.Pix)}
-			parts, stored.PackBytes = append(parts, tile.Pix), stored.PackBytes+int64(len(tile.Pix))
-		} else if row.Length > 0 && !slices.Contains(stored.Borrows, int(row.Pack)) {
-			stored.Borrows = append(stored.Borrows, int(row.Pack))
-		}
-		stored.table[i] = row
-	}
-	var err error
-	if parts[0], err = binary.Append(nil, binary.LittleEndian, stored.table); err != nil {
-		return err
-	}
-	stored.TableSum = checksum(parts[0])
+	resident := j.residentTiles()
+	record, table, parts := pack(raster.Resident(), serial, resident)
 	if err := writeParts(j.packPath(serial), parts); err != nil {
 		return errors.Join(err, os.RemoveAll(j.packPath(serial)))
 	}
-	j.remember(raster, stored)
+	resident.add(raster.Resident(), table)
+	j.remember(raster, record, table)
 	return nil
+}
+
+// pack returns the parts of an image's pack, which leaves out the tiles that are stored already.
+func pack(m *pixel.Image, serial int, stored tileIndex) (record rasterRecord, table []tileRow, parts [][]byte) {
+	tiles, layout := slices.Concat(m.Tiles()...), m.Layout()
+	record = rasterRecord{
+		Serial: serial, Width: m.Bounds().Dx(), Height: m.Bounds().Dy(), Depth: layout.Depth, Gray: layout.Gray, Alpha: layout.Alpha,
+		Bytes: m.Bytes(), Tiles: len(tiles),
+	}
+	table, parts = make([]tileRow, len(tiles)), make([][]byte, 1)
+	start := int64(binary.Size(table))
+	for i, tile := range tiles {
+		row := tileRow{Fill: tile.Fill}
+		if tile.Pix != nil {
+			row = stored.rows[&tile.Pix[0]]
+		}
+		if tile.Pix != nil && row.Length == 0 {
+			row = tileRow{Pack: uint32(serial), Offset: uint64(start + record.PackBytes), Length: uint32(len(tile.Pix)), Sum: checksum(tile.Pix)}
+			parts, record.PackBytes = append(parts, tile.Pix), record.PackBytes+int64(len(tile.Pix))
+		} else if row.Length > 0 && !slices.Contains(record.Borrows, int(row.Pack)) {
+			record.Borrows = append(record.Borrows, int(row.Pack))
+		}
+		table[i] = row
+	}
+	parts[0], _ = binary.Append(nil, binary.LittleEndian, table) // It fails only for a type of no fixed size.
+	record.TableSum = checksum(parts[0])
+	return record, table, parts
 }
 
 func writeParts(path string, parts [][]byte) error {
@@ -125,55 +138,68 @@ func writeParts(path string, parts [][]byte) error {
 	if err != nil {
 		return err
 	}
-	buffered := bufio.NewWriterSize(file, 1<<20)
+	// Small parts are gathered, and whole tiles go out as they are.
+	buffered := bufio.NewWriterSize(file, 16<<10)
 	for _, part := range parts {
 		_, _ = buffered.Write(part) // Flush reports any error.
 	}
 	return errors.Join(buffered.Flush(), file.Close())
 }
 
-func (j *Journal) readPack(ctx context.Context, raster *scene.Raster, stored *storedRaster) (*pixel.Image, error) {
-	packs := map[uint32]*os.File{}
-	for _, serial := range append([]int{stored.Serial}, stored.Borrows...) {
-		file, err := os.Open(j.packPath(serial))
+func (s *storedRaster) Load(ctx context.Context, part image.Rectangle) (*pixel.Image, error) {
+	packs := map[uint32]io.ReaderAt{}
+	for _, serial := range append([]int{s.Serial}, s.Borrows...) {
+		file, err := os.Open(s.journal.packPath(serial))
 		if err != nil {
-			return nil, err
+			return nil, missingIsDamage(err)
 		}
 		defer file.Close()
 		packs[uint32(serial)] = file
 	}
-	table, err := readTable(packs[uint32(stored.Serial)], stored.rasterRecord)
-	if err != nil {
-		return nil, err
+	resident := s.journal.residentTiles()
+	m, table, err := unpack(ctx, s.rasterRecord, packs, part, resident)
+	if err == nil && part == m.Bounds() {
+		s.table = table
+		resident.add(m, table)
 	}
-	loaded := maps.Collect(j.sharable(raster))
+	return m, err
+}
+
+// unpack reads those tiles of a raster that overlap a part of it, and are not in memory.
+func unpack(ctx context.Context, record rasterRecord, packs map[uint32]io.ReaderAt, part image.Rectangle, resident tileIndex) (*pixel.Image, []tileRow, error) {
+	table, err := readTable(packs[uint32(record.Serial)], record)
+	if err != nil {
+		return nil, nil, err
+	}
 	tiles := make([]pixel.Tile, len(table))
+	cells, columns := max(len(tiles)/record.layout().Channels(), 1), (record.Width-1)/pixel.TileSize+1
 	err = pixel.Parallel(ctx, len(table), func(i int) error {
-		row := table[i]
-		if tiles[i] = (pixel.Tile{Pix: loaded[row], Fill: row.Fill}); row.Length == 0 || tiles[i].Pix != nil {
+		row, cell := table[i], image.Rect(0, 0, pixel.TileSize, pixel.TileSize).Add(image.Pt(i%cells%columns, i%cells/columns).Mul(pixel.TileSize))
+		if tiles[i] = (pixel.Tile{Pix: resident.samples[row], Fill: row.Fill}); row.Length == 0 || tiles[i].Pix != nil || !cell.Overlaps(part) {
 			return nil
 		}
 		tiles[i].Pix = make([]byte, min(row.Length, 2*pixel.TileSize*pixel.TileSize))
+		if packs[row.Pack] == nil {
+			return damagedPixels(record.Serial)
+		}
 		if _, err := packs[row.Pack].ReadAt(tiles[i].Pix, int64(row.Offset)); err != nil || checksum(tiles[i].Pix) != row.Sum {
 			return damagedPixels(int(row.Pack))
 		}
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	planes := slices.Collect(slices.Chunk(tiles, max(len(tiles)/raster.Layout.Channels(), 1)))
-	m, err := pixel.FromTiles(image.Rectangle{Max: raster.Size}, raster.Layout, planes)
+	m, err := pixel.FromTiles(image.Rect(0, 0, record.Width, record.Height), record.layout(), slices.Collect(slices.Chunk(tiles, cells)))
 	if err != nil {
-		return nil, damagedPixels(stored.Serial)
+		return nil, nil, damagedPixels(record.Serial)
 	}
-	stored.table = table
-	return m, nil
+	return m, table, nil
 }
 
-func readTable(pack *os.File, record rasterRecord) ([]tileRow, error) {
+func readTable(pack io.ReaderAt, record rasterRecord) ([]tileRow, error) {
 	rowSize := binary.Size(tileRow{})
-	data, err := io.ReadAll(io.LimitReader(pack, int64(record.Tiles*rowSize)))
+	data, err := io.ReadAll(io.NewSectionReader(pack, 0, int64(record.Tiles*rowSize)))
 	if err != nil {
 		return nil, err
 	}

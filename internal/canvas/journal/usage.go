@@ -71,6 +71,13 @@ func (u *usage) addRaster(raster *scene.Raster) {
 
 // stepsPast counts the oldest steps that must go if the history, with next added, is to fit in limit bytes.
 func (j *Journal) stepsPast(limit int64, next *scene.Scene) int {
+	var all int64
+	for _, stored := range j.rasterInfo {
+		all += stored.PackBytes
+	}
+	if all <= limit {
+		return 0
+	}
 	u := j.checkpointUsage()
 	u.addScene(next)
 	u.addScene(j.Scene())
@@ -96,6 +103,7 @@ func (j *Journal) removeUnusedPacks() {
 			delete(j.rasterInfo, raster)
 		}
 	}
+	j.tiles = tileIndex{}
 	// No edit makes these, so those of the opened state are all that there are.
 	opened := j.Checkpoints[host.Opened]
 	u.addBlob(opened.Kept.Blocks)
@@ -108,8 +116,10 @@ func (j *Journal) removeUnusedPacks() {
 		if sum, isBlob := strings.CutSuffix(file.Name(), blobSuffix); isBlob && !u.blobs[sum] {
 			_ = os.Remove(j.dir.path(file.Name()))
 		}
-		if serial, err := strconv.Atoi(strings.TrimSuffix(file.Name(), packSuffix)); err == nil && !u.packs[serial] {
-			_ = os.Remove(j.packPath(serial))
+		// A pack's reductions go with it.
+		number, _, _ := strings.Cut(file.Name(), ".")
+		if serial, err := strconv.Atoi(number); err == nil && !u.packs[serial] {
+			_ = os.Remove(j.dir.path(file.Name()))
 		}
 	}
 }

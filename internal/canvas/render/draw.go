@@ -59,8 +59,15 @@ func drawIsolated(dst *pixel.Block, nodes []*node) {
 
 func (s stage) draw(dst *pixel.Block, nodes []*node) {
 	for _, n := range nodes {
-		switch {
-		case !n.bounds.Overlaps(dst.Rect):
+		switch part := n.bounds.Intersect(dst.Rect); {
+		case part.Empty():
+		case 2*part.Dx()*part.Dy() < len(dst.Color[0]) && s == stage{clipped: s.clipped}:
+			// A small layer then costs what it covers.
+			covered := pixel.NewBlock(part, pixel.Layout{Gray: len(dst.Color) == 1, Alpha: dst.Alpha != nil})
+			covered.Copy(dst)
+			s.draw(covered, []*node{n})
+			dst.Copy(covered)
+			covered.Release()
 		case n.Spared == [3]bool{}:
 			s.drawNode(dst, n)
 		default:

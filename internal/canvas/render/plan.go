@@ -31,6 +31,8 @@ type Frame struct {
 	Level int
 	// Area, at full size, is all that will be read. Layers outside it are not loaded.
 	Area image.Rectangle
+	// Sparing loads only those tiles of a large layer or mask that are near the area.
+	Sparing bool
 	// Approximate leaves out what cannot be drawn. Otherwise that is an error.
 	Approximate bool
 	// Cache may be nil.
@@ -39,6 +41,7 @@ type Frame struct {
 
 // node is a visible layer, ready to draw.
 type node struct {
+	layer *scene.Layer
 	// bounds holds all that the node can change.
 	bounds        image.Rectangle
 	mode          blend.Mode
@@ -74,23 +77,31 @@ func (f Frame) Picture(ctx context.Context) (pixel.Source, error) {
 
 // Stack composites layers, given top first, over nothing.
 func (f Frame) Stack(ctx context.Context, layers []*scene.Layer) (pixel.Source, error) {
-	if err := f.check(layers); err != nil {
-		return nil, err
-	}
-	layers, opaque := f.exposed(layers)
-	layout := pixel.Layout{Depth: f.Depth, Gray: f.Scene.Gray, Alpha: !opaque}
-	nodes, err := f.plan(ctx, layers)
+	nodes, layout, err := f.planStack(ctx, layers)
 	if err != nil {
 		return nil, err
 	}
-	if len(nodes) == 1 && nodes[0].pixels != nil && nodes[0].itself() && nodes[0].clipped == nil {
-		return nodes[0].pixels.As(layout), nil
+	return composite(nodes, layout), nil
+}
+
+func (f Frame) planStack(ctx context.Context, layers []*scene.Layer) ([]*node, pixel.Layout, error) {
+	if err := f.check(layers); err != nil {
+		return nil, pixel.Layout{}, err
 	}
+	layers, opaque := f.exposed(layers)
+	nodes, err := f.plan(ctx, layers)
 	if len(nodes) > 0 {
 		lowest := layers[len(layers)-1]
 		nodes[0].background = lowest.Visible && f.Scene.IsBackground(lowest)
 	}
-	return pixel.Func(layout, func(dst *pixel.Block) { drawIsolated(dst, nodes) }), nil
+	return nodes, pixel.Layout{Depth: f.Depth, Gray: f.Scene.Gray, Alpha: !opaque}, err
+}
+
+func composite(nodes []*node, layout pixel.Layout) pixel.Source {
+	if len(nodes) == 1 && nodes[0].pixels != nil && nodes[0].itself() && nodes[0].clipped == nil {
+		return nodes[0].pixels.As(layout)
+	}
+	return pixel.Func(layout, func(dst *pixel.Block) { drawIsolated(dst, nodes) })
 }
 
 // exposed leaves out the layers under one that covers everything, and reports whether there is such a layer.
@@ -116,7 +127,7 @@ func plain(l *scene.Layer) bool {
 
 // Mask returns a mask as it acts: 1 where the layer shows.
 func (f Frame) Mask(ctx context.Context, mask scene.Mask) (pixel.Source, error) {
-	m, err := mask.Pixels.Feathered(ctx, f.Level, f.Scene.Bounds(), mask.Feather)
+	m, err := mask.Pixels.Feathered(ctx, f.sight(), mask.Feather)
 	if err != nil {
 		return nil, err
 	}
@@ -177,6 +188,14 @@ func (f Frame) plan(ctx context.Context, layers []*scene.Layer) ([]*node, error)
 // seen is the area with a margin, for a filter that reads a little past it.
 func (f Frame) seen() image.Rectangle { return f.Area.Inset(-16 << f.Level) }
 
+func (f Frame) sight() scene.Sight {
+	sight := scene.Sight{Level: f.Level, Canvas: f.Scene.Bounds(), Area: everywhere}
+	if f.Sparing {
+		sight.Area = f.seen()
+	}
+	return sight
+}
+
 // node returns nil for a layer that changes nothing in the frame's area.
 func (f Frame) node(ctx context.Context, layer *scene.Layer) (*node, error) {
 	reach := Reach(layer, true)
@@ -199,7 +218,7 @@ func (f Frame) node(ctx context.Context, layer *scene.Layer) (*node, error) {
 
 // bareNode has a layer's content and masks.
 func (f Frame) bareNode(ctx context.Context, layer *scene.Layer) (n *node, err error) {
-	n = &node{}
+	n = &node{layer: layer}
 	switch {
 	case layer.Kind == host.GroupLayer:
 		n.children, err = f.plan(ctx, f.withArtboard(layer))
@@ -208,7 +227,7 @@ func (f Frame) bareNode(ctx context.Context, layer *scene.Layer) (n *node, err e
 	case layer.Kind == host.AdjustmentLayer:
 		n.adjust = func([][]float32) {}
 	default:
-		n.pixels, err = layer.Pixels.Reduced(ctx, f.Level, f.Scene.Bounds())
+		n.pixels, err = layer.Pixels.Reduced(ctx, f.sight())
 	}
 	for _, m := range f.masksOf(layer) {
 		if err != nil {

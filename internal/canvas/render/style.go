@@ -36,6 +36,7 @@ func (f Frame) prepare(ctx context.Context, layer *scene.Layer, style *effect.St
 	}
 	// Effects read the shape far from where they show.
 	whole := f
+	whole.Sparing = false
 	whole.Area = subject.Box.Intersect(f.Area.Union(f.Scene.Bounds()).Inset(-effect.MaxDistance))
 	n, err := whole.bareNode(ctx, layer)
 	if err != nil {
@@ -67,12 +68,15 @@ func (n *node) alpha(gray bool) pixel.Source {
 	return host.AlphaOf(pixel.Func(pixel.Layout{Depth: pixel.Depth16, Gray: gray, Alpha: true}, n.content))
 }
 
-// Cache keeps the styles that were last prepared for one document, so that a preview after an edit prepares only
-// those that the edit changed. Only the session that holds the document may use it.
+// Cache keeps the styles that were last prepared for one document, and parts of its last preview, so that a preview
+// after an edit does only what the edit changed. Only the session that holds the document may use it.
 type Cache struct {
 	// styles are by layer number, newest first.
 	styles map[int][]cachedStyle
 	bytes  int64
+
+	fitting  fitting
+	backdrop backdrop
 }
 
 type cachedStyle struct {
@@ -122,8 +126,8 @@ func (c *Cache) add(f Frame, layer *scene.Layer, prepared *effect.Prepared) {
 // Trim forgets what a scene cannot use, and returns the bytes that stay in memory.
 func (c *Cache) Trim(s *scene.Scene) int64 {
 	old := c.styles
-	if *c = (Cache{styles: map[int][]cachedStyle{}}); len(old) == 0 {
-		return 0
+	if c.styles, c.bytes = map[int][]cachedStyle{}, 0; len(old) == 0 {
+		return c.previewBytes()
 	}
 	for layer := range scene.Walk(s.Layers) {
 		for _, style := range old[layer.Number] {
@@ -132,5 +136,5 @@ func (c *Cache) Trim(s *scene.Scene) int64 {
 			}
 		}
 	}
-	return c.bytes
+	return c.bytes + c.previewBytes()
 }
