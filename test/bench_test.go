@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"image"
 	"os"
-	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,222 +15,241 @@ import (
 	"github.com/easel/easel/internal/testenv"
 )
 
-// photo is a JPEG, and the same pixels in libvips's own uncompressed format, which stands for an open document.
-type photo struct {
-	size       image.Point
-	jpeg, vips string
+var usualSize = image.Pt(6000, 4000)
+
+// makePhoto has sharp put a JPEG together from parts of the corpus's photos. The seed chooses the parts.
+func (u *user) makePhoto(path string, size image.Point, seed int) {
+	u.prepare(sharpJob{"photo", testenv.Corpus(u.t, "photos"), path, size.X, size.Y, seed})
 }
 
-// eachSize runs a benchmark on photos of three sizes.
-func eachSize(b *testing.B, run func(*testing.B, photo)) {
-	for _, size := range []image.Point{{866, 578}, {6000, 4000}, {12248, 8165}} {
-		b.Run(fmt.Sprintf("%.3gMP", float64(size.X*size.Y/100_000)/10), func(b *testing.B) {
-			u := newUser(b)
-			u.mosaic("photo.jpg", size)
-			u.run(testenv.Program(b, "vips"), "copy", "photo.jpg", "photo.v")
-			run(b, photo{size, u.path("photo.jpg"), u.path("photo.v")})
-		})
+// prepare has sharp do some jobs that are not timed.
+func (u *user) prepare(jobs ...sharpJob) {
+	if o := finish(u.sharpOnce(jobs...)); o.status != 0 {
+		u.t.Fatal(o.stderr)
 	}
 }
 
-// user returns one who has the photo's files.
-func (p photo) user(b *testing.B) *user {
+// clearOutputs leaves the folder out empty.
+func (u *user) clearOutputs() {
+	check(u.t, os.RemoveAll(u.path("out")))
+	check(u.t, os.Mkdir(u.path("out"), 0o700))
+}
+
+// withState returns the same user within a part of the benchmark, with another state folder.
+func (u *user) withState(b *testing.B, state string) *user {
+	return &user{b, u.dir, append(slices.Clip(u.env), "EASEL_STATE="+state)}
+}
+
+const (
+	openPhoto = `{"path": "photo.jpg"}`
+	discard   = `{"discard": true}`
+	undo      = `{"action": "undo"}`
+	// levels is the tone of client/sharp.js.
+	levels = `"kind": "levels", "input_black": 10, "input_white": 245`
+)
+
+// develop is the steps that open a photo, resize it to 2048 px, change its tone and write a JPEG of quality 90.
+func develop(from, to string) []string {
+	return []string{
+		step("document_open", fmt.Sprintf(`{"path": %q}`, from)), step("document_resize", `{"width": 2048}`),
+		step("adjust", "{"+levels+"}"), step("document_export", fmt.Sprintf(`{"path": %q}`, to)),
+	}
+}
+
+var developPhoto = batchOf(append(develop("photo.jpg", "out/easel.jpg"), step("document_close", discard))...)
+
+// duel is one job, done by Easel and by sharp in turns.
+type duel struct {
+	*user
+	b           *testing.B
+	easel       easelServer
+	sharp       sharpServer
+	ours, peers cost
+	// outputs are Easel's and sharp's.
+	outputs [2]output
+}
+
+func (d *duel) fight(rounds int, easel, sharp func() cost) {
+	for d.b.Loop() {
+		for range rounds {
+			d.clearOutputs()
+			d.ours, d.peers = d.ours.better(easel()), d.peers.better(sharp())
+		}
+	}
+}
+
+func (d *duel) easelCalls(tool, args string) func() cost {
+	return func() cost { _, c := d.easel.call(tool, args); return c }
+}
+
+func (d *duel) sharpDoes(job ...any) func() cost {
+	return func() cost { _, c := d.sharp.do(job...); return c }
+}
+
+func (d *duel) judgeDeveloped(photo, ours, peers string) {
+	d.sharp.do("open", photo)
+	d.outputs = [2]output{d.sharp.judge(ours, "develop", 2048), d.sharp.judge(peers, "develop", 2048)}
+}
+
+func (d *duel) developOne() {
+	d.fight(15, d.easelCalls("batch", developPhoto), d.sharpDoes("develop", "photo.jpg", "out/sharp.jpg"))
+	d.judgeDeveloped("photo.jpg", "out/easel.jpg", "out/sharp.jpg")
+}
+
+func (d *duel) developByCommand() {
+	d.fight(10, func() cost { return costOfProgram(d.b, d.command(binary, "call", "batch", developPhoto)) },
+		func() cost { return costOfProgram(d.b, d.sharpOnce(sharpJob{"develop", "photo.jpg", "out/sharp.jpg"})) })
+	d.judgeDeveloped("photo.jpg", "out/easel.jpg", "out/sharp.jpg")
+}
+
+func (d *duel) developMany() {
+	const files, different, trial = 200, 4, 12
+	check(d.b, os.MkdirAll(d.path("many"), 0o700))
+	for i := range files {
+		if name := fmt.Sprintf("many/%d.jpg", i); i < different {
+			d.makePhoto(name, usualSize, 100+i)
+		} else {
+			check(d.b, os.WriteFile(d.path(name), readFile(d.b, d.path(fmt.Sprintf("many/%d.jpg", i%different))), 0o600))
+		}
+	}
+	check(d.b, os.WriteFile(d.path("develop.json"), []byte(batchOf(develop("{{file.path}}", "out/easel-{{file.stem}}.jpg")...)), 0o600))
+	var quickest time.Duration
+	var threads, atOnce int
+	for _, way := range [][2]int{{1, runtime.NumCPU()}, {1, 2 * runtime.NumCPU()}, {runtime.NumCPU(), 2}, {runtime.NumCPU(), 4}} {
+		if _, c := d.sharp.do("developAll", "many", trial, way[0], way[1]); quickest == 0 || c.wall < quickest {
+			quickest, threads, atOnce = c.wall, way[0], way[1]
+		}
+	}
+	d.b.Logf("sharp is quickest with %d files at once, and %d threads for each", atOnce, threads)
+	d.fight(1, func() cost { return costOfProgram(d.b, d.command(binary, "run", "develop.json", "many", "--again")) },
+		d.sharpDoes("developAll", "many", files, threads, atOnce))
+	d.judgeDeveloped("many/0.jpg", "out/easel-0.jpg", "out/0.jpg")
+}
+
+func (d *duel) changeTone() {
+	d.easel.call("document_open", openPhoto)
+	d.easel.call("adjust", `{"name": "Tone", `+levels+"}")
+	var shown toolReply
+	d.fight(15, func() (c cost) {
+		d.easel.call("adjust", `{"layer": "Tone", "kind": "levels", "input_black": 30, "preview": true}`)
+		shown, c = d.easel.call("adjust", `{"layer": "Tone", "preview": true, `+levels+"}")
+		return c
+	}, d.sharpDoes("preview", "photo.jpg", "develop"))
+	check(d.b, os.WriteFile(d.path("out/easel.jpg"), shown.picture, 0o600))
+	theirs, _ := d.sharp.do("preview", "photo.jpg", "develop")
+	d.sharp.do("open", "photo.jpg")
+	verdict, _ := d.sharp.do("judge", "", "develop", 1024)
+	d.outputs = [2]output{d.sharp.judge("out/easel.jpg", "develop", 1024), {theirs.Size, verdict.SquaredError}}
+}
+
+// openInBoth gives both the same pixels, which two JPEG decoders would not.
+func (d *duel) openInBoth() {
+	d.easel.call("document_open", openPhoto)
+	d.easel.call("document_export", `{"path": "out/decoded.png"}`)
+	d.sharp.do("open", "out/decoded.png")
+}
+
+func (d *duel) exportPNG() {
+	d.openInBoth()
+	d.fight(3, d.easelCalls("document_export", `{"path": "out/easel.png"}`), d.sharpDoes("export", "out/sharp.png"))
+	d.outputs = [2]output{d.sharp.judge("out/easel.png", "none"), d.sharp.judge("out/sharp.png", "none")}
+}
+
+// editDuel returns a duel over an edit of an open document, and names sharp's own edit and the reference.
+func editDuel(tool, args, edit, reference string, argument int) func(*duel) {
+	return func(d *duel) {
+		d.openInBoth()
+		d.fight(10, func() cost {
+			defer d.easel.call("history", undo)
+			return d.easelCalls(tool, args)()
+		}, d.sharpDoes("edit", edit, argument))
+		d.easel.call(tool, args)
+		d.easel.call("document_export", `{"path": "out/easel.png"}`)
+		verdict, _ := d.sharp.do("judge", "", reference, argument)
+		d.outputs = [2]output{{0, d.sharp.judge("out/easel.png", reference, argument).squaredError}, {0, verdict.SquaredError}}
+	}
+}
+
+// BenchmarkHeadline has the figures that Easel is held to, on a photo of 24 MP.
+func BenchmarkHeadline(b *testing.B) {
 	u := newUser(b)
-	for _, path := range []string{p.jpeg, p.vips} {
-		check(b, os.Link(path, u.path(filepath.Base(path))))
+	u.makePhoto("photo.jpg", usualSize, 1)
+	times := table{{"Job", "Easel", "sharp", "Ratio", "Target", "Easel's output", "sharp's output"}}
+	for _, job := range []struct {
+		name, title string
+		target      float64
+		run         func(*duel)
+	}{
+		{"develop", "Open, resize to 2048, tone, JPEG q90", 1, (*duel).developOne},
+		{"command", "The same, each in a new process", 1, (*duel).developByCommand},
+		{"many", "The same over 200 files, with `easel run`", 1, (*duel).developMany},
+		{"tone", "Change a tone setting, get a 1024 px preview", 0.1, (*duel).changeTone},
+		{"png", "PNG export", 0.5, (*duel).exportPNG},
+		{"blur", "Blur σ8", 1.25, editDuel("filter", `{"kind": "gaussian_blur", "radius": 8}`, "blur", "exactBlur", 8)},
+		{"resize", "Resize to 2048", 1.25, editDuel("document_resize", `{"width": 2048}`, "resize", "exactResize", 2048)},
+	} {
+		b.Run(job.name, func(b *testing.B) {
+			u := u.withState(b, b.TempDir())
+			u.clearOutputs()
+			d := &duel{user: u, b: b, easel: u.startEasel(), sharp: u.startSharp()}
+			job.run(d)
+			d.ours.report(b, "")
+			d.peers.report(b, "sharp-")
+			times.add(job.title, d.ours.String(), d.peers.String(), ratio(d.ours.wall, d.peers.wall, job.target), fmt.Sprint(job.target),
+				d.outputs[0].String(), d.outputs[1].String())
+		})
 	}
-	return u
-}
-
-const (
-	open    = `{"path": "photo.jpg"}`
-	discard = `{"discard": true}`
-	undo    = `{"action": "undo"}`
-)
-
-func curves(lift int, more string) string {
-	return fmt.Sprintf(`{"kind": "curves", "points": [[0, 0], [128, %d], [255, 255]], "preview": true %s}`, 130+lift%50, more)
-}
-
-func BenchmarkLaunch(b *testing.B) {
-	b.Run("tools_list", func(b *testing.B) {
-		u := newUser(b)
-		measure(b, func(m samples) {
-			var s *server
-			m.time("ms", func() {
-				s = u.serve()
-				_, err := s.session.ListTools(b.Context(), nil)
-				check(b, err)
-			})
-			time.Sleep(100 * time.Millisecond)
-			m.add("idle-MB", s.megabytes("VmRSS"))
-			s.stop()
-		})
-	})
-	b.Run("call", func(b *testing.B) {
-		u, vips := newUser(b), testenv.Program(b, "vips")
-		measure(b, func(m samples) {
-			m.time("ms", func() { u.call("document_list", "{}") })
-			m.time("vips-ms", func() { u.run(vips, "black", "pixel.v", "1", "1") })
-		})
-	})
-}
-
-// BenchmarkAdjust times an adjustment together with its 1024 px preview.
-func BenchmarkAdjust(b *testing.B) {
-	eachSize(b, func(b *testing.B, p photo) {
-		b.Run("first", func(b *testing.B) {
-			u := p.user(b)
-			measure(b, func(m samples) {
-				s := u.serve()
-				s.call("document_open", open)
-				m.call(s, "adjust", curves(0, ""))
-				s.call("document_close", discard)
-				s.stop()
-			})
-		})
-		b.Run("new_layer", func(b *testing.B) {
-			s := p.user(b).serve()
-			s.call("document_open", open)
-			s.call("adjust", curves(0, ""))
-			measure(b, func(m samples) {
-				m.call(s, "adjust", curves(1+len(m["ms"]), ""))
-				s.call("history", undo)
-			})
-		})
-		b.Run("changed", func(b *testing.B) {
-			s := p.user(b).serve()
-			s.call("document_open", open)
-			layer := fmt.Sprintf(`, "layer": %q`, s.call("adjust", curves(0, "")).Layer)
-			measure(b, func(m samples) { m.call(s, "adjust", curves(1+len(m["ms"]), layer)) })
-		})
-		b.Run("command_line", func(b *testing.B) {
-			u := p.user(b)
-			u.call("document_open", open)
-			measure(b, func(m samples) {
-				m.program(b, "", u.command(binary, "call", "adjust", curves(0, "")))
-				u.call("history", undo)
-			})
-		})
-	})
-}
-
-// task is a call, and the command by which libvips makes the same pixels or the same kind of file, if there is one.
-type task struct {
-	name, tool, args, vips string
-	// output is the file that both write.
-	output string
-}
-
-func (t task) compare(b *testing.B, m samples, u *user) {
-	if t.output != "" {
-		m.file(b, "", u.path(t.output))
-	}
-	if t.vips == "" {
-		return
-	}
-	m.program(b, "vips-", u.command(testenv.Program(b, "vips"), strings.Fields(t.vips)...))
-	if t.output != "" {
-		m.file(b, "vips-", u.path(t.output))
-	} else {
-		check(b, os.Remove(u.path("out.v")))
-	}
-}
-
-// Easel writes JPEG with subsampled colour, and TIFF with Deflate. Its blur reaches over four deviations, so libvips
-// is asked for three, where the curve has fallen to 0.011, rather than its usual 1.8.
-const (
-	asJPEG = "out.jpg[Q=90,subsample_mode=on]"
-	asTIFF = "out.tif[compression=deflate,predictor=horizontal]"
-	blur8  = "8 --min-ampl=0.011"
-)
-
-func export(name, output, vipsOutput string) task {
-	return task{"export_" + name, "document_export", fmt.Sprintf(`{"path": %q}`, output), "copy photo.v " + vipsOutput, output}
-}
-
-func (p photo) tools() []task {
-	w, h := p.size.X, p.size.Y
-	return []task{
-		{name: "crop", tool: "document_crop", args: `{"aspect": "16:9", "trim": true}`, vips: fmt.Sprintf("crop photo.v out.v 0 %d %d %d", (h-w*9/16)/2, w, w*9/16)},
-		{name: "resize", tool: "document_resize", args: fmt.Sprintf(`{"width": %d}`, w*34/100), vips: "resize photo.v out.v 0.34"},
-		{name: "blur", tool: "filter", args: `{"kind": "gaussian_blur", "radius": 8}`, vips: "gaussblur photo.v out.v " + blur8},
-		{name: "select", tool: "select", args: fmt.Sprintf(`{"shape": "ellipse", "feather": %d}`, w/100)},
-		{name: "text", tool: "text", args: `{"text": "Harbour lights at the end of the day"}`},
-		export("jpeg", "out.jpg", asJPEG),
-		export("png", "out.png", "out.png"),
-		export("tiff", "out.tif", asTIFF),
-		export("webp", "out.webp", "out.webp[Q=90]"),
-	}
-}
-
-// BenchmarkTool times single tools on an open document, through a running server and through a process for each call.
-func BenchmarkTool(b *testing.B) {
-	eachSize(b, func(b *testing.B, p photo) {
-		opening := task{vips: "copy photo.jpg out.v"}
-		b.Run("open/mcp", func(b *testing.B) {
-			u := p.user(b)
-			measure(b, func(m samples) {
-				s := u.serve()
-				m.call(s, "document_open", open)
-				s.call("document_close", discard)
-				s.stop()
-				opening.compare(b, m, u)
-			})
-		})
-		b.Run("open/command_line", func(b *testing.B) {
-			u := p.user(b)
-			measure(b, func(m samples) {
-				m.program(b, "", u.command(binary, "call", "document_open", open))
-				u.call("document_close", discard)
-			})
-		})
-		for _, t := range p.tools() {
-			b.Run(t.name+"/mcp", func(b *testing.B) {
-				s := p.user(b).serve("--job-after", "1h")
-				s.call("document_open", open)
-				measure(b, func(m samples) {
-					if m.call(s, t.tool, t.args); t.output == "" {
-						s.call("history", undo)
-					}
-					t.compare(b, m, s.user)
-				})
-			})
-			b.Run(t.name+"/command_line", func(b *testing.B) {
-				u := p.user(b)
-				u.call("document_open", open)
-				measure(b, func(m samples) {
-					if m.program(b, "", u.command(binary, "call", t.tool, t.args)); t.output == "" {
-						u.call("history", undo)
-					} else {
-						m.file(b, "", u.path(t.output))
-					}
-				})
-			})
+	memory := table{{"From open to export, in a new process", "Peak, MB", "Times the raw pixels", "Target"}}
+	b.Run("memory", func(b *testing.B) {
+		const target = 3
+		u, rawMB := u.withState(b, b.TempDir()), float64(3*usualSize.X*usualSize.Y)/(1<<20)
+		fullSize := func(edit, path string) string {
+			return batchOf(step("document_open", openPhoto), edit, step("document_export", fmt.Sprintf(`{"path": %q}`, path)), step("document_close", discard))
 		}
-	})
-}
-
-// BenchmarkFileToFile gives each program one process to turn a JPEG into another file, which is what libvips is for.
-func BenchmarkFileToFile(b *testing.B) {
-	eachSize(b, func(b *testing.B, p photo) {
-		toJPEG, width := step("document_export", `{"path": "out.jpg"}`), p.size.X*34/100
-		job := func(name, vips string, steps ...string) task {
-			return task{name, "batch", batchOf(step("document_open", open), strings.Join(steps, ","), step("document_close", discard)), vips, "out.jpg"}
-		}
-		for _, t := range []task{
-			job("recompress", "copy photo.jpg "+asJPEG, toJPEG),
-			job("resize", fmt.Sprintf("thumbnail photo.jpg %s %d", asJPEG, width), step("document_resize", fmt.Sprintf(`{"width": %d}`, width)), toJPEG),
-			job("thumbnail", "thumbnail photo.jpg "+asJPEG+" 400", step("document_export", `{"path": "out.jpg", "width": 400}`)),
-			job("blur", "gaussblur photo.jpg "+asJPEG+" "+blur8, step("filter", `{"kind": "gaussian_blur", "radius": 8}`), toJPEG),
+		for _, job := range [][2]string{
+			{"Resize to 2048, tone, JPEG", developPhoto},
+			{"Tone, JPEG at full size", fullSize(step("adjust", "{"+levels+"}"), "out/easel.jpg")},
+			{"Tone, PNG at full size", fullSize(step("adjust", "{"+levels+"}"), "out/easel.png")},
+			{"Blur σ8, JPEG at full size", fullSize(step("filter", `{"kind": "gaussian_blur", "radius": 8}`), "out/easel.jpg")},
 		} {
-			b.Run(t.name, func(b *testing.B) {
-				u := p.user(b)
-				measure(b, func(m samples) {
-					m.program(b, "", u.command(binary, "call", t.tool, t.args))
-					t.compare(b, m, u)
-				})
-			})
+			var c cost
+			c.repeat(3, func() cost { u.clearOutputs(); return costOfProgram(b, u.command(binary, "call", "batch", job[1])) })
+			memory.add(job[0], fmt.Sprintf("%.0f", c.peakMB), ratio(c.peakMB, rawMB, target), fmt.Sprint(target))
 		}
 	})
+	launch := table{{"Starting", "Measured", "Target"}}
+	b.Run("launch", func(b *testing.B) {
+		var c cost
+		for b.Loop() {
+			c.repeat(5, u.withState(b, b.TempDir()).launch)
+		}
+		c.report(b, "")
+		launch.add("Launch to the answer to `tools/list`", milliseconds(c.wall)+" ms", "100 ms")
+		launch.add("Resident memory when idle after that", fmt.Sprintf("%.0f MB", c.peakMB), "30 MB")
+	})
+	times.publish(b, "headline")
+	memory.publish(b, "memory")
+	launch.publish(b, "launch")
+	describeRun(b, u).publish(b, "run")
+}
+
+// launch has the idle memory for its peak.
+func (u *user) launch() cost {
+	start := time.Now()
+	s := u.startEasel()
+	defer s.stop()
+	s.ask(`{"jsonrpc": "2.0", "id": 2, "method": "tools/list"}`)
+	wall := time.Since(start)
+	time.Sleep(100 * time.Millisecond)
+	return cost{wall, s.process().cpu(), s.process().megabytes("VmRSS")}
+}
+
+func describeRun(b *testing.B, u *user) table {
+	_, processor, _ := strings.Cut(string(readFile(b, "/proc/cpuinfo")), "model name\t: ")
+	processor, _, _ = strings.Cut(processor, "\n")
+	peer, _ := u.startSharp().do("version")
+	return table{{"Processor", "Cores", "Load average", "Go", "Peer", "The 24 MP JPEG"}, {
+		processor, fmt.Sprint(runtime.NumCPU()), strings.Fields(string(readFile(b, "/proc/loadavg")))[0], runtime.Version(), peer.Name,
+		fmt.Sprintf("%.1f MB", float64(len(readFile(b, u.path("photo.jpg"))))/(1<<20)),
+	}}
 }
