@@ -11,6 +11,7 @@ import (
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/vision"
+	"github.com/easel/easel/internal/vision/worker/protocol"
 )
 
 // VisionTools declares the vision toolset.
@@ -24,7 +25,7 @@ func (e *Editor) VisionTools() []*command.Tool {
 
 // seeking are the arguments that say what to find.
 type seeking struct {
-	Prompt   string          `json:"prompt" doc:"In words; needs a model."`
+	Prompt   string          `json:"prompt" doc:"Needs a model."`
 	Box      *host.Rect      `json:"box"`
 	Points   [][2]float64    `json:"points" doc:"[x, y] on it."`
 	Exclude  [][2]float64    `json:"exclude" doc:"[x, y] off it."`
@@ -78,6 +79,9 @@ func (s *sight) find(a seeking, most int) (finding vision.Finding, err error) {
 		if request.Box = box.Rectangle().Intersect(s.area); request.Box.Empty() {
 			return finding, s.outside("the box", float64(box.X), float64(box.Y))
 		}
+	}
+	if count := len(a.Points) + len(a.Exclude); count > protocol.MaxPoints {
+		return finding, fault.New(fault.LimitExceeded, "there are %d points, and %d is the most", count, protocol.MaxPoints).WithHint("Give a box, and only a few points.")
 	}
 	if request.Include, err = s.points(a.Points); err != nil {
 		return finding, err
@@ -175,7 +179,7 @@ func (e *Editor) segment() *command.Tool {
 	}
 	return command.Define(command.Info{
 		Name: "segment", Title: "Find things", Level: config.Read,
-		Description: "Find the subject, or what prompt, box or points mean, changing nothing. Returns scored candidates and an overlay.",
+		Description: "Find the subject, or what is named or pointed at. Changes nothing; shows scored candidates.",
 	}, func(call *command.Call, a args) (any, error) {
 		t, err := e.target(call, a.Document, a.Layer)
 		if err != nil {

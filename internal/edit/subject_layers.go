@@ -120,8 +120,8 @@ func (e *Editor) isolateSubject() *command.Tool {
 		extent
 	}
 	return command.Define(command.Info{
-		Name: "isolate_subject", Title: "Cut out the subject", Level: config.Edit,
-		Description: "Remove the background: mask a copy of the layer, and hide the original. With no model, a busy background needs a box.",
+		Name: "isolate_subject", Title: "Cut out", Level: config.Edit,
+		Description: "Remove the background: mask a copy and hide the layer. Busy pictures need a box or a model.",
 	}, func(call *command.Call, a args) (any, error) {
 		s, err := e.layerSight(call, a.cutting)
 		if err != nil {
@@ -190,8 +190,8 @@ func (e *Editor) separateLayers() *command.Tool {
 		cutting
 	}
 	return command.Define(command.Info{
-		Name: "separate_layers", Title: "Separate into layers", Level: config.Edit,
-		Description: "Make a group of masked copies of the layer: one for each thing found, and the background. Hides the original.",
+		Name: "separate_layers", Title: "Separate things", Level: config.Edit,
+		Description: "Make a group of masked copies of a layer: each thing found, and the background.",
 	}, func(call *command.Call, a args) (any, error) {
 		if err := checkPrompts(a.Prompts); err != nil {
 			return nil, err

@@ -119,7 +119,7 @@ func (r Request) kinds() (kinds []worker.Kind) {
 }
 
 func withoutModel(ctx context.Context, p *Picture, r Request) (Finding, error) {
-	// Below this, too much of an outline was guessed to pass it off as found.
+	// Below this, too much of an outline was guessed to go unremarked.
 	const doubtful = 0.6
 	picture, boxed := p.opaque(), !r.Box.Empty()
 	if r.Box = r.Box.Intersect(picture.Bounds); boxed && r.Box.Empty() {
@@ -127,29 +127,33 @@ func withoutModel(ctx context.Context, p *Picture, r Request) (Finding, error) {
 	}
 	var m *matte.Matte
 	var err error
-	strategy := Background
+	strategy, hint := Background, "Look at the picture, and give segment or isolate_subject a box around the subject, with the strategy auto."
 	if r.Strategy != GraphCut {
 		m, err = matte.Backdrop(ctx, picture, r.Guide)
 	}
-	if r.Strategy == GraphCut || r.Strategy != Background && boxed && fault.CodeOf(err) == fault.SubjectNotFound {
-		strategy = GraphCut
-		m, err = matte.Boxed(ctx, picture, r.Guide)
+	if r.Strategy == GraphCut || r.Strategy != Background && boxed && (fault.CodeOf(err) == fault.SubjectNotFound || err == nil && isScrap(ctx, m, r.Box)) {
+		hint = "Draw the box closely around the whole subject, and add points on it."
+		if cut, cutErr := matte.Boxed(ctx, picture, r.Guide); m == nil || fault.CodeOf(cutErr) != fault.SubjectNotFound {
+			strategy, m, err = GraphCut, cut, cutErr
+		}
 	}
 	if fault.CodeOf(err) == fault.SubjectNotFound {
-		hint := "Look at the picture, and give segment or isolate_subject a box around the subject, with the strategy auto."
-		if strategy == GraphCut {
-			hint = "Draw the box closely around the whole subject, and add points on it."
-		}
-		err = fault.From(err).WithHint(hint + " Or ask the user for a model: easel models list.")
+		err = fault.From(err).WithHint("%s Or ask the user for a model: easel models list.", hint)
 	}
 	if err != nil {
 		return Finding{}, err
 	}
 	finding := Finding{Strategy: strategy, Things: []Thing{{m, m.Distinct}}}
 	if strategy == GraphCut || m.Distinct < doubtful {
-		finding.Notes = []string{"The outline was found by colour alone, so look at it. Points in points and exclude correct it."}
+		finding.Notes = []string{"The outline was found by colour alone, so look at it. points and exclude correct it."}
 	}
 	return finding, nil
+}
+
+// isScrap reports whether a matte is too little of its box to be what the box was drawn around.
+func isScrap(ctx context.Context, m *matte.Matte, box image.Rectangle) bool {
+	tally, err := Count(ctx, m.Mask)
+	return err == nil && tally.Area*8 < int64(box.Dx())*int64(box.Dy())
 }
 
 func (f *Finder) byModel(ctx context.Context, p *Picture, r Request) (Finding, error) {

@@ -2,7 +2,9 @@ package matte
 
 import (
 	"context"
+	"image"
 	"slices"
+	"sync"
 
 	"github.com/easel/easel/internal/fault"
 )
@@ -18,8 +20,13 @@ const (
 // crossing a sharp edge, a texture or a change of hue, so it may have gradients, a vignette and soft shadows.
 type studio struct {
 	*grid
-	guide Guide
-	grain float32
+	guide   Guide
+	changes []change
+	noise   *noise
+	// edges are the walls that are more than a bend.
+	edges set
+	// firm are the walls that are more than a soft change of tone, as at a corner of the set or a hard shadow.
+	firm set
 	// clearance is each cell's distance from the walls, and smooth is the cells that have some.
 	clearance []int16
 	smooth    set
@@ -30,22 +37,20 @@ type studio struct {
 func Backdrop(ctx context.Context, p Picture, guide Guide) (*Matte, error) {
 	// A background with more grain than this has things in it.
 	const mostGrain = 5
-	region := guide.surroundings(p.Bounds)
-	g, err := reduce(ctx, p, region, factorFor(region, fineCells))
+	region := guide.surroundings(p.Bounds, 16)
+	g, err := reduce(ctx, p, region, min(factorFor(p.Bounds, fineCells), factorFor(region, fineCells/3)))
 	if err != nil {
 		return nil, err
 	}
 	if min(g.width, g.height) < leastSide {
 		return nil, fault.New(fault.SubjectNotFound, "%d × %d pixels are too few to find a subject in", region.Dx(), region.Dy())
 	}
-	walls, grain, err := g.walls(ctx)
-	if err != nil {
+	s := &studio{grid: g, guide: guide}
+	if err := s.survey(ctx); err != nil {
 		return nil, err
 	}
-	s := &studio{grid: g, guide: guide, grain: grain}
-	s.survey(walls)
 	seeds := s.seeds()
-	if grain > mostGrain || len(seeds) < len(g.frame())*2/5 {
+	if s.noise.grain > mostGrain || len(seeds) < len(g.frame())*2/5 {
 		return nil, errBusy()
 	}
 	s.reach(seeds)
@@ -57,6 +62,9 @@ func Backdrop(ctx context.Context, p Picture, guide Guide) (*Matte, error) {
 	if err := s.check(subject); err != nil {
 		return nil, err
 	}
+	for i, inside := range guide.cells(g) {
+		subject[i] = subject[i] && inside
+	}
 	return g.refine(ctx, subject)
 }
 
@@ -64,20 +72,14 @@ func errBusy() error {
 	return fault.New(fault.SubjectNotFound, "the background is not plain enough to tell the subject from it")
 }
 
-// survey forgets walls that are mere specks, and measures the room between the others.
-func (s *studio) survey(walls set) {
-	const speck = 12
-	for _, part := range s.parts(walls) {
-		if len(part) < speck {
-			walls.put(part, false)
-		}
-	}
-	s.clearance = s.distances(walls)
-	s.smooth = s.where(func(i int) bool { return s.clearance[i] > 1 })
-}
-
 // tolerance is how far a cell of the backdrop may be from what its neighbours lead one to expect.
-func (s *studio) tolerance() float32 { return 2.5 + 2*s.grain }
+func (s *studio) tolerance() float32 { return 2.5 + 2*s.noise.grain }
+
+// doubt is the tolerance at one cell.
+func (s *studio) doubt(i int) float32 {
+	n := s.noise.at(i%s.width, i/s.width)
+	return 2.5 + 2*n.grain + n.toneEcho/2 + n.tintEcho/3
+}
 
 // seeds returns the cells on the frame that are backdrop, and not a subject that the frame cuts off.
 func (s *studio) seeds() (seeds []int) {
@@ -153,50 +155,20 @@ func (s *studio) reach(seeds []int) {
 	})
 	s.backdrop.put(s.flood(nil, left, shore, int(neck)*3/2), true)
 
-	behind, distances := s.field(slices.Clone(s.backdrop)), s.distances(s.backdrop)
-	include := s.under(s.guide.Include)
+	pockets, include := s.pockets(), s.under(s.guide.Include)
 	for _, cells := range s.parts(left) {
-		if !slices.ContainsFunc(include, func(i int) bool { return slices.Contains(cells, i) }) && s.pocket(cells, behind, distances).isBackdrop() {
+		if !slices.ContainsFunc(include, func(i int) bool { return slices.Contains(cells, i) }) && pockets.isBackdrop(cells) {
 			s.backdrop.put(cells, true)
 		}
 	}
-}
-
-// decide places the outline among the walls, by how unlike the backdrop each cell there is.
-func (s *studio) decide(ctx context.Context) (set, error) {
-	// Deeper than this among the walls, only what is plainly backdrop is in doubt.
-	const depth = 12
-	behind, distances := s.field(s.backdrop), s.distances(s.backdrop)
-	unlike, doubt := make([]float32, len(s.cells)), make([]float32, len(s.cells))
-	if err := s.inStrips(ctx, func(top, bottom int) {
-		for i := top * s.width; i < bottom*s.width; i++ {
-			if distances[i] > 0 && distances[i] <= depth+1 {
-				expected, deviation := behind.at(i)
-				unlike[i], doubt[i] = s.cells[i].minus(expected).length(), s.tolerance()+deviation
-			}
-		}
-	}); err != nil {
-		return nil, err
-	}
-	leaning := make([]float32, len(s.cells))
-	for i, distance := range distances {
-		switch {
-		case distance == 0:
-			leaning[i] = -certain
-		case distance > depth:
-			leaning[i] = certain
-		default:
-			// An edge lies where the difference is half of what it becomes.
-			threshold := doubt[i]
-			s.around(i, 1, func(j int) { threshold = max(threshold, min(unlike[j]/2, 6*doubt[i])) })
-			leaning[i] = clamp(unlike[i]/threshold-1, -1, 1) + 0.6*ramp(float32(distance), 3, 7)
-			if s.smooth[i] {
-				leaning[i] += 2
-			}
+	// The walls stand a little way off the subject.
+	shore = shore[:0]
+	for i, clearance := range s.clearance {
+		if left[i] = !s.edges[i] && clearance <= 2; left[i] && s.backdrop[i] {
+			shore = append(shore, i)
 		}
 	}
-	s.guide.insist(s.grid, leaning)
-	return s.cut(ctx, leaning, outline{cost: 1.5, contrast: 1.5 * s.tolerance()})
+	s.backdrop.put(s.flood(nil, left, shore, 1), true)
 }
 
 // tidy fills pinholes, and drops dust, marks on the backdrop and whatever the guide does not mean.
@@ -207,6 +179,7 @@ func (s *studio) tidy(subject set) {
 		}
 	}
 	behind := s.field(s.backdrop)
+	s.openLace(subject, behind)
 	s.guide.choose(s.grid, subject, func(part []int) (weight float32) {
 		stride := 1 + len(part)/64
 		for n := 0; n < len(part); n += stride {
@@ -217,21 +190,61 @@ func (s *studio) tidy(subject set) {
 	})
 }
 
+// openLace lets a coloured backdrop show through gaps that are too small to be pockets, as among leaves or hair. A
+// white or grey one is too easily mistaken for a glint.
+func (s *studio) openLace(subject set, behind *field) {
+	const colourful, bold, side = 8, 50, 8
+	if usual := behind.whole().mean(); usual.tint(color{255, 255, 255}) < colourful {
+		return
+	}
+	for top := 0; top < s.height; top += side {
+		for left := 0; left < s.width; left += side {
+			middle := s.nearest(left+side/2, top+side/2)
+			guess := sync.OnceValue(func() color { expected, _ := behind.at(middle); return expected })
+			s.around(middle, side/2, func(i int) {
+				if subject[i] && s.clearance[i] <= 2 && s.cells[i].minus(guess()).length() < 2*s.tolerance()+4 && s.boldest(i, 2, guess()).length() > bold {
+					subject[i] = false
+				}
+			})
+		}
+	}
+	subject.put(s.under(s.guide.Include), true)
+}
+
 // check refuses what is more likely a landscape's land than a subject.
 func (s *studio) check(subject set) error {
 	if subject.empty() {
 		return fault.New(fault.SubjectNotFound, "nothing stands out from the background")
 	}
 	frame := s.frame()
-	if subject.share(frame) > 0.35 {
+	var reach image.Rectangle
+	for _, i := range frame {
+		if subject[i] {
+			reach = reach.Union(s.square(i))
+		}
+	}
+	if subject.share(frame) > 0.35 || reach.Dx() == s.width && reach.Dy() > s.height/4 || s.clutter(subject) > 0.04 {
 		return errBusy()
 	}
-	// What goes on past the box is not the subject, or else is joined to it.
+	// If much goes on past the box, the subject is joined to something else.
 	inner := slices.DeleteFunc(frame, func(i int) bool {
 		return !s.place(i).Mul(s.factor).Add(s.region.Min).In(s.picture.Bounds.Inset(s.factor))
 	})
-	if subject.count(inner) > 0 {
+	if subject.share(inner) > 0.04 {
 		return errBusy()
 	}
 	return nil
+}
+
+// clutter is the share of the background, away from the subject, that has edges.
+func (s *studio) clutter(subject set) float32 {
+	var edges, cells float32
+	for i, distance := range s.distances(subject) {
+		if distance > 8 {
+			if cells++; s.edges[i] {
+				edges++
+			}
+		}
+	}
+	return edges / max(cells, 1)
 }

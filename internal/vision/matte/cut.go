@@ -9,6 +9,9 @@ import (
 // certain is a leaning that no neighbour can outweigh.
 const certain = 1e9
 
+// leastCost is the share of its cost that an outline has even along the strongest edge. It keeps it from fraying.
+const leastCost = 0.03
+
 // steps lead to a cell's neighbours. The way back along step k is step k^1.
 var steps = [8]image.Point{{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {-1, -1}, {1, -1}, {-1, 1}}
 
@@ -43,7 +46,7 @@ func (g *grid) cut(ctx context.Context, leaning []float32, price outline) (set, 
 				}
 				j := i + step.Y*g.width + step.X
 				change := g.cells[i].minus(g.cells[j])
-				cost := price.cost / (1 + change.dot(change)/(price.contrast*price.contrast))
+				cost := price.cost * (leastCost + 1/(1+change.dot(change)/(price.contrast*price.contrast)))
 				if k >= 4 {
 					cost /= math.Sqrt2
 				}

@@ -51,39 +51,10 @@ func (a *guess) alpha(c color) float32 {
 // unmixed takes the background's share out of a colour. The fainter the pixel, the more it relies on the guess.
 func (a *guess) unmixed(c color, alpha float32) color {
 	unexplained := c.minus(a.front.times(alpha)).minus(a.back.times(1 - alpha))
+	// Hue bleeds across an edge in lenses and in JPEG, so only its tone is believed at once.
+	tone := color{1, 1, 1}.times(unexplained.tone())
+	unexplained = tone.plus(unexplained.minus(tone).times(alpha * alpha * alpha))
 	return a.front.plus(unexplained.times(alpha / (alpha*alpha + (1-alpha)*(1-alpha))))
-}
-
-// mixed returns the cells in which subject and background may both have a share: those beside the outline, and
-// further out where it is blurred.
-func (g *grid) mixed(subject set) set {
-	const widest, steep = 8, 0.2
-	mixed := make(set, len(subject))
-	across := func(x, y, dx, dy int) {
-		cell := func(k int) int { return g.nearest(x+k*dx, y+k*dy) }
-		direction := g.cells[cell(2)].minus(g.cells[cell(-1)])
-		slope := func(k int) float32 { return g.cells[cell(k+1)].minus(g.cells[cell(k)]).dot(direction) }
-		least := steep * max(slope(-1), slope(0), slope(1), 3*direction.length())
-		// Blur spreads both ways. A slope on one side only is shading, or a shadow.
-		reach := 0
-		for reach < widest && slope(-reach-1) > least && slope(reach+1) > least {
-			reach++
-		}
-		for k := -reach; k <= reach+1; k++ {
-			mixed[cell(k)] = true
-		}
-	}
-	for y := range g.height {
-		for x, i := 0, y*g.width; x < g.width; x, i = x+1, i+1 {
-			if x+1 < g.width && subject[i] != subject[i+1] {
-				across(x, y, 1, 0)
-			}
-			if y+1 < g.height && subject[i] != subject[i+g.width] {
-				across(x, y, 0, 1)
-			}
-		}
-	}
-	return mixed
 }
 
 // refine turns a subject's cells into a matte.
@@ -147,7 +118,7 @@ func (e *edge) guess(i int, mixed set, front, back *field) (a guess) {
 		thin = thin && !front.known[j]
 	})
 	if body := a.front.minus(a.back); thin && boldest != (color{}) &&
-		(boldest.dot(body) < 0.95*boldest.length()*body.length() || boldest.length() > body.length() || front.empty()) {
+		(boldest.dot(body) < 0.95*boldest.length()*body.length() || boldest.length() > body.length() || front.whole().weight == 0) {
 		a.front, a.frontNoise = a.back.plus(boldest), 0
 	}
 	return a

@@ -100,7 +100,7 @@ func (l *level) between(x, y float32) (m moments) {
 	return m
 }
 
-func (f *field) empty() bool { return f.levels[len(f.levels)-1].sums[0].weight == 0 }
+func (f *field) whole() *moments { return &f.levels[len(f.levels)-1].sums[0] }
 
 // surprise grows with how unlike the known cells near it a cell is.
 func (f *field) surprise(i int) float32 {

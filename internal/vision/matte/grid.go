@@ -26,7 +26,7 @@ func (c color) tint(from color) float32 {
 	// The offset gives black a hue: neutral.
 	from = from.plus(color{12, 12, 12})
 	along := c.dot(from)
-	return sqrt(max(c.dot(c)-along*along/from.dot(from), 0))
+	return sqrt(higher(c.dot(c)-along*along/from.dot(from), 0))
 }
 
 func colorAt(b *pixel.Block, i int) color {
@@ -35,6 +35,16 @@ func colorAt(b *pixel.Block, i int) color {
 }
 
 func sqrt(v float32) float32 { return float32(math.Sqrt(float64(v))) }
+
+func hypot(x, y float32) float32 { return sqrt(x*x + y*y) }
+
+// higher is max without the care for NaN, which is slow.
+func higher(a, b float32) float32 {
+	if a > b {
+		return a
+	}
+	return b
+}
 
 func clamp(v, low, high float32) float32 {
 	if v < low {
@@ -103,6 +113,8 @@ func (g *grid) toCells() pixel.Matrix {
 }
 
 func (g *grid) place(i int) image.Point { return image.Pt(i%g.width, i/g.width) }
+
+func (g *grid) square(i int) image.Rectangle { return image.Rect(0, 0, 1, 1).Add(g.place(i)) }
 
 // nearest returns the cell at a place, or the nearest one.
 func (g *grid) nearest(x, y int) int {

@@ -5,6 +5,7 @@ package matte
 import (
 	"cmp"
 	"image"
+	"slices"
 
 	"github.com/easel/easel/internal/pixel"
 )
@@ -33,28 +34,39 @@ type Matte struct {
 	edge *edge
 }
 
-// surroundings returns the box with enough around it to learn the background from.
-func (g Guide) surroundings(bounds image.Rectangle) image.Rectangle {
+// surroundings returns the box with a margin, which is the sum of its sides over a divisor.
+func (g Guide) surroundings(bounds image.Rectangle, divisor int) image.Rectangle {
 	if g.Box.Empty() {
 		return bounds
 	}
-	return g.Box.Inset(-8 - (g.Box.Dx()+g.Box.Dy())/16).Intersect(bounds)
+	return g.Box.Inset(-8 - (g.Box.Dx()+g.Box.Dy())/divisor).Intersect(bounds)
 }
 
-// insist makes the points certain.
+// insist makes the points certain, and the patches of like colour around them likely.
 func (g Guide) insist(on *grid, leaning []float32) {
-	for _, i := range on.under(g.Include) {
-		leaning[i] = certain
-	}
-	for _, i := range on.under(g.Exclude) {
-		leaning[i] = -certain
+	const alike, likely = 16, 4
+	for n, point := range on.under(slices.Concat(g.Include, g.Exclude)) {
+		side := float32(1)
+		if n >= len(on.under(g.Include)) {
+			side = -1
+		}
+		like := on.where(func(i int) bool { return on.cells[i].minus(on.cells[point]).length() < alike })
+		for _, i := range on.flood(nil, like, []int{point}, max(on.width, on.height)/6) {
+			if leaning[i] > -certain || side < 0 {
+				leaning[i] = side * max(likely, side*leaning[i])
+			}
+		}
+		leaning[point] = side * certain
 	}
 }
 
 // choose keeps the parts of a subject that have a point on them or, without points, those that are not slight beside
 // the weightiest. A part must lie mostly within the box.
 func (g Guide) choose(on *grid, subject set, weigh func(part []int) float32) {
-	const slight = 0.02
+	// What the frame cuts off is more often a piece of the set than a second subject.
+	const slight, slightAtFrame = 0.02, 0.25
+	frame := make(set, len(subject))
+	frame.put(on.frame(), true)
 	marked, box := make(set, len(subject)), g.cells(on)
 	marked.put(on.under(g.Include), true)
 	parts := on.parts(subject)
@@ -66,7 +78,7 @@ func (g Guide) choose(on *grid, subject set, weigh func(part []int) float32) {
 		}
 	}
 	for n, part := range parts {
-		subject.put(part, marked.count(part) > 0 || weights[n] > slight*most)
+		subject.put(part, marked.count(part) > 0 || weights[n] > slightAtFrame*most || weights[n] > slight*most && frame.count(part) == 0)
 	}
 }
 

@@ -29,7 +29,7 @@ func (c color) through(rows *[3]color) color {
 
 func newCluster(colors []color, total int) cluster {
 	// A least variance keeps a flat colour from being infinitely likely.
-	const floor = 4
+	const floor = 12
 	k, share := cluster{colors: colors, rows: [3]color{{r: floor}, {g: floor}, {b: floor}}}, 1/float32(len(colors))
 	for _, c := range colors {
 		k.mean = k.mean.plus(c.times(share))

@@ -1,0 +1,215 @@
+package matte_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"math"
+	"testing"
+
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/pixeltest"
+	"github.com/easel/easel/internal/pixel/resample"
+	"github.com/easel/easel/internal/vision/matte"
+	"github.com/easel/easel/internal/vision/visiontest"
+)
+
+var rgb8 = pixel.Layout{Depth: pixel.Depth8}
+
+func whole(m *pixel.Image) matte.Picture { return matte.Picture{Source: m, Bounds: m.Bounds()} }
+
+func found(t testing.TB) func(*matte.Matte, error) *matte.Matte {
+	return func(m *matte.Matte, err error) *matte.Matte {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return m
+	}
+}
+
+func iou(s visiontest.Scene, mask *pixel.Image) float64 {
+	alpha := pixeltest.Read(mask, s.Truth.Rect)
+	return s.IoU(func(x, y int) float64 { return float64(alpha.Row(0, y)[x]) })
+}
+
+func drawn(t testing.TB, size image.Point, color func(x, y int) [3]float64) *pixel.Image {
+	return pixeltest.Draw(t, image.Rectangle{Max: size}, rgb8, func(channel, x, y int) float64 { return color(x, y)[channel] })
+}
+
+func from(x, y, centreX, centreY int) float64 {
+	return math.Hypot(float64(x-centreX), float64(y-centreY))
+}
+
+// The 42 seeds pair every kind of background with every kind of subject.
+func TestPlainBackgrounds(t *testing.T) {
+	for seed := range uint64(42) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			s := visiontest.Plain(t, 1000+seed, []image.Point{{560, 420}, {480, 520}}[seed%5/4])
+			if got := iou(s, found(t)(matte.Backdrop(t.Context(), whole(s.Image(t, rgb8)), matte.Guide{})).Mask); got < 0.97 {
+				t.Errorf("%s: IoU %.4f", s.Name, got)
+			}
+		})
+	}
+}
+
+func TestBusyBackgroundsNeedABox(t *testing.T) {
+	const scenes = 6
+	var sum float64
+	for seed := range uint64(scenes) {
+		s := visiontest.Busy(t, 1000+seed, image.Pt(400, 300))
+		picture := whole(s.Image(t, rgb8))
+		if _, err := matte.Backdrop(t.Context(), picture, matte.Guide{}); fault.CodeOf(err) != fault.SubjectNotFound {
+			t.Errorf("%s: without a box, the error is %v", s.Name, err)
+		}
+		sum += iou(s, found(t)(matte.Boxed(t.Context(), picture, matte.Guide{Box: s.Box.Inset(-6).Intersect(picture.Bounds)})).Mask)
+	}
+	if sum/scenes < 0.95 {
+		t.Errorf("the mean IoU is %.4f", sum/scenes)
+	}
+}
+
+func TestEdgesArePartialAndHaveNoFringe(t *testing.T) {
+	for _, c := range []struct {
+		side int
+		blur float64
+	}{{300, 1.5}, {300, 8}, {1300, 2}, {1300, 14}} {
+		red, green := [3]float64{0.8, 0.1, 0.1}, [3]float64{0.1, 0.8, 0.3}
+		alpha := func(x, y int) float64 {
+			return min(max((float64(c.side)/3-from(x, y, c.side/2, c.side/2))/c.blur+0.5, 0), 1)
+		}
+		picture := pixeltest.Draw(t, image.Rect(0, 0, c.side, c.side), rgb8, func(channel, x, y int) float64 {
+			return green[channel] + (red[channel]-green[channel])*alpha(x, y)
+		})
+		m := found(t)(matte.Backdrop(t.Context(), whole(picture), matte.Guide{}))
+		rim := pixeltest.Must(t)(m.Rim(t.Context()))
+		var wrongAlpha, fringe float64
+		for x := range c.side {
+			for y := x % 7; y < c.side; y += 7 {
+				got, shown := float64(m.Mask.At(x, y).R), picture.At(x, y)
+				if own := rim.At(x, y); own.A > 0 {
+					shown = own
+				}
+				wrongAlpha, fringe = max(wrongAlpha, math.Abs(got-alpha(x, y))), max(fringe, got*math.Abs(float64(shown.G)-red[1]))
+			}
+		}
+		if wrongAlpha > 0.12 || fringe > 0.06 {
+			t.Errorf("%+v: alpha is up to %.3f wrong, and up to %.3f of green shows", c, wrongAlpha, fringe)
+		}
+	}
+}
+
+func TestHolesAndHighlightsOnWhite(t *testing.T) {
+	// A disc with a hard white spot deep inside, and a ring beside it.
+	picture := whole(drawn(t, image.Pt(500, 300), func(x, y int) [3]float64 {
+		if disc, ring := from(x, y, 150, 150), from(x, y, 380, 150); disc < 110 && disc > 18 || ring < 70 && ring > 50 {
+			return [3]float64{0.1, 0.3, 0.7}
+		}
+		return [3]float64{1, 1, 1}
+	}))
+	spot, hole, ring := image.Pt(150, 150), image.Pt(380, 150), image.Pt(440, 150)
+	for name, c := range map[string]struct {
+		guide matte.Guide
+		want  [3]float32
+	}{
+		"unguided":           {matte.Guide{}, [3]float32{1, 0, 1}},
+		"the spot excluded":  {matte.Guide{Exclude: []image.Point{spot}}, [3]float32{0, 0, 1}},
+		"the hole included":  {matte.Guide{Include: []image.Point{hole}}, [3]float32{0, 1, 1}},
+		"a box on the disc":  {matte.Guide{Box: image.Rect(30, 30, 270, 270)}, [3]float32{1, 0, 0}},
+		"a point on the rim": {matte.Guide{Include: []image.Point{ring}}, [3]float32{0, 0, 1}},
+	} {
+		mask := found(t)(matte.Backdrop(t.Context(), picture, c.guide)).Mask
+		if got := [3]float32{mask.At(spot.X, spot.Y).R, mask.At(hole.X, hole.Y).R, mask.At(ring.X, ring.Y).R}; got != c.want {
+			t.Errorf("%s: the spot, the hole and the ring have %v, not %v", name, got, c.want)
+		}
+	}
+}
+
+func TestPointsCorrectAGraphCut(t *testing.T) {
+	// Two patches in the box are unlike the checked background.
+	picture := whole(drawn(t, image.Pt(300, 200), func(x, y int) [3]float64 {
+		switch {
+		case from(x, y, 120, 100) < 50:
+			return [3]float64{0.9, 0.1, 0.1}
+		case from(x, y, 185, 100) < 25:
+			return [3]float64{0.9, 0.9, 0.1}
+		}
+		return [3]float64{0.2, 0.3 + 0.3*float64((x/9+y/9)%2), 0.6}
+	}))
+	guide := matte.Guide{Box: image.Rect(60, 40, 220, 160)}
+	if got := found(t)(matte.Boxed(t.Context(), picture, guide)).Mask.At(195, 110).R; got != 1 {
+		t.Errorf("the second patch has %g", got)
+	}
+	guide.Exclude = []image.Point{{185, 100}}
+	if mask := found(t)(matte.Boxed(t.Context(), picture, guide)).Mask; mask.At(195, 110).R != 0 || mask.At(120, 100).R != 1 {
+		t.Error("the excluded patch stayed, or the other went with it")
+	}
+}
+
+func TestSnapSharpensARoughMask(t *testing.T) {
+	for seed := range uint64(4) {
+		s, must := visiontest.Busy(t, 2000+seed, image.Pt(640, 480)), pixeltest.Must(t)
+		// The rough mask is a quarter of the size, and two pixels out of place.
+		truth := pixeltest.Draw(t, s.Truth.Rect, pixel.MaskLayout(pixel.Depth8), func(_, x, y int) float64 { return float64(s.Truth.NRGBAAt(x+2, y-1).A) / 255 })
+		rough := must(resample.Reduce(t.Context(), truth, 2, image.Rect(0, 0, 160, 120)))
+		before := iou(s, must(resample.TransformCutOut(t.Context(), rough, pixel.Scaling(4, 4), s.Truth.Rect)))
+		if after := iou(s, found(t)(matte.Snap(t.Context(), whole(s.Image(t, rgb8)), rough)).Mask); 1-after > (1-before)/2 {
+			t.Errorf("%s: IoU went from %.4f to only %.4f", s.Name, before, after)
+		}
+	}
+}
+
+func TestNothingIsFoundInAnEmptyPicture(t *testing.T) {
+	for name, color := range map[string]func(x, y int) [3]float64{
+		"flat":     func(_, _ int) [3]float64 { return [3]float64{1, 1, 1} },
+		"gradient": func(x, y int) [3]float64 { return [3]float64{float64(x) / 400, 0.5, float64(y) / 300} },
+		"grain":    func(x, y int) [3]float64 { v := 0.5 + 0.05*pixeltest.Random(0, x, y); return [3]float64{v, v, v} },
+		"horizon":  func(_, y int) [3]float64 { return [3]float64{0.3, 0.6, 0.9 - 0.7*float64(y/240)} },
+		"dust": func(x, y int) [3]float64 {
+			v := min(0.7+from(x, y, 90, 70)/10, 0.9)
+			return [3]float64{v, v, v}
+		},
+	} {
+		if _, err := matte.Backdrop(t.Context(), whole(drawn(t, image.Pt(400, 300), color)), matte.Guide{}); fault.CodeOf(err) != fault.SubjectNotFound {
+			t.Errorf("%s: the error is %v", name, err)
+		}
+	}
+}
+
+func TestOddShapesAndPlaces(t *testing.T) {
+	for _, size := range []image.Point{{1, 1}, {2, 1}, {1, 40}, {3, 3}, {8, 8}, {9, 12}, {3000, 9}, {40, 40}} {
+		for _, layout := range []pixel.Layout{rgb8, {Depth: pixel.Depth16, Gray: true}} {
+			bounds := image.Rectangle{Max: size}.Add(image.Pt(-5, 301))
+			inner := bounds.Inset(min(size.X, size.Y) / 3)
+			picture := whole(pixeltest.Draw(t, bounds, layout, func(_, x, y int) float64 {
+				if image.Pt(x, y).In(inner) {
+					return 0
+				}
+				return 1
+			}))
+			for _, box := range []image.Rectangle{bounds, inner, {bounds.Min, bounds.Min.Add(image.Pt(1, 1))}} {
+				for _, find := range []func(context.Context, matte.Picture, matte.Guide) (*matte.Matte, error){matte.Backdrop, matte.Boxed} {
+					m, err := find(t.Context(), picture, matte.Guide{Box: box, Exclude: []image.Point{bounds.Max.Sub(image.Pt(1, 1))}})
+					if err == nil && (m.Mask.Occupied().Empty() || !m.Mask.Bounds().In(bounds)) || err != nil && fault.CodeOf(err) != fault.SubjectNotFound {
+						t.Errorf("%v in %v: an empty or stray mask, or the error %v", box, bounds, err)
+					}
+				}
+			}
+			full := pixel.Solid(image.Rect(0, 0, 2, 2), pixel.MaskLayout(pixel.Depth8), pixel.Color{R: 1})
+			if got := found(t)(matte.Snap(t.Context(), picture, full)).Mask.Occupied(); got != bounds {
+				t.Errorf("a full mask covers %v of %v", got, bounds)
+			}
+		}
+	}
+}
+
+func TestCancelling(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := matte.Backdrop(ctx, whole(visiontest.Plain(t, 0, image.Pt(99, 99)).Image(t, rgb8)), matte.Guide{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("the error is %v", err)
+	}
+}

@@ -1,0 +1,291 @@
+package vision_test
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/color"
+	"image/draw"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/easel/easel/internal/config"
+	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/gimp/gimptest"
+	"github.com/easel/easel/internal/testenv"
+	"github.com/easel/easel/internal/vision/visiontest"
+	"github.com/easel/easel/internal/vision/worker"
+	"github.com/easel/easel/internal/vision/worker/workertest"
+)
+
+func TestOnEveryHost(t *testing.T) {
+	for _, name := range []string{"canvas", "gimp_headless"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			model, _ := withModel(t, worker.Words)
+			changes := []func(*config.Settings){model}
+			if name != "canvas" {
+				changes = append(changes, gimptest.Headless(t))
+			}
+			s := newStudio(t, changes...)
+			s.host = name
+			isolates(s)
+			isolatesAtEveryDepth(s)
+			separates(s)
+			keepsWhatTheLayerHas(s)
+		})
+	}
+}
+
+func (s studio) checkCutOut(what string, scene visiontest.Scene) {
+	s.t.Helper()
+	cut := s.export("")
+	if got := scene.IoU(func(x, y int) float64 { return float64(cut.NRGBAAt(x, y).A) / 255 }); got < 0.97 {
+		s.t.Errorf("%s: IoU %.4f", what, got)
+	}
+}
+
+func isolates(s studio) {
+	scene := visiontest.Plain(s.t, 7, image.Pt(480, 360))
+	s.open(scene.Picture)
+	s.Call("select", `{"shape":"rectangle","width":9,"height":9}`)
+	before := s.state()
+	a := s.ask("isolate_subject", `{"preview":true}`)
+	expect(s.t, "the strategy", a.Strategy, "background")
+	expect(s.t, "previews", a.pictures, 1)
+	expect(s.t, "the selection", a.Selection.Rectangle(), image.Rect(0, 0, 9, 9))
+	s.checkCutOut(scene.Name, scene)
+	cut := s.export("")
+	var fringe, weight float64
+	for i := 0; i < len(cut.Pix); i += 4 {
+		if alpha := float64(cut.Pix[i+3]); alpha > 0 && alpha < 255 && scene.Truth.Pix[i+3] > 0 {
+			fringe, weight = fringe+alpha*(float64(cut.Pix[i])-float64(scene.Truth.Pix[i])), weight+alpha
+		}
+	}
+	if weight == 0 || fringe/weight > 15 {
+		s.t.Errorf("the edge is %.1f tones nearer to the white background than it should be", fringe/weight)
+	}
+	expect(s.t, "the source is untouched", bytes.Equal(s.export(fmt.Sprintf(`,"layer":%q`, a.Source)).Pix, scene.Picture.Pix), true)
+	s.Call("history", `{"action":"undo"}`)
+	expect(s.t, "after one undo", s.state(), before)
+}
+
+func isolatesAtEveryDepth(s studio) {
+	scene := visiontest.Plain(s.t, 0, image.Pt(320, 240))
+	bounds := scene.Picture.Rect
+	for want, m := range map[string]draw.Image{"8 gray": image.NewGray(bounds), "16 gray": image.NewGray16(bounds), "16 rgb": image.NewRGBA64(bounds)} {
+		draw.Draw(m, bounds, scene.Picture, image.Point{}, draw.Src)
+		s.open(m)
+		s.Call("isolate_subject", `{}`)
+		s.checkCutOut(want, scene)
+		info := s.Call("document_info", `{}`).JSON
+		expect(s.t, "the mode", fmt.Sprint(info["depth"], " ", info["mode"]), want)
+	}
+}
+
+func separates(s studio) {
+	s.open(blocks(white))
+	s.Call("filter", `{"kind":"gaussian_blur","radius":0.7}`)
+	s.Call("layer_add", `{"kind":"stamp"}`)
+	s.Call("layer_delete", `{"layer":"`+s.Call("document_info", `{}`).JSON["layers"].([]any)[1].(map[string]any)["layer"].(string)+`"}`)
+	before := s.state()
+	a := s.ask("separate_layers", `{"prompts":["red","blue","blue again"]}`)
+	var names []string
+	union := make([]uint8, 200*150)
+	for _, thing := range a.Things {
+		names = append(names, thing.Name)
+		mask := s.maskOf(thing.Layer)
+		for i := range union {
+			union[i] = max(union[i], mask.Pix[4*i])
+		}
+	}
+	expect(s.t, "the layers", strings.Join(names, ","), "red,red 2,blue,blue again")
+	if len(a.Overlaps) != 1 || a.Overlaps[0].Layers != [2]string{a.Things[2].Layer, a.Things[3].Layer} || a.Overlaps[0].Area != a.Things[2].Area {
+		s.t.Errorf("the overlaps are %+v", a.Overlaps)
+	}
+	background, partial := s.maskOf(a.Background), 0
+	for i, covered := range union {
+		if background.Pix[4*i] != 255-covered {
+			s.t.Fatalf("pixel %d has %d in the things and %d in the background", i, covered, background.Pix[4*i])
+		}
+		if covered%255 != 0 {
+			partial++
+		}
+	}
+	expect(s.t, "some pixels are partial", partial > 100, true)
+	layers := s.Call("document_info", `{}`).JSON["layers"].([]any)
+	expect(s.t, "layers in the group", len(layers[0].(map[string]any)["layers"].([]any)), 5)
+	expect(s.t, "the source is visible", layers[1].(map[string]any)["visible"], any(false))
+	s.Call("history", `{"action":"undo"}`)
+	expect(s.t, "after one undo", s.state(), before)
+}
+
+func keepsWhatTheLayerHas(s studio) {
+	for _, tool := range []string{"isolate_subject", "separate_layers"} {
+		s.open(blocks(white))
+		source := s.ask("layer_update", `{"name":"Photo"}`).Layer
+		s.Call("select", `{"shape":"rectangle","height":90}`)
+		s.Call("mask", `{"action":"create"}`)
+		s.Call("select", `{"shape":"none"}`)
+		s.Call("layer_add", `{"color":"lime"}`)
+		s.Call("layer_update", `{"clipped":true}`)
+		s.Call(tool, fmt.Sprintf(`{"layer":%q}`, source))
+		m := s.export("")
+		expect(s.t, tool+": the clipped layer shows", m.NRGBAAt(50, 50), color.NRGBA{0, 255, 0, 255})
+		expect(s.t, tool+": what the mask hid", m.NRGBAAt(100, 115).A, 0)
+		expect(s.t, tool+": the background shows", m.NRGBAAt(5, 5).A == 255, tool == "separate_layers")
+	}
+}
+
+func TestSegmentChangesNothing(t *testing.T) {
+	model, log := withModel(t)
+	s := newStudio(t, model)
+	s.open(blocks(white))
+	before := s.state()
+	a := s.ask("segment", `{"prompt":"red"}`)
+	expect(t, "the method", a.Strategy+" "+a.Model, "model "+workertest.Model)
+	expect(t, "overlays", a.pictures, 1)
+	areas := map[image.Rectangle]int{}
+	for _, c := range a.Candidates {
+		areas[c.Box.Rectangle()] = c.Area
+	}
+	expect(t, "the candidates", fmt.Sprint(areas), fmt.Sprint(map[image.Rectangle]int{block1: 3000, block2: 1600}))
+	expect(t, "at a point", s.ask("segment", `{"points":[[100,110]]}`).Candidates[0].Box.Rectangle(), block3)
+	expect(t, "the worker saw", strings.Join(log(), " "), "start picture segment segment")
+	expect(t, "the document", s.state(), before)
+	expect(t, "modified", s.Call("document_info", `{}`).JSON["modified"], any(false))
+}
+
+func TestChoosingAStrategy(t *testing.T) {
+	const box = `"box":{"x":10,"y":10,"width":80,"height":70}`
+	model, _ := withModel(t, worker.Box)
+	s := newStudio(t, model)
+	s.open(blocks(white))
+	for args, want := range map[string]string{
+		`{}`: "background", `{` + box + `}`: "model", `{"strategy":"background",` + box + `}`: "background",
+		`{"strategy":"graph_cut",` + box + `}`: "graph_cut", `{"points":[[30,30]],` + box + `}`: "background",
+	} {
+		expect(t, args, s.ask("segment", args).Strategy, want)
+	}
+	s.Refuse(fault.ModelUnavailable, "segment", `{"strategy":"model"}`)
+
+	unpermitted, log := withModel(t)
+	s = newStudio(t, unpermitted, func(s *config.Settings) { s.Allow = []config.Level{config.Read, config.Edit} })
+	s.open(blocks(white))
+	s.Refuse(fault.PermissionDenied, "segment", `{"prompt":"red"}`)
+	expect(t, "without external", s.ask("isolate_subject", `{}`).Strategy, "background")
+	expect(t, "workers started", len(log()), 0)
+}
+
+func TestSelectingAndCroppingAroundTheSubject(t *testing.T) {
+	s := newStudio(t)
+	for _, behind := range []color.Color{white, color.Transparent} {
+		s.open(blocks(behind))
+		expect(t, "the selection", s.ask("select", `{"shape":"subject"}`).Selection.Rectangle(), image.Rect(20, 20, 160, 130))
+		a := s.ask("document_crop", `{"subject":true,"margin":20,"aspect":"1:1"}`)
+		expect(t, "the crop", image.Pt(a.Width, a.Height), image.Pt(196, 196))
+		expect(t, "the subject in it", a.Selection.Rectangle(), image.Rect(28, 43, 168, 153))
+	}
+	s.Refuse(fault.InvalidArgument, "document_crop", `{"margin":5}`)
+	s.Refuse(fault.InvalidArgument, "document_crop", `{"subject":true,"width":5}`)
+}
+
+func TestTransparency(t *testing.T) {
+	s := newStudio(t)
+	cut := visiontest.Plain(t, 1, image.Pt(200, 150)).Truth
+	s.open(cut)
+	expect(t, "a cut-out", s.ask("isolate_subject", `{}`).Strategy, "transparency")
+	for i, m := 3, s.export(""); i < len(m.Pix); i += 4 {
+		if m.Pix[i] != cut.Pix[i] {
+			t.Fatalf("an alpha of %d became %d", cut.Pix[i], m.Pix[i])
+		}
+	}
+	s.open(blocks(white))
+	s.Call("document_crop", `{"x":-50,"y":-40,"width":300,"height":230}`)
+	expect(t, "a photograph on a larger canvas", s.ask("isolate_subject", `{}`).Box.Rectangle(), image.Rect(70, 60, 210, 170))
+	s.open(filled(image.Pt(200, 150), color.Transparent, map[image.Rectangle]color.Color{block1: red}))
+	expect(t, "a cut-out rectangle", s.ask("segment", `{}`).Candidates[0].Box.Rectangle(), block1)
+	s.open(filled(image.Pt(50, 50), color.Transparent, nil))
+	s.Refuse(fault.SubjectNotFound, "isolate_subject", `{}`)
+}
+
+func TestRefusalsChangeNothing(t *testing.T) {
+	s := newStudio(t)
+	s.open(visiontest.Busy(t, 0, image.Pt(240, 180)).Picture)
+	before := s.state()
+	if hint := s.Refuse(fault.SubjectNotFound, "isolate_subject", `{}`).Hint; !strings.Contains(hint, "box") {
+		t.Errorf("the hint is %q", hint)
+	}
+	s.Refuse(fault.SubjectNotFound, "select", `{"shape":"subject"}`)
+	s.Refuse(fault.ModelUnavailable, "isolate_subject", `{"prompt":"the fox"}`)
+	s.Refuse(fault.ModelUnavailable, "separate_layers", `{"prompts":["the fox"]}`)
+	s.Refuse(fault.InvalidArgument, "isolate_subject", `{"prompt":"the fox","strategy":"background"}`)
+	s.Refuse(fault.InvalidArgument, "isolate_subject", `{"strategy":"graph_cut"}`)
+	s.Refuse(fault.OutOfRange, "segment", `{"points":[[240,1]]}`)
+	s.Refuse(fault.OutOfRange, "segment", `{"box":{"x":5,"y":5}}`)
+	s.Refuse(fault.OutOfRange, "segment", `{"box":{"x":500,"y":5,"width":5,"height":5}}`)
+	s.Refuse(fault.LimitExceeded, "segment", `{"points":[`+strings.Repeat(`[1,1],`, 64)+`[1,1]]}`)
+	expect(t, "the document", s.state(), before)
+}
+
+func TestSeparatingFailsAsAWhole(t *testing.T) {
+	model, _ := withModel(t)
+	s := newStudio(t, model)
+	dots := map[image.Rectangle]color.Color{}
+	for n := range 24 {
+		dots[image.Rect(8, 8, 24, 24).Add(image.Pt(n%6, n/6).Mul(30))] = []color.Color{red, blue}[n%2]
+	}
+	s.open(filled(image.Pt(200, 150), white, dots))
+	before := s.state()
+	s.Refuse(fault.LimitExceeded, "separate_layers", `{"prompts":["red","blue"]}`)
+	s.Refuse(fault.LimitExceeded, "separate_layers", `{"prompts":["1","2","3","4","5","6","7","8","9"]}`)
+	s.Refuse(fault.InvalidArgument, "separate_layers", `{"prompts":["red","Red "]}`)
+	s.Refuse(fault.InvalidArgument, "separate_layers", `{"prompts":["red"," "]}`)
+	s.Refuse(fault.SubjectNotFound, "separate_layers", `{"prompts":["red","lime"]}`)
+	s.Refuse(fault.ProgramFailed, "separate_layers", `{"prompts":["red","`+workertest.Die+`"]}`)
+	expect(t, "the document", s.state(), before)
+	expect(t, "instances afterwards", len(s.ask("separate_layers", `{"prompts":["red"]}`).Things), 12)
+}
+
+func (s studio) openPhoto(name string) {
+	s.t.Helper()
+	data, err := os.ReadFile(testenv.Corpus(s.t, "photos/"+name+".jpg"))
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	s.openFile(name+".jpg", data)
+}
+
+// The places were picked by eye: highlights and white wool on the subject, and shadows and gaps off it.
+func TestPhotographs(t *testing.T) {
+	for name, c := range map[string]struct {
+		args    string
+		on, off []image.Point
+	}{
+		"pepper": {`{}`, []image.Point{{240, 1050}, {555, 500}, {1205, 1560}, {780, 330}}, []image.Point{{720, 460}, {100, 1300}, {930, 1800}}},
+		"toy": {
+			`{}`, []image.Point{{520, 60}, {420, 140}, {340, 300}, {400, 490}, {620, 175}, {1080, 838}, {320, 835}, {462, 1070}},
+			[]image.Point{{420, 580}, {410, 1115}, {850, 1150}, {640, 60}, {1250, 870}, {952, 970}},
+		},
+		"jetty": {`{"box":{"x":880,"y":590,"width":320,"height":380}}`, []image.Point{{1025, 660}, {1030, 850}, {950, 830}}, []image.Point{{920, 650}, {1160, 880}}},
+		"van":   {}, "beach-hut": {}, "palms": {}, "bridge": {}, "tulips": {},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newStudio(t)
+			if s.openPhoto(name); c.args != `{}` {
+				s.Refuse(fault.SubjectNotFound, "isolate_subject", `{}`)
+			}
+			if c.args == "" {
+				return
+			}
+			mask := s.maskOf(s.ask("isolate_subject", c.args).Layer)
+			for want, places := range map[uint8][]image.Point{255: c.on, 0: c.off} {
+				for _, at := range places {
+					expect(t, fmt.Sprint("the mask at ", at), mask.NRGBAAt(at.X, at.Y).R, want)
+				}
+			}
+		})
+	}
+}
