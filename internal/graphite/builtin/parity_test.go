@@ -170,14 +170,14 @@ func TestViewsAndTransparencyMatchTheRealEngine(t *testing.T) {
 	const translucent = `{"type": "Fill", "content": {"type": "Circle", "radius": 40}, "paint": ["#f204", "#04cf"]}`
 	for name, graph := range map[string]string{
 		"white noise": `{"layers": [` + white + `]}`,
+		"noise":       `{"layers": [{"type": "NoisePattern", "clip": false}], "artboard": {"width": 40, "height": 30}}`,
 		"motion":      moving,
 		"blending on nothing": `{"layers": [` + translucent + `, {"type": "BlendMode", "blend_mode": "Difference", "content": ` + dot + `}],
 			"artboard": {"width": 20.5, "height": 50, "background": "#0f04", "clip": false}}`,
 		"bare paint": `{"layers": [{"type": "ColorValue", "color": "#f808"}, {"type": "Transform", "scale": 30, "content": {"type": "GradientValue", "gradient": ["#0000", "#00f8"]}}],
 			"artboard": {"width": 20.5, "height": 30}}`,
 	} {
-		// Graphite misplaces noise in a view that is both moved and scaled.
-		for _, view := range []View{{X: -7, Y: -11, Width: 300, Height: 61}, {Width: 110, Height: 70, Scale: 2}} {
+		for _, view := range []View{{X: -7, Y: -11, Width: 300, Height: 61}, {X: -20, Y: -4, Width: 150, Height: 70, Scale: 2}} {
 			t.Run(fmt.Sprint(name, view), func(t *testing.T) {
 				doc := load(t, graph)
 				want := paritytest.Real(t, doc, cli.View(view), sheetSeconds)

@@ -130,15 +130,22 @@ func TestOneChildAtATime(t *testing.T) {
 	}
 }
 
-func TestSVGHasTheSizeAskedFor(t *testing.T) {
+func TestAPictureThatTheGPULeftBlankIsRefused(t *testing.T) {
+	settings, _ := clitest.StandIn(t, clitest.Overflows)
+	_, err := openCircle(t, settings).Render(t.Context(), view, 0)
+	wantFault(t, err, fault.LimitExceeded, "blank")
+}
+
+func TestCopiesThatWouldExhaustMemoryAreRefused(t *testing.T) {
+	repeat := func(id document.ID) *document.Node {
+		return &document.Node{ID: id, Proto: "repeat_nodes::repeat_nodes::RepeatNode", Inputs: []document.Input{
+			{Kind: document.Link, Node: id - 1}, {Value: document.Value{Tag: "U32", Data: uint64(1000)}},
+		}}
+	}
 	settings, _ := clitest.StandIn(t, clitest.Works)
-	var drawing strings.Builder
-	if err := openCircle(t, settings).SVG(t.Context(), view, 0, &drawing); err != nil {
-		t.Fatal(err)
-	}
-	if want := `viewBox="0 0 20 15" width="40" height="30"><rect width="1" height="1"/></svg>`; !strings.HasSuffix(drawing.String(), want) {
-		t.Errorf("got %s", &drawing)
-	}
+	open(t, settings, documentOf(repeat(1), &document.Node{Proto: circle}))
+	_, err := cli.New(settings, t.TempDir()).Open(t.Context(), documentOf(repeat(2), repeat(1), &document.Node{Proto: circle}))
+	wantFault(t, err, fault.LimitExceeded, "node 2 makes 1000000 copies")
 }
 
 func TestNodesThatReachOutAreRefusedBeforeItStarts(t *testing.T) {

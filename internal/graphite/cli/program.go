@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"image"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,6 +56,9 @@ func (e *Engine) Open(ctx context.Context, doc *document.Document) (*Program, er
 	if err != nil {
 		return nil, err
 	}
+	if err := checkCopies(flat); err != nil {
+		return nil, err
+	}
 	build, err := e.Build(ctx)
 	if err != nil {
 		return nil, err
@@ -69,6 +70,26 @@ func (e *Engine) Open(ctx context.Context, doc *document.Document) (*Program, er
 		}
 	}
 	return &Program{Build: build, engine: e, doc: doc, flat: flat}, nil
+}
+
+// checkCopies refuses the plainest way to exhaust memory, on which the engine sets no limit. A copy takes it some 10 KB.
+func checkCopies(flat *document.Flat) error {
+	const mostCopies = 250_000
+	copies := map[*document.Step]float64{}
+	for _, step := range flat.Steps {
+		definition, inner, count := catalog.Lookup(step.Node.Proto), 1.0, 1.0
+		for i, wire := range step.Inputs {
+			if wire.Step != nil {
+				inner = max(inner, copies[wire.Step])
+			} else if definition != nil && i < len(definition.Inputs) && definition.Inputs[i].Name == "count" {
+				count, _ = wire.Input.Value.Number()
+			}
+		}
+		if copies[step] = inner * count; copies[step] > mostCopies {
+			return fault.New(fault.LimitExceeded, "%s makes %.0f copies, and the limit is %d", step.Place, copies[step], mostCopies).WithHint("Use fewer copies.")
+		}
+	}
+	return nil
 }
 
 // beyondTheFont finds a Text node with letters that the engine's one font may lack.
@@ -154,6 +175,11 @@ func (p *Program) Render(ctx context.Context, view View, seconds float64) (*pixe
 		if on[i], err = p.raster(ctx, shot); err != nil {
 			return nil, err
 		}
+		// When its renderer runs out of room it draws nothing, not even the backdrop, and still reports success.
+		if on[i].Layout().Alpha {
+			return nil, fault.New(fault.LimitExceeded, "%s left the picture blank, as it does when the outlines overflow its GPU buffers", name).
+				WithHint("Use fewer copies or points, or render an SVG.")
+		}
 	}
 	return pixel.Render(ctx, unmatted(m, on[0], on[1]), m.Bounds())
 }
@@ -205,20 +231,12 @@ func (p *Program) SVG(ctx context.Context, view View, seconds float64, w io.Writ
 	var drawing []byte
 	err := p.export(ctx, shot{View: view, seconds: seconds}, "out.svg", func(file []byte) error {
 		width, height, err := codec.MeasureSVG(bytes.NewReader(file))
-		if scale := cmp.Or(view.Scale, 1); err == nil && math.Hypot(width*scale-float64(view.Width), height*scale-float64(view.Height)) > 0.5 {
-			err = fmt.Errorf("it is %v × %v, and not %d × %d", width*scale, height*scale, view.Width, view.Height)
+		if err == nil && (width != float64(view.Width) || height != float64(view.Height)) {
+			err = fmt.Errorf("it is %v × %v, and not %d × %d", width, height, view.Width, view.Height)
 		}
 		drawing = file
 		return err
 	})
-	if err != nil {
-		return err
-	}
-	// The engine divides the size by the scale. Its view box is right, and stays.
-	if at := regexp.MustCompile(` width="[^"]*" height="[^"]*"`).FindIndex(drawing); at != nil {
-		_, err = fmt.Fprintf(w, `%s width="%d" height="%d"`, drawing[:at[0]], view.Width, view.Height)
-		drawing = drawing[at[1]:]
-	}
 	if err == nil {
 		_, err = w.Write(drawing)
 	}
@@ -248,7 +266,7 @@ func (p *Program) export(ctx context.Context, s shot, output string, accept func
 	}
 	ended, err := run(ctx, cmp.Or(p.engine.settings.Timeout, defaultTimeout), proc.Command{Path: p.Path, Dir: folder.Path, Args: []string{
 		"export", input, "--output", output, "--transparent",
-		"--width", strconv.Itoa(s.Width), "--height", strconv.Itoa(s.Height), "--scale", fmt.Sprint(cmp.Or(s.Scale, 1)),
+		"--width", strconv.Itoa(s.Width), "--height", strconv.Itoa(s.Height),
 	}})
 	if err != nil {
 		return err

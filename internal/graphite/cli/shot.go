@@ -7,23 +7,19 @@ import (
 	"strings"
 
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/graphite/catalog"
 	"github.com/easel/easel/internal/graphite/document"
 )
 
-// The nodes that a shot rewrites, or adds.
-const (
-	// AnimationTime is the one node through which a document moves.
-	AnimationTime = "graphene_core::animation::AnimationTimeNode"
-	quantizeTime  = "graphene_core::animation::QuantizeAnimationTimeNode"
-	extend        = "graphic_nodes::graphic::ExtendNode"
-	multiply      = "math_nodes::MultiplyNode"
-	subtract      = "math_nodes::SubtractNode"
-	stringToBytes = "graphene_std::platform_application_io::StringToBytesNode"
-)
+// AnimationTime is the one node through which a document moves.
+const AnimationTime = "graphene_core::animation::AnimationTimeNode"
+
+const quantizeTime = "graphene_core::animation::QuantizeAnimationTimeNode"
 
 // shot is one export. The engine draws a still only from the document's origin, at time zero and on nothing, so
-// anything else is written into the document. Its own GIFs are of no use: they round the frame rate, and have a
-// palette for each frame.
+// anything else is written into the document. So is the scale, since the engine's own option looks for noise in the
+// wrong place on an artboard that is not at the origin. Its GIFs are of no use either: they round the frame rate, and
+// have a palette for each frame.
 type shot struct {
 	View
 	seconds  float64
@@ -31,18 +27,17 @@ type shot struct {
 }
 
 func (s shot) source(doc *document.Document, flat *document.Flat) ([]byte, error) {
-	if s.X == 0 && s.Y == 0 && s.seconds == 0 && s.backdrop == nil && !slices.ContainsFunc(flat.Steps, usesDefaultFont) {
+	r := rewriter{corner: document.Vec2{s.X, s.Y}, scale: cmp.Or(s.Scale, 1), copies: map[moment]document.Input{}}
+	if s.X == 0 && s.Y == 0 && r.scale == 1 && s.seconds == 0 && s.backdrop == nil && !slices.ContainsFunc(flat.Steps, usesDefaultFont) {
 		return doc.Marshal()
 	}
-	r := rewriter{corner: document.Vec2{s.X, s.Y}, copies: map[moment]document.Input{}}
 	export := r.copy(flat.Output, s.seconds)
-	size := document.Vec2{float64(s.Width) / cmp.Or(s.Scale, 1), float64(s.Height) / cmp.Or(s.Scale, 1)}
 	if !slices.ContainsFunc(flat.Steps, func(step *document.Step) bool { return step.Node.Proto == document.CreateArtboard }) {
-		export = r.artboard(export, document.Vec2{-s.X, -s.Y}, size, document.Color{})
+		export = r.artboard(r.magnified(export), document.Vec2{-s.X * r.scale, -s.Y * r.scale}, s.View, document.Color{})
 	}
 	if s.backdrop != nil {
 		nothing := document.Input{Value: document.Empty(document.List, document.GraphicType)}
-		export = r.add(&document.Node{Proto: extend}, r.artboard(nothing, document.Vec2{-2, -2}, document.Vec2{size[0] + 4, size[1] + 4}, *s.backdrop), export)
+		export = r.helper("Extend", r.artboard(nothing, document.Vec2{-2, -2}, s.View, *s.backdrop), export)
 	}
 	if r.err != nil {
 		return nil, r.err
@@ -64,9 +59,10 @@ func usesDefaultFont(step *document.Step) bool {
 	return slices.ContainsFunc(step.Inputs, isEmptyResource)
 }
 
-// rewriter copies a document into one network, with its artboards moved and its clock stopped.
+// rewriter copies a document into one network, with its artboards moved and scaled and its clock stopped.
 type rewriter struct {
 	corner document.Vec2
+	scale  float64
 	nodes  []*document.Node
 	copies map[moment]document.Input
 	err    error
@@ -90,14 +86,34 @@ func (r *rewriter) add(node *document.Node, inputs ...document.Input) document.I
 	return document.Input{Kind: document.Link, Node: node.ID}
 }
 
-func (r *rewriter) artboard(content document.Input, location, size document.Vec2, background document.Color) document.Input {
-	return r.add(&document.Node{Proto: document.CreateArtboard},
-		content, constant("DVec2", location), constant("DVec2", size), constant("Color", background), constant("Bool", false))
+// helper adds a node of a type that the catalogue is known to have.
+func (r *rewriter) helper(kind string, inputs ...document.Input) document.Input {
+	definition, _ := catalog.Resolve(kind)
+	return r.add(&document.Node{Proto: definition.ID, Extract: definition.Extract, Inject: definition.Inject}, inputs...)
+}
+
+// artboard does not clip, and is a little larger than the view.
+func (r *rewriter) artboard(content document.Input, location document.Vec2, view View, background document.Color) document.Input {
+	size := document.Vec2{float64(view.Width + 4), float64(view.Height + 4)}
+	return r.helper("CreateArtboard", content, constant("DVec2", location), constant("DVec2", size), constant("Color", background), constant("Bool", false))
+}
+
+func (r *rewriter) magnified(content document.Input) document.Input {
+	if r.scale == 1 {
+		return content
+	}
+	none := constant("DVec2", document.Vec2{})
+	return r.helper("Transform", r.helper("IntoGroup", content), none, constant("F64", 0.0), constant("DVec2", document.Vec2{r.scale, r.scale}), none)
+}
+
+// inPixels measures a point from an origin.
+func (r *rewriter) inPixels(point document.Input, origin document.Vec2) document.Input {
+	return r.helper("Multiply", r.helper("Subtract", point, constant("DVec2", origin)), constant("DVec2", document.Vec2{r.scale, r.scale}))
 }
 
 func (r *rewriter) copy(wire document.Wire, seconds float64) document.Input {
 	if isEmptyResource(wire) {
-		return r.add(&document.Node{Proto: stringToBytes}, constant("String", ""))
+		return r.helper("StringToBytes", constant("String", ""))
 	}
 	if wire.Step == nil {
 		return *wire.Input
@@ -123,10 +139,10 @@ func (r *rewriter) copyStep(step *document.Step, seconds float64) document.Input
 		if len(inputs) > 1 {
 			rate = inputs[1]
 		}
-		return r.add(&document.Node{Proto: multiply}, constant("F64", seconds), rate)
+		return r.helper("Multiply", constant("F64", seconds), rate)
 	case document.CreateArtboard:
-		if len(inputs) > 1 {
-			inputs[1] = r.add(&document.Node{Proto: subtract}, inputs[1], constant("DVec2", r.corner))
+		if len(inputs) > 2 {
+			inputs[0], inputs[1], inputs[2] = r.magnified(inputs[0]), r.inPixels(inputs[1], r.corner), r.inPixels(inputs[2], document.Vec2{})
 		}
 	}
 	return r.add(new(*step.Node), inputs...)

@@ -32,7 +32,7 @@ func Real(t testing.TB) config.Graphite {
 // Act is how a stand-in behaves.
 type Act string
 
-// The acts. All but the first three leave no valid file.
+// The acts. All but the first three leave no good picture.
 const (
 	Works         Act = "works"
 	CrashesAfter  Act = "crashes after"
@@ -42,6 +42,7 @@ const (
 	Hangs         Act = "hangs"
 	Garbage       Act = "garbage"
 	OnePixel      Act = "one pixel"
+	Overflows     Act = "overflows"
 	Idles         Act = "idles"
 	NoAdapter     Act = "no adapter"
 	Refuses       Act = "refuses"
@@ -138,16 +139,17 @@ func flag(name string) string { return os.Args[slices.Index(os.Args, name)+1] }
 func drawing(act Act) []byte {
 	width, _ := strconv.Atoi(flag("--width"))
 	height, _ := strconv.Atoi(flag("--height"))
-	scale, _ := strconv.ParseFloat(flag("--scale"), 64)
 	if act == OnePixel {
 		width, height = 1, 1
 	}
 	if strings.HasSuffix(flag("--output"), ".svg") {
 		const form = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %[1]v %[2]v" width="%[1]v" height="%[2]v"><rect width="1" height="1"/></svg>`
-		return fmt.Appendf(nil, form, float64(width)/scale, float64(height)/scale)
+		return fmt.Appendf(nil, form, width, height)
 	}
 	m := image.NewNRGBA(image.Rect(0, 0, width, height))
-	draw.Draw(m, m.Rect, image.NewUniform(Teal), image.Point{}, draw.Src)
+	if act != Overflows {
+		draw.Draw(m, m.Rect, image.NewUniform(Teal), image.Point{}, draw.Src)
+	}
 	var file bytes.Buffer
 	_ = png.Encode(&file, m) // A buffer takes everything.
 	return file.Bytes()
