@@ -23,13 +23,12 @@ type subject struct {
 	Params   command.Arguments `json:"params"`
 }
 
-// design is a subject that has been read. It has either a graph or a finished document.
+// design is a subject that has been read.
 type design struct {
+	*graph.Graph
 	// name is the stem of outputs that have none.
 	name     string
 	template string
-	graph    *graph.Graph
-	doc      *document.Document
 }
 
 // read returns the subject's name and text.
@@ -60,9 +59,16 @@ func (s *Toolset) read(a subject) (d design, text []byte, err error) {
 		d.name = stem(a.Path.String())
 		text, err = s.readFile(a.Path)
 	}
-	if err == nil && int64(len(text)) > s.Limits.SceneMB<<20 {
+	// Once read, JSON of many small objects takes up to this many times its size.
+	const swelling = 50
+	switch size := int64(len(text)); {
+	case err != nil:
+	case size > s.Limits.SceneMB<<20:
 		err = fault.New(fault.LimitExceeded, "the %s is over the limit of %d MB", given[0], s.Limits.SceneMB).
 			WithHint("Use a smaller document, or ask the user to raise limits.scene_mb in the settings.")
+	case size*swelling > s.Limits.MemoryMB<<20:
+		err = fault.New(fault.LimitExceeded, "reading the %s may take %d MB, and the limit is %d MB", given[0], size*swelling>>20, s.Limits.MemoryMB).
+			WithHint("Use a smaller document, or ask the user to raise limits.memory_mb in the settings.")
 	}
 	return d, text, err
 }
@@ -84,44 +90,18 @@ func (s *Toolset) load(a subject) (*design, error) {
 	if err != nil {
 		return nil, err
 	}
-	tree, err := document.ReadJSON(text)
-	if err != nil {
-		return nil, err
-	}
-	if fields, _ := tree.(map[string]any); fields["network_interface"] == nil {
-		d.graph, err = graph.Parse(text)
-	} else {
-		d.doc, err = document.FromJSON(tree)
-	}
+	d.Graph, err = graph.Parse(text)
 	return &d, err
 }
 
-// param returns a numeric parameter, if the design has it.
-func (d *design) param(name string) (graph.Param, bool) {
-	if d.graph != nil {
-		for _, p := range d.graph.Params {
-			if p.Name == name && (p.Type == "number" || p.Type == "integer") {
-				return p, true
-			}
-		}
-	}
-	return graph.Param{}, false
-}
-
-// expand returns the document and the parameters used. Hints set those that the design has and params leaves out.
+// expand returns the document and the parameters used. Hints set the numbers that the design has and params leaves out.
 func (d *design) expand(params map[string]any, hints map[string]float64) (*document.Document, map[string]any, error) {
-	if d.graph == nil {
-		if len(params) > 0 {
-			return nil, nil, fault.New(fault.InvalidArgument, "a .graphite document takes no params").WithHint("Leave them out, or use a template or a graph.")
-		}
-		return d.doc, nil, nil
-	}
 	all := map[string]any{}
 	maps.Copy(all, params)
-	for name, value := range hints {
-		if _, has := d.param(name); has && all[name] == nil {
-			all[name] = value
+	for _, p := range d.Params {
+		if value, hinted := hints[p.Name]; hinted && all[p.Name] == nil && (p.Type == "number" || p.Type == "integer") {
+			all[p.Name] = value
 		}
 	}
-	return d.graph.Expand(all)
+	return d.Expand(all)
 }

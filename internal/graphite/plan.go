@@ -39,12 +39,13 @@ type target struct {
 
 // finish are the arguments that only graphite_render has.
 type finish struct {
-	Duration   float64     `json:"duration" range:"0.01," doc:"Seconds, instead of frames."`
-	Time       float64     `json:"time" range:"0," doc:"Second to show, or start at."`
-	Scale      float64     `json:"scale" range:"0.001,1000" doc:"Multiplies the size."`
-	Artboard   string      `json:"artboard" doc:"Name or number. Left out, all."`
-	Background *host.Color `json:"background" doc:"Colour behind transparency, which is otherwise kept."`
-	Quality    int         `json:"quality" range:"1,100" doc:"For JPEG."`
+	Duration    float64     `json:"duration" range:"0.01," doc:"Seconds, instead of frames."`
+	Time        float64     `json:"time" range:"0," doc:"Second to show, or start at."`
+	Scale       float64     `json:"scale" range:"0.001,1000" doc:"Multiplies the size."`
+	Artboard    string      `json:"artboard" doc:"Name or number. Left out, all."`
+	Background  *host.Color `json:"background" doc:"Fills transparency."`
+	Transparent bool        `json:"transparent" doc:"Drops the artboard's colour."`
+	Quality     int         `json:"quality" range:"1,100" doc:"For JPEG."`
 }
 
 // request is a target whose arguments agree. Its format is set, and so are a GIF's fps and any frames that it implies.
@@ -80,6 +81,8 @@ func (s *Toolset) settle(t target, f finish) (request, error) {
 		return r, invalid("Give one of them.", "frames and duration cannot go together")
 	case r.Quality != 0 && r.Format != codec.JPEG:
 		return r, invalid("Leave quality out, or render a JPEG.", "quality means nothing for a %s", r.Format)
+	case r.Transparent && r.Format == codec.JPEG:
+		return r, invalid("Render a PNG, SVG or GIF.", "a jpeg cannot be transparent")
 	case r.Background != nil && r.Format == svg:
 		return r, invalid("Leave it out, and give the graph's artboard a background.", "background cannot be put behind an SVG")
 	case r.Background != nil && r.Background[3] == 0:

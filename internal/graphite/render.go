@@ -53,7 +53,7 @@ func (s *Toolset) renderTool() *command.Tool {
 	return command.Define(command.Info{
 		Name: "graphite_render", Title: "Render procedural art", Level: config.External, Worst: config.Destructive,
 		Description: "Render procedural art to a file, from one of template, graph, source and path. The size is the " +
-			"template's or artboard's unless given. frames or duration make a GIF. layer_add puts the file in a document.",
+			"artboard's unless given. frames or duration make a GIF. layer_add takes the file.",
 	}, func(call *command.Call, a renderArgs) (any, error) {
 		r, err := s.settle(a.target, a.finish)
 		if err != nil {
@@ -63,7 +63,7 @@ func (s *Toolset) renderTool() *command.Tool {
 		if err != nil {
 			return nil, err
 		}
-		if a.SaveDocument && d.graph == nil && !a.Path.IsZero() {
+		if a.SaveDocument && d.Finished() && !a.Path.IsZero() {
 			return nil, invalid("Leave save_document out.", "save_document means nothing for a file that is a .graphite document already")
 		}
 		w, err := s.prepare(call, d, r, a.Params)
@@ -98,6 +98,8 @@ type work struct {
 	shows   int
 	picture *pixel.Image
 	sheet   *look.Contact
+	// varied and seeThrough say that some frame has more than one colour, or some transparency.
+	varied, seeThrough atomic.Bool
 }
 
 // prepare refuses all that can be refused without drawing.
@@ -111,10 +113,15 @@ func (s *Toolset) prepare(ctx context.Context, d *design, r request, params map[
 		return nil, err
 	}
 	const mostWarnings = 5
-	// A file from the editor often has spare nodes, which are no news.
-	problems = slices.DeleteFunc(problems, func(p graph.Problem) bool { return d.graph == nil && p.Code == graph.UnusedNode })
+	// A file from the editor often has spare nodes and shapes, which are no news.
+	problems = slices.DeleteFunc(problems, func(p graph.Problem) bool {
+		return d.Finished() && (p.Code == graph.UnusedNode || p.Code == graph.Unpainted)
+	})
 	for _, warning := range problems[:min(len(problems), mostWarnings)] {
 		p.note("%s", warning.Message)
+	}
+	if r.Transparent {
+		p.doc.ClearArtboards()
 	}
 	if err := s.frame(p); err != nil {
 		return nil, err
@@ -144,25 +151,67 @@ func (w *work) write(ctx context.Context, call *command.Call, stem string) (err 
 }
 
 func (w *work) encode(ctx context.Context, file io.Writer, engine program) (err error) {
+	drawn := true
 	switch w.Format {
 	case codec.GIF:
-		return w.encodeGIF(ctx, file, engine)
+		err = w.encodeGIF(ctx, file, engine)
 	case svg:
-		if err = engine.SVG(ctx, w.view, w.Time, file); err != nil || w.shows == 0 {
-			return err
-		}
-		small, size := w.view, host.Fit(w.size(), image.Pt(look.Size, look.Size))
-		small.Width, small.Height = size.X, size.Y
-		small.Scale *= max(float64(size.X)/float64(w.view.Width), float64(size.Y)/float64(w.view.Height))
-		w.picture, err = engine.Render(ctx, small, w.Time)
-		return err
+		drawn, err = w.encodeSVG(ctx, file, engine)
+	default:
+		err = w.encodeStill(ctx, file, engine)
 	}
+	if drawn {
+		w.result.Notes = append(w.result.Notes, w.surprises()...)
+	}
+	return err
+}
+
+// surprises are what a caller who does not look at the picture would not expect of it.
+func (w *work) surprises() (notes []string) {
+	if !w.varied.Load() && w.result.Template == "" {
+		notes = append(notes, "The picture is blank or all one colour. Shapes need Fill or Stroke, and are centred on the top left corner until a Transform moves them.")
+	}
+	if w.Transparent && w.Background == nil && !w.seeThrough.Load() {
+		notes = append(notes, "Nothing is transparent, since the art covers the whole picture.")
+	}
+	if w.Format == codec.GIF && w.seeThrough.Load() {
+		notes = append(notes, "A GIF's pixels are either clear or opaque, so edges are hard. Give background for smooth ones.")
+	}
+	return notes
+}
+
+// observe takes note of a frame.
+func (w *work) observe(m *pixel.Image) {
+	if m.Layout().Alpha {
+		w.seeThrough.Store(true)
+	}
+	if !w.varied.Load() && !m.Equal(pixel.Solid(m.Bounds(), m.Layout(), m.At(0, 0))) {
+		w.varied.Store(true)
+	}
+}
+
+// encodeSVG also draws it small, to be shown or, if that is quick, only to be checked.
+func (w *work) encodeSVG(ctx context.Context, file io.Writer, engine program) (drawn bool, err error) {
+	_, slow := engine.(external)
+	if err = engine.SVG(ctx, w.view, w.Time, file); err != nil || w.shows == 0 && (slow || w.result.Template != "" && !w.Transparent) {
+		return false, err
+	}
+	small, size := w.view, host.Fit(w.size(), image.Pt(look.Size, look.Size))
+	small.Width, small.Height = size.X, size.Y
+	small.Scale *= max(float64(size.X)/float64(w.view.Width), float64(size.Y)/float64(w.view.Height))
+	if w.picture, err = engine.Render(ctx, small, w.Time); err == nil {
+		w.observe(w.picture)
+	} else if w.shows == 0 {
+		// An SVG may hold more than can be drawn.
+		return false, ctx.Err()
+	}
+	return err == nil, err
+}
+
+func (w *work) encodeStill(ctx context.Context, file io.Writer, engine program) error {
 	m, err := w.draw(job.Part(ctx, 0, 2, "Rendering"), engine, 0)
 	if err != nil {
 		return err
-	}
-	if m.Layout().Alpha && m.Occupied().Empty() {
-		w.result.Notes = append(w.result.Notes, "The picture is empty. Shapes are centred on the origin, which is the top left corner, until a Transform moves them.")
 	}
 	report, err := codec.Encode(job.Part(ctx, 1, 2, "Encoding"), file, m, codec.Options{Format: w.Format, Quality: w.Quality})
 	w.result.Notes = append(w.result.Notes, report.Notes...)
@@ -176,10 +225,13 @@ func (w *work) secondsAt(frame int) float64 { return w.Time + float64(frame)/w.F
 
 func (w *work) draw(ctx context.Context, engine program, frame int) (*pixel.Image, error) {
 	m, err := engine.Render(ctx, w.view, w.secondsAt(frame))
-	if err != nil {
-		return nil, err
+	if err == nil {
+		m, err = matte(ctx, m, w.Background)
 	}
-	return matte(ctx, m, w.Background)
+	if err == nil {
+		w.observe(m)
+	}
+	return m, err
 }
 
 func matte(ctx context.Context, m *pixel.Image, background *host.Color) (*pixel.Image, error) {
@@ -196,7 +248,6 @@ func (w *work) encodeGIF(ctx context.Context, file io.Writer, engine program) er
 	}
 	still := sync.OnceValues(func() (*pixel.Image, error) { return w.draw(ctx, engine, 0) })
 	var started atomic.Int64
-	var transparent atomic.Bool
 	animation := codec.Animation{Size: w.size(), Frames: w.Frames, FPS: w.FPS}
 	animation.Frame = func(ctx context.Context, frame int) (m *pixel.Image, err error) {
 		if job.Part(ctx, int(started.Add(1))-1, w.Frames, "Rendering frames"); w.moves {
@@ -207,9 +258,6 @@ func (w *work) encodeGIF(ctx context.Context, file io.Writer, engine program) er
 		if err != nil {
 			return nil, err
 		}
-		if m.Layout().Alpha {
-			transparent.Store(true)
-		}
 		if cell := slices.Index(shown, frame); cell >= 0 && w.sheet != nil {
 			err = w.sheet.Put(ctx, cell, m, fmt.Sprintf("%.2f s", w.secondsAt(frame)))
 		} else if cell >= 0 {
@@ -217,11 +265,8 @@ func (w *work) encodeGIF(ctx context.Context, file io.Writer, engine program) er
 		}
 		return m, err
 	}
-	err := codec.EncodeGIF(ctx, file, animation)
-	if w.result.Seconds = animation.Seconds(); transparent.Load() {
-		w.result.Notes = append(w.result.Notes, "A GIF's pixels are either clear or opaque, so edges are hard. Give background for smooth ones.")
-	}
-	return err
+	w.result.Seconds = animation.Seconds()
+	return codec.EncodeGIF(ctx, file, animation)
 }
 
 func (w *work) readBack(file io.ReaderAt, bytes int64) (err error) {

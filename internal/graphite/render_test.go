@@ -74,6 +74,9 @@ func TestEitherEngineDrawsWhatWasAsked(t *testing.T) {
 			wantColor(t, m, 25, 10, nothing)
 			wantColor(t, m, 59, 19, blue)
 
+			const noise = `{"layers": [{"type": "GradientMap", "gradient": ["red", "red"], "image": {"type": "NoisePattern", "clip": false}}], "artboard": {"width": 400, "height": 400}}`
+			wantColor(t, render(noise, `"width": 700, "height": 100`).picture(), 350, 50, red)
+
 			render(pages, `"format": "svg", "scale": 3`).want(`{"format": "svg", "width": 180, "height": 90}`)
 		})
 	}
@@ -259,4 +262,55 @@ func TestTheCorpusRenders(t *testing.T) {
 			check(s, filepath.Base(path), "cli")
 		}
 	})
+}
+
+func TestABlankPictureIsPointedOut(t *testing.T) {
+	s := newStudio(t)
+	const graph = `{"layers": [{"type": "Transform", "translation": [%d, 9], "content": {"type": "Fill", "content": {"type": "Circle", "radius": 1}}}],
+		"artboard": {"width": 300, "height": 20, "background": %q}}`
+	for _, format := range []string{"png", "jpeg", "svg", "gif"} {
+		for _, background := range []string{"white", "transparent", "#12345678"} {
+			for x, blank := range map[int]bool{290: false, 400: true} {
+				a := s.render(`{"format": %q, "graph": `+graph+`}`, format, x, background)
+				if bytes.Contains(command.JSON(a.JSON), []byte("is blank")) != blank {
+					t.Errorf("a %s on %s with a dot at %d has the notes %v", format, background, x, a.JSON["notes"])
+				}
+			}
+		}
+	}
+}
+
+func TestTransparentDropsTheArtboardsColour(t *testing.T) {
+	s := newStudio(t)
+	m := s.render(`{"graph": %s, "artboard": "2", "transparent": true, "output": "a.png", "save_document": true}`, pages).picture()
+	wantColor(t, m, 1, 1, white)
+	wantColor(t, m, 29, 19, nothing)
+	wantColor(t, s.render(`{"path": "a.graphite"}`).picture(), 59, 19, nothing)
+	wantColor(t, s.render(`{"template": "text-on-background", "width": 400, "transparent": true}`).picture(), 0, 0, nothing)
+	wantColor(t, s.render(`{"graph": %s, "transparent": true, "background": "blue"}`, pages).picture(), 19, 29, blue)
+	s.render(`{"template": "duotone-image", "width": 40, "transparent": true, "format": "svg"}`).says("Nothing is transparent")
+	s.refuse(fault.InvalidArgument, "jpeg", "graphite_render", `{"template": "spinner-loop", "transparent": true, "format": "jpeg"}`)
+}
+
+func TestTheSettingsBoundADocument(t *testing.T) {
+	for _, c := range []struct {
+		sceneMB, memoryMB int64
+		padding           int
+		refusal           string
+	}{{1, 4000, 1 << 20, "limits.scene_mb"}, {2, 40, 1 << 20, "limits.memory_mb"}, {64, 4000, 33 << 20, ""}} {
+		s := newStudio(t, func(s *config.Settings) { s.Limits.SceneMB, s.Limits.MemoryMB = c.sceneMB, c.memoryMB })
+		s.Put("a.json", []byte(slider+strings.Repeat(" ", c.padding)))
+		if c.refusal == "" {
+			s.render(`{"path": "a.json"}`).want(`{"width": 40}`)
+		} else {
+			s.refuse(fault.LimitExceeded, c.refusal, "graphite_render", `{"path": "a.json"}`)
+		}
+	}
+}
+
+// The real engine would draw boxes, so it is no way out.
+func TestEmojiAreRefused(t *testing.T) {
+	testenv.File(t, "/usr/share/fonts/truetype/noto/NotoColorEmoji.ttf", "fonts-noto-color-emoji")
+	engine, _ := clitest.StandIn(t, clitest.Works)
+	studioWith(t, engine).refuse(fault.FontNotFound, "emoji", "graphite_render", `{"template": "text-on-background", "params": {"text": "Hi 🎉"}}`)
 }

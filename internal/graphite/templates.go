@@ -44,7 +44,7 @@ func (s *Toolset) templatesTool() *command.Tool {
 			if err != nil {
 				return nil, err
 			}
-			summaries = append(summaries, summarise(name, d.graph))
+			summaries = append(summaries, summarise(name, d.Graph))
 		}
 		return struct {
 			Templates []templateSummary `json:"templates"`

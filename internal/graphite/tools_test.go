@@ -50,6 +50,17 @@ func TestTwoHundredVariantsShareOneSheet(t *testing.T) {
 	}
 }
 
+func TestVariantsRepeatNothing(t *testing.T) {
+	a := newStudio(t).ask("graphite_variants", `{"template": "solid-background", "params": {"width": 16, "height": 9}, "variants": [{}, {}, {"width": 5}%s]}`,
+		strings.Repeat(`,{"hue": 1}`, 197))
+	a.want(`{"rendered": 3, "failed": 197, "width": 16, "height": 9, "engine": "builtin"}`)
+	a.says(`"variant":3,"width":5`)
+	a.says(`{"same_error_as":4,"variant":11}`)
+	if text := string(command.JSON(a.JSON)); len(text) > 9000 || strings.Count(text, `"width":16`) != 1 {
+		t.Errorf("%d bytes: %.900s", len(text), text)
+	}
+}
+
 func TestProblemsAreData(t *testing.T) {
 	s := newStudio(t, func(s *config.Settings) { s.Allow = []config.Level{config.Read} })
 	for code, nodes := range map[string]string{

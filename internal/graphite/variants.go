@@ -29,7 +29,8 @@ type variantsArgs struct {
 	target
 }
 
-// variant leaves out what all have in common, since there can be many.
+// variant leaves out what it has in common with others, since there can be many: its size and engine are given only
+// where they are not the result's.
 type variant struct {
 	Number int `json:"variant"`
 	*workspace.File
@@ -37,15 +38,57 @@ type variant struct {
 	Height int          `json:"height,omitempty"`
 	Engine engineName   `json:"engine,omitempty"`
 	Error  *fault.Error `json:"error,omitempty"`
+	// SameError is the number of an earlier variant that failed in the same way.
+	SameError int `json:"same_error_as,omitempty"`
 }
 
 type variantsResult struct {
-	Rendered    int       `json:"rendered"`
-	Failed      int       `json:"failed"`
-	Revision    string    `json:"revision"`
-	Quarantined int       `json:"quarantined,omitempty"`
-	Variants    []variant `json:"variants"`
-	Notes       []string  `json:"notes,omitempty"`
+	Rendered int `json:"rendered"`
+	Failed   int `json:"failed"`
+	// Width, Height and Engine are those of the first that was rendered.
+	Width       int        `json:"width"`
+	Height      int        `json:"height"`
+	Engine      engineName `json:"engine"`
+	Revision    string     `json:"revision"`
+	Quarantined int        `json:"quarantined,omitempty"`
+	Variants    []variant  `json:"variants"`
+	Notes       []string   `json:"notes,omitempty"`
+}
+
+func (r *variantsResult) add(done rendered) {
+	if r.Rendered++; r.Rendered == 1 {
+		r.Width, r.Height, r.Engine, r.Revision = done.Width, done.Height, done.Engine, done.Revision
+	}
+	v := variant{Number: len(r.Variants) + 1, File: &done.File}
+	if done.Width != r.Width || done.Height != r.Height {
+		v.Width, v.Height = done.Width, done.Height
+	}
+	if done.Engine != r.Engine {
+		v.Engine = done.Engine
+	}
+	if r.Variants = append(r.Variants, v); done.Quarantined != "" {
+		r.Quarantined++
+	}
+	const mostNotes = 10
+	for _, note := range done.Notes {
+		if len(r.Notes) < mostNotes && !slices.Contains(r.Notes, note) {
+			r.Notes = append(r.Notes, note)
+		}
+	}
+}
+
+// addFailure keeps the hints and whole messages of only the first few.
+func (r *variantsResult) addFailure(err error) {
+	const mostInFull = 10
+	cause := fault.From(err)
+	if r.Failed++; r.Failed > mostInFull {
+		cause = fault.New(cause.Code, "%.160s", cause.Message)
+	}
+	v := variant{Number: len(r.Variants) + 1}
+	if v.SameError = 1 + slices.IndexFunc(r.Variants, func(v variant) bool { return v.Error != nil && v.Error.Message == cause.Message }); v.SameError == 0 {
+		v.Error = cause
+	}
+	r.Variants = append(r.Variants, v)
 }
 
 func (s *Toolset) variantsTool() *command.Tool {
@@ -81,19 +124,10 @@ func (s *Toolset) renderVariants(call *command.Call, d *design, r request, a var
 			return result, call.Err()
 		}
 		if err != nil {
-			result.Failed, result.Variants = result.Failed+1, append(result.Variants, variant{Number: i + 1, Error: fault.From(err)})
+			result.addFailure(err)
 			continue
 		}
-		done := w.result
-		result.Variants = append(result.Variants, variant{Number: i + 1, File: &done.File, Width: done.Width, Height: done.Height, Engine: done.Engine})
-		if result.Rendered, result.Revision = result.Rendered+1, done.Revision; done.Quarantined != "" {
-			result.Quarantined++
-		}
-		for _, note := range done.Notes {
-			if !slices.Contains(result.Notes, note) {
-				result.Notes = append(result.Notes, note)
-			}
-		}
+		result.add(w.result)
 		if sheet == nil {
 			sheet = look.NewContact(len(a.Variants), w.size())
 		}
@@ -105,7 +139,7 @@ func (s *Toolset) renderVariants(call *command.Call, d *design, r request, a var
 		return result, fault.About(fmt.Sprintf("all %d variants failed; the first", result.Failed), result.Variants[0].Error)
 	}
 	for i, v := range result.Variants {
-		if v.Error != nil {
+		if v.File == nil {
 			err = cmp.Or(err, sheet.Put(call, i, nil, fmt.Sprint(v.Number, " failed")))
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/easel/easel/internal/fault"
@@ -70,16 +69,13 @@ func lacks(flat *document.Flat) []string {
 			continue
 		}
 		for i, input := range catalog.Lookup(s.Node.Proto).Inputs {
-			if i < len(s.Inputs) && !unread(input) {
+			if i < len(s.Inputs) && !input.EditorOnly() {
 				check(s.Inputs[i])
 			}
 		}
 	}
 	return slices.Sorted(maps.Keys(lacking))
 }
-
-// unread reports whether an input only remembers something for the editor.
-func unread(input catalog.Input) bool { return strings.HasPrefix(input.Name, "backup_") }
 
 // needs are the parts of a setting on which a step's value depends.
 type needs struct {
@@ -122,7 +118,7 @@ func link(flat *document.Flat) (*step, error) {
 		s := &step{definition: definitions()[node.Type], place: from.Place, node: node}
 		for i, input := range node.Inputs {
 			wire := document.Wire{Input: &document.Input{Value: input.Default}}
-			if i < len(from.Inputs) && !unread(input) {
+			if i < len(from.Inputs) && !input.EditorOnly() {
 				wire = from.Inputs[i]
 			}
 			s.inputs = append(s.inputs, source(wire))

@@ -47,7 +47,7 @@ func styleNodes() map[string]definition {
 		"Fill":         {run: fill},
 		"Stroke":       {run: stroke},
 		"AssignColors": {run: assignColors, lists: []string{"content"}},
-		"BlendMode":    restyling(func(c *call, i *item) { i.blend = blendModes[c.choice("blend_mode")] }),
+		"BlendMode":    restyling(func(c *call, i *item) { i.blend = blendModes()[c.choice("blend_mode")] }),
 		"ClippingMask": restyling(func(c *call, i *item) { i.clipped = c.flag("clip") }),
 		"Opacity": restyling(func(c *call, i *item) {
 			if c.flag("has_opacity") {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/graphite/builtin/mesh"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/vector"
@@ -103,7 +104,8 @@ func (f *frame) outline(s *step, words string, l *lettering) (glyphs []typeset.G
 	shift := vector.Point{X: width * map[typeset.Align]float64{typeset.Center: 0.5, typeset.Right: 1}[l.Align], Y: (l.LineHeight*l.Size - layout.Height) / 2}
 	for g := range layout.Glyphs() {
 		if g.Outline == nil {
-			f.blame(s, unsupported("colour emoji, which have no outlines"))
+			f.blame(s, fault.New(fault.FontNotFound, "the text has colour emoji, which have no outlines and which neither engine draws").
+				WithHint("Take them out, and add them to the render in a document, with layer_add and text."))
 		}
 		if g.Origin = g.Origin.Plus(shift); g.Origin.Y <= l.bottom {
 			g.Outline = mapped(g.Outline, pixel.Matrix{A: 1, B: -l.slant, D: 1})

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/graphite/document"
 	"github.com/easel/easel/internal/graphite/builtin/paritytest"
 	"github.com/easel/easel/internal/graphite/builtin/scene"
 	"github.com/easel/easel/internal/graphite/graph"
@@ -83,10 +84,16 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 
 func TestUnsupportedNamesNodesAndOptions(t *testing.T) {
 	doc := load(t, `{"nodes": {"idle": {"type": "QrCode"}}, "layers": [
-		{"type": "Blur", "image_frame": {"type": "Mandelbrot"}},
+		{"type": "MedianFilter", "image_frame": {"type": "Mandelbrot"}},
 		{"type": "BlendMode", "blend_mode": "HardMix", "content": {"type": "Fill", "content": {"type": "Circle"},
-			"paint": {"stops": ["red", "blue"], "space": "Lab"}, "backup_gradient": {"stops": ["red", "blue"], "space": "Hsl"}}}]}`)
-	want := []string{"BlendMode HardMix", "GradientSpace Lab", "raster_nodes::filter::BlurNode"}
+			"paint": {"stops": ["red", "blue"], "space": "Lab"}}}]}`)
+	for _, step := range must(doc.Flatten()).Steps {
+		if strings.HasSuffix(step.Node.Proto, "::FillNode") {
+			// The editor's backup gradient is never drawn.
+			step.Node.Inputs[3].Value.Data = &document.Ramp{Space: "Hsl"}
+		}
+	}
+	want := []string{"BlendMode HardMix", "GradientSpace Lab", "raster_nodes::filter::MedianFilterNode"}
 	if got := Unsupported(doc); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

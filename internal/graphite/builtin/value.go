@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"image"
 	"strings"
+	"sync"
 
 	"github.com/easel/easel/internal/graphite/builtin/mesh"
 	"github.com/easel/easel/internal/graphite/builtin/ramp"
 	"github.com/easel/easel/internal/graphite/builtin/scene"
+	"github.com/easel/easel/internal/graphite/catalog"
 	"github.com/easel/easel/internal/graphite/document"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/blend"
@@ -70,16 +72,20 @@ func (i item) with(element any) *item {
 	return &i
 }
 
-var (
-	methods = map[document.Choice]gradient.Method{"RgbGamma": gradient.Classic, "RgbLinear": gradient.LinearLight, "OkLab": gradient.Perceptual}
-	// blendModes are those that Graphite itself can draw.
-	blendModes = map[document.Choice]blend.Mode{
-		"Normal": blend.Normal, "Darken": blend.Darken, "Multiply": blend.Multiply, "ColorBurn": blend.ColorBurn,
-		"Lighten": blend.Lighten, "Screen": blend.Screen, "ColorDodge": blend.ColorDodge, "Overlay": blend.Overlay,
-		"SoftLight": blend.SoftLight, "HardLight": blend.HardLight, "Difference": blend.Difference, "Exclusion": blend.Exclusion,
-		"Hue": blend.Hue, "Saturation": blend.Saturation, "Color": blend.Color, "Luminosity": blend.Luminosity,
+var methods = map[document.Choice]gradient.Method{"RgbGamma": gradient.Classic, "RgbLinear": gradient.LinearLight, "OkLab": gradient.Perceptual}
+
+// blendModes are those that Graphite itself can draw. Its names for them differ from ours only in form.
+var blendModes = sync.OnceValue(func() map[document.Choice]blend.Mode {
+	modes := map[document.Choice]blend.Mode{}
+	for _, choice := range catalog.DrawnBlendModes() {
+		for _, mode := range blend.Modes {
+			if catalog.Fold(string(mode)) == catalog.Fold(string(choice)) {
+				modes[choice] = mode
+			}
+		}
 	}
-)
+	return modes
+})
 
 // constant returns the value of an input that no node supplies, or else names what the engine lacks for it.
 func constant(input *document.Input) (v value, lack string) {
@@ -129,7 +135,7 @@ func constant(input *document.Input) (v value, lack string) {
 
 func lackFor(enumeration string, choice document.Choice) string {
 	switch {
-	case enumeration == "BlendMode" && blendModes[choice] == "",
+	case enumeration == "BlendMode" && blendModes()[choice] == "",
 		enumeration == "GradientSpace" && methods[choice] == "",
 		enumeration == "GradientInterpolation" && choice == "Smooth",
 		enumeration == "TextAlign" && strings.HasPrefix(string(choice), "Justify"):

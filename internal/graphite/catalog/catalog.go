@@ -214,3 +214,6 @@ func Categories() []string {
 	slices.Sort(categories)
 	return slices.Compact(categories)
 }
+
+// EditorOnly reports whether the input only remembers something for the editor, and changes no picture.
+func (in Input) EditorOnly() bool { return strings.HasPrefix(in.Name, "backup_") }

@@ -31,13 +31,14 @@ type InputDetails struct {
 	UsualRange  string   `json:"usual_range,omitempty"`
 	Unit        string   `json:"unit,omitempty"`
 	EngineGives string   `json:"scope,omitempty"`
+	EditorOnly  bool     `json:"editor_only,omitempty"`
 }
 
 // Describe returns the node's details, with the inputs in the order that documents keep them.
 func (n *Node) Describe() Details {
 	inputs := make([]InputDetails, len(n.Inputs))
 	for i, in := range n.Inputs {
-		inputs[i] = InputDetails{in.Name, in.Types(), plain(in.Default.Data), Members(in.Default.Tag), in.Hard.String(), in.Soft.String(), in.Unit, in.Scope}
+		inputs[i] = InputDetails{in.Name, in.Types(), plain(in.Default.Data), Members(in.Default.Tag), in.Hard.String(), in.Soft.String(), in.Unit, in.Scope, in.EditorOnly()}
 	}
 	return Details{n.Type, n.ID, n.Name, n.Category, n.Description, inputs, n.Outputs(), n.Extract, n.Reaches}
 }

@@ -151,3 +151,11 @@ func (n *Node) Infer(given []Type) (Type, *Mismatch) {
 	}
 	return output, nil
 }
+
+// DrawnBlendModes are those that Graphite can lay a layer on with, which are CSS's. It crashes on the others.
+func DrawnBlendModes() []document.Choice {
+	return []document.Choice{
+		"Normal", "Darken", "Multiply", "ColorBurn", "Lighten", "Screen", "ColorDodge", "Overlay",
+		"SoftLight", "HardLight", "Difference", "Exclusion", "Hue", "Saturation", "Color", "Luminosity",
+	}
+}

@@ -1,6 +1,9 @@
 package document
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 // CreateArtboard is the identifier of the node that makes an artboard.
 const CreateArtboard = "graphic_nodes::artboard::CreateArtboardNode"
@@ -48,4 +51,19 @@ func (w Wire) vec2() (Vec2, bool) {
 	}
 	pair, ok := w.Input.Value.Data.(Vec2)
 	return pair, ok
+}
+
+// ClearArtboards takes the background from every visible artboard.
+func (d *Document) ClearArtboards() {
+	const background = 3
+	flat, err := d.Flatten()
+	if err != nil {
+		return
+	}
+	for _, step := range flat.Steps {
+		if step.Node.Proto == CreateArtboard && len(step.Inputs) > background {
+			// A constant is changed where it is, which is outside the layer's own network.
+			*cmp.Or(step.Inputs[background].Input, &step.Node.Inputs[background]) = Input{Value: Value{Tag: "Color", Data: Color{}}}
+		}
+	}
 }

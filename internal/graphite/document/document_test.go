@@ -113,7 +113,6 @@ func TestErrorsSayWhere(t *testing.T) {
 		{changed(`"nodes":[`, `"nodes":[[18446744073709551615,{"inputs":[],"implementation":"Extract"}],`), fault.InvalidGraph, "no other node"},
 		{changed("null", strings.Repeat("[", 126)+strings.Repeat("]", 126)), fault.LimitExceeded, "127 levels"},
 		{strings.Repeat("[", 1<<20), fault.InvalidGraph, "depth"},
-		{strings.Repeat(" ", MaxBytes+1), fault.LimitExceeded, "the limit"},
 	} {
 		if _, err := Parse([]byte(test.text)); fault.CodeOf(err) != test.code || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("got %v, want %s with %q", err, test.code, test.want)

@@ -14,9 +14,8 @@ import (
 	"github.com/easel/easel/internal/fault"
 )
 
-// The limits of a document.
+// The limits of a document. That on its bytes is the caller's.
 const (
-	MaxBytes = 32 << 20
 	MaxNodes = 200_000
 	// maxDepth is the deepest JSON that Graphite's own reader accepts.
 	maxDepth = 127
@@ -28,9 +27,6 @@ type object = map[string]any
 // Structs would not do: encoding/json matches their fields in any letter case and Graphite does
 // not, so a file could show Easel one graph and Graphite another.
 func ReadJSON(text []byte) (any, error) {
-	if len(text) > MaxBytes {
-		return nil, fault.New(fault.LimitExceeded, "The document has %d bytes, and the limit is %d.", len(text), MaxBytes).WithHint("Use a smaller document.")
-	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	if err != nil {
 		return nil, notJSON("%w", err)

@@ -15,6 +15,12 @@ import (
 // Expand returns the whole document, with the editor's metadata, and the value of every parameter.
 // Equal arguments give equal documents. Types and cycles are left to Validate.
 func (g *Graph) Expand(args map[string]any) (*document.Document, map[string]any, error) {
+	if g.finished != nil {
+		if len(args) > 0 {
+			return nil, nil, fault.New(fault.InvalidArgument, "A .graphite document takes no params.").WithHint("Leave them out, or use a template or a graph.")
+		}
+		return g.finished, nil, nil
+	}
 	params, err := g.bind(args)
 	if err != nil {
 		return nil, nil, err
@@ -33,7 +39,7 @@ func (g *Graph) Expand(args map[string]any) (*document.Document, map[string]any,
 	}
 	network := &document.Network{Exports: []document.Input{e.export(g.fields)}}
 	if e.tooLarge() {
-		return nil, nil, fault.New(fault.LimitExceeded, "The graph expands to more than %d nodes or %d bytes.", mostNodes, document.MaxBytes).WithHint("Make copies with Repeat.")
+		return nil, nil, fault.New(fault.LimitExceeded, "The graph expands to more than %d nodes or %d bytes.", mostNodes, mostCopied).WithHint("Make copies with Repeat.")
 	}
 	if err := Refusal(e.errors); err != nil {
 		return nil, nil, err
@@ -42,8 +48,11 @@ func (g *Graph) Expand(args map[string]any) (*document.Document, map[string]any,
 	return &document.Document{Network: network, Metadata: e.describe(network, nil)}, params, nil
 }
 
-// mostNodes bounds what a short graph can grow into. A layer counts as seven.
-const mostNodes = 10_000
+// These bound what a short graph can grow into. A layer counts as seven nodes.
+const (
+	mostNodes  = 10_000
+	mostCopied = 32 << 20
+)
 
 type expander struct {
 	problems
@@ -78,7 +87,7 @@ func (e *expander) add(node *document.Node) *document.Node {
 	return node
 }
 
-func (e *expander) tooLarge() bool { return e.size > mostNodes || e.copied > document.MaxBytes }
+func (e *expander) tooLarge() bool { return e.size > mostNodes || e.copied > mostCopied }
 
 // stopped ends the work on a graph that will be refused anyway.
 func (e *expander) stopped() bool { return e.tooLarge() || !e.room(Error) }
@@ -96,7 +105,7 @@ func missing(kind, name string, known []string) error {
 	if slices.Sort(known); len(strings.Join(known, "")) > mostText {
 		known = nil
 	}
-	return invalid("%w", unknownName{kind, name}).WithHint("Define it, or correct the name.").Suggest(name, known)
+	return invalid("%w", unknownName{kind, name}).WithHint("Define it, or correct the name. A formula can use only names of letters, digits and _.").Suggest(name, known)
 }
 
 func (e *expander) report(code Code, at site, err error) {
@@ -147,7 +156,7 @@ func (e *expander) define(node *document.Node, tree any) {
 func (e *expander) arguments(name string, definition *catalog.Node, fields object) object {
 	var known []string
 	for _, input := range definition.Inputs {
-		if !slices.Contains(input.Types(), "None") {
+		if !slices.Contains(input.Types(), "None") && !input.EditorOnly() {
 			known = append(known, input.Name)
 		}
 	}
@@ -169,6 +178,10 @@ func (e *expander) arguments(name string, definition *catalog.Node, fields objec
 		if given[input] != nil && given["has_"+input] == nil {
 			given["has_"+input] = true
 		}
+	}
+	// The editor adds this node switched off, which nobody who writes it means.
+	if definition.Type == "ClippingMask" && given["clip"] == nil {
+		given["clip"] = true
 	}
 	// The real engine crashes on every constant form of its default font, but uses it for a node's empty bytes.
 	if definition.Type == "Text" && given["font"] == nil {

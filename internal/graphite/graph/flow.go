@@ -1,11 +1,14 @@
 package graph
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/easel/easel/internal/graphite/builtin/expression"
 	"github.com/easel/easel/internal/graphite/catalog"
 	"github.com/easel/easel/internal/graphite/document"
 )
@@ -28,8 +31,7 @@ func (types wireTypes) of(wire document.Wire) catalog.Type {
 // checkFlow follows the values from the constants to the export.
 func (v *validator) checkFlow(flat *document.Flat) {
 	types := wireTypes{}
-	var shape *document.Step
-	painted := false
+	paints := paintwork{}
 	for _, step := range flat.Steps {
 		// A step with a problem gives Any, so that one mistake is reported once.
 		v.used[step.Node], types[step] = true, catalog.Any
@@ -40,10 +42,8 @@ func (v *validator) checkFlow(flat *document.Flat) {
 		// A document can supply a scope from a node of its own, which Flatten does not follow.
 		v.unsure = v.unsure || slices.ContainsFunc(step.Inputs, func(w document.Wire) bool { return w.Input != nil && w.Input.Kind == document.Scope }) ||
 			slices.ContainsFunc(definition.Inputs, func(in catalog.Input) bool { return in.Scope != "" })
-		painted = painted || definition.Category == "Vector: Style"
-		if definition.Category == "Vector: Shape" {
-			shape = step
-		}
+		paints.follow(step, definition)
+		v.checkMeaning(step, definition)
 		v.checkCount(step, definition)
 		types[step] = v.checkTypes(step, definition, types)
 	}
@@ -54,8 +54,55 @@ func (v *validator) checkFlow(flat *document.Flat) {
 		}
 		v.report(Error, WrongType, at, "", fmt.Sprintf("The export is %.100s, from %s, which cannot be drawn.", output, at), "Export artboards, shapes, images, colours, gradients or text.")
 	}
-	if shape != nil && !painted {
+	if shape := paints[flat.Output.Step].bare; shape != nil {
 		v.report(Warning, Unpainted, shape.Place, "", subject(shape.Place, "")+" is never filled or stroked, so it is invisible.", "Pass it through Fill or Stroke.")
+	}
+}
+
+// paintwork says of each step whether any paint lies upstream, and names a shape that it passes on with none.
+type paintwork map[*document.Step]struct {
+	painted bool
+	bare    *document.Step
+}
+
+func (p paintwork) follow(step *document.Step, definition *catalog.Node) {
+	own := p[step]
+	for i, wire := range step.Inputs[:min(len(step.Inputs), len(definition.Inputs))] {
+		own.painted = own.painted || p[wire.Step].painted
+		// Other inputs only guide a node, or are measured by it.
+		if among("content base new value vector source if_true if_false", definition.Inputs[i].Name) {
+			own.bare = cmp.Or(own.bare, p[wire.Step].bare)
+		}
+	}
+	switch {
+	case definition.Category == "Vector: Style":
+		own.painted, own.bare = true, nil
+	case definition.Category == "Vector: Shape", own.bare == nil && !own.painted && among("PathModify TextToVector TextToVectorGlyphs", definition.Type):
+		own.bare = step
+	// A modifier may merge shapes, and give the result the paint of one.
+	case definition.Category == "Vector: Modifier" && own.painted, !accepts(definition.Outputs(), "Vector", "Graphic", "Artboard", catalog.Any):
+		own.bare = nil
+	}
+	p[step] = own
+}
+
+// checkMeaning finds constants of the right type that the real engine would crash on, or quietly take for zero.
+func (v *validator) checkMeaning(step *document.Step, definition *catalog.Node) {
+	if len(step.Inputs) < 2 || step.Inputs[1].Input == nil || !among("Math BlendMode", definition.Type) {
+		return
+	}
+	name := definition.Inputs[1].Name
+	switch given := step.Inputs[1].Input.Value.Data.(type) {
+	case string:
+		if _, err := expression.Parse(given); err != nil && !errors.Is(err, expression.ErrComplex) {
+			v.report(Error, BadValue, step.Place, name, fmt.Sprintf("%s cannot be read: %v.", subject(step.Place, name), err),
+				`Correct it. In a graph, {"math": "formula"} also has min and max, and any number of nodes.`)
+		}
+	case document.Choice:
+		if drawn := catalog.DrawnBlendModes(); catalog.IsMember("BlendMode", string(given)) && !slices.Contains(drawn, given) {
+			v.report(Error, BadValue, step.Place, name, fmt.Sprintf("%s is %s, which Graphite lists but cannot draw.", subject(step.Place, name), given),
+				fmt.Sprintf("Choose from %q.", drawn))
+		}
 	}
 }
 

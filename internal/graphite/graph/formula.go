@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,7 +53,7 @@ func (e *expander) formula(tree any, types []catalog.Type) (document.Input, erro
 	if !ok || len(source) > longestFormula {
 		return document.Input{}, expected(fmt.Sprintf("a formula of at most %d characters", longestFormula), tree)
 	}
-	parsed, err := parser.ParseExpr(spaceSigns(source))
+	parsed, err := parser.ParseExpr(markKeywords(spaceSigns(source)))
 	if err != nil {
 		return document.Input{}, badFormula("the formula %s cannot be read.", document.Quote(source))
 	}
@@ -81,6 +82,21 @@ func spaceSigns(source string) string {
 	}
 	return string(spaced)
 }
+
+// keywordMark is a letter that no name is likely to have.
+const keywordMark = "\u01c3"
+
+// markKeywords lets a parameter be called range or map.
+func markKeywords(source string) string {
+	return regexp.MustCompile(`\w+`).ReplaceAllStringFunc(source, func(word string) string {
+		if token.IsKeyword(word) {
+			return word + keywordMark
+		}
+		return word
+	})
+}
+
+func unmarked(name *ast.Ident) string { return strings.ReplaceAll(name.Name, keywordMark, "") }
 
 func badFormula(format string, args ...any) error {
 	return invalid(format, args...).WithHint("A formula has numbers, pi, tau, parameters, nodes, %s and the functions%s.", operators, strings.Join(functions[:], " "))
@@ -111,7 +127,7 @@ func (e *expander) term(part ast.Expr) (term, error) {
 		}
 		return term{}, badFormula("%s is not a number.", x.Value)
 	case *ast.Ident:
-		return e.name(x.Name)
+		return e.name(unmarked(x))
 	case *ast.UnaryExpr:
 		if x.Op == token.SUB || x.Op == token.ADD {
 			return e.term(&ast.BinaryExpr{X: &ast.BasicLit{Value: "0"}, Op: x.Op, Y: x.X})
@@ -122,10 +138,11 @@ func (e *expander) term(part ast.Expr) (term, error) {
 		}
 		return term{}, badFormula("a formula cannot use %s; a power is pow(x, y).", x.Op)
 	case *ast.CallExpr:
-		name := fmt.Sprint(x.Fun)
-		if _, named := x.Fun.(*ast.Ident); !named {
+		function, named := x.Fun.(*ast.Ident)
+		if !named {
 			break
 		}
+		name := unmarked(function)
 		arity := slices.IndexFunc(functions[:], func(names string) bool { return among(names, name) })
 		if arity < 0 {
 			return term{}, badFormula("there is no function %s.", name)

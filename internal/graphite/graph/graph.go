@@ -12,25 +12,29 @@ import (
 
 type object = map[string]any
 
-// A Graph is a document in the compact form. It may be expanded by several goroutines at once.
+// A Graph is a document in the compact form, or a whole one, which expands to itself. It may be expanded by several goroutines at once.
 type Graph struct {
 	Description string
 	// Params are in order of name.
 	Params []Param
 
-	fields object
+	fields   object
+	finished *document.Document
 }
 
-// Parse reads a graph and checks its parameters. Its nodes are checked as it is expanded.
+// Finished reports whether the text was a whole .graphite document.
+func (g *Graph) Finished() bool { return g.finished != nil }
+
+// Parse reads either form. It checks a graph's parameters, and leaves its nodes until it is expanded.
 func Parse(text []byte) (*Graph, error) {
 	tree, err := document.ReadJSON(text)
 	if err != nil {
 		return nil, err
 	}
-	return fromJSON(tree)
-}
-
-func fromJSON(tree any) (*Graph, error) {
+	if fields, _ := tree.(object); fields["network_interface"] != nil {
+		doc, err := document.FromJSON(tree)
+		return &Graph{finished: doc}, err
+	}
 	fields, err := objectWith(tree, "description", "params", "nodes", "layers", "artboard", "output")
 	if err != nil {
 		return nil, fault.About("The graph", err)
@@ -53,21 +57,9 @@ func fromJSON(tree any) (*Graph, error) {
 	return graph, nil
 }
 
-// Load reads a .graphite file, or expands a graph, whichever the text is.
-// It also returns the parameters that were used.
+// Load is Parse and then Expand.
 func Load(text []byte, args map[string]any) (*document.Document, map[string]any, error) {
-	tree, err := document.ReadJSON(text)
-	if err != nil {
-		return nil, nil, err
-	}
-	if fields, _ := tree.(object); fields["network_interface"] != nil {
-		if len(args) > 0 {
-			return nil, nil, fault.New(fault.InvalidArgument, "A .graphite document takes no parameters.").WithHint("Leave them out, or use a template or a graph.")
-		}
-		doc, err := document.FromJSON(tree)
-		return doc, nil, err
-	}
-	graph, err := fromJSON(tree)
+	graph, err := Parse(text)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -98,12 +98,3 @@ func Problems(err error) []Problem {
 	}
 	return []Problem{{Severity: Error, Code: code, Message: cause.Message, Hint: cause.Hint}}
 }
-
-// Check returns the problems of a document in either form, errors first.
-func Check(text []byte, args map[string]any) []Problem {
-	doc, _, err := Load(text, args)
-	if err != nil {
-		return Problems(err)
-	}
-	return Validate(doc)
-}

@@ -54,7 +54,7 @@ func everyNode() string {
 		}
 	}
 	unused := object{"type": "Switch", "if_true": object{"layers": layers}, "if_false": object{"layers": []any{}}}
-	return string(must(json.Marshal(object{"output": unused})))
+	return string(must(json.Marshal(object{"output": object{"type": "Fill", "content": unused}})))
 }
 
 type verdict struct {
@@ -89,6 +89,8 @@ var verdicts = []verdict{
 		named(doc, "a").Inputs[1].Value = must(document.ValueFromJSON(object{"OptionalColor": nil}))
 	}, ""},
 	{"hidden", dot, func(doc *document.Document) { named(doc, "a").Hidden = true }, "warning unpainted dot "},
+	{"one of two unpainted", `{"nodes":{"b":{"type":"Star"}},"layers":[{"type":"Fill","content":{"node":"b"}},{"type":"Repeat","content":{"node":"b"}}]}`, nil, "warning unpainted b "},
+	{"guide", lone(`{"type":"CopyToPoints","points":{"type":"Star"},"content":{"type":"Fill","content":{"type":"Circle"}}}`), nil, ""},
 	{"clamped", filled(`{"type":"Star","sides":1}`), nil, "warning out_of_range a.content sides"},
 	{"unused", `{"nodes":{"b":{"type":"Circle","radius":{"type":"ColorValue"}}},"artboard":{"width":8,"height":8}}`, nil, "warning unused_node b "},
 	{"too few", dot, func(doc *document.Document) { named(doc, "a").Inputs = named(doc, "a").Inputs[:2] }, "warning input_count a "},
@@ -160,7 +162,7 @@ func TestForbiddenNodesAreRefusedWhereverTheyAre(t *testing.T) {
 	for _, node := range forbidden {
 		node.Hidden = true
 		nested := &document.Node{Hidden: true, Inputs: []document.Input{constant("F64", 1.0)}, Network: &document.Network{Nodes: []*document.Node{node}}}
-		problems := Check(must(verdict{graph: dot, spoil: addNode(nested)}.document(t).Marshal()), nil)
+		problems := check(must(verdict{graph: dot, spoil: addNode(nested)}.document(t).Marshal()), nil)
 		if first := problems[0]; first.Severity != Error || first.Code != ForbiddenNode || first.Path != "99/0" {
 			t.Errorf("%s: %v", node.Proto, problems)
 		}
@@ -169,7 +171,7 @@ func TestForbiddenNodesAreRefusedWhereverTheyAre(t *testing.T) {
 
 func TestCorpusHasNoProblems(t *testing.T) {
 	for _, name := range corpus {
-		if problems := Check(readCorpus(t, name), nil); len(problems) > 0 {
+		if problems := check(readCorpus(t, name), nil); len(problems) > 0 {
 			t.Errorf("%s: %v", name, problems)
 		}
 	}
@@ -179,5 +181,50 @@ func BenchmarkValidate(b *testing.B) {
 	doc := must(document.Parse(readCorpus(b, "red-dress")))
 	for b.Loop() {
 		Validate(doc)
+	}
+}
+
+// check returns the problems of a document in either form.
+func check(text []byte, args map[string]any) []Problem {
+	doc, _, err := Load(text, args)
+	if err != nil {
+		return Problems(err)
+	}
+	return Validate(doc)
+}
+
+// The real engine renders these as SVG, so they are not among the verdicts.
+func TestWhatWouldDrawWronglyIsAnError(t *testing.T) {
+	const star = `{"type":"Fill","content":{"type":"Star"}}`
+	radius := func(formula string) string {
+		return filled(`{"type":"Circle","radius":{"type":"Math","expression":"` + formula + `"}}`)
+	}
+	for graph, want := range map[string]string{
+		radius("max(A, 30)"):    "no function max",
+		radius("A +"):           "ends too soon",
+		radius("abs(3 + 4i)"):   "",
+		radius("if(A, 2pi, 3)"): "",
+		lone(`{"type":"BlendMode","blend_mode":"LinearBurn","content":` + star + `}`):                               "LinearBurn",
+		lone(`{"type":"BlendMode","blend_mode":"ColorBurn","content":` + star + `}`):                                "",
+		lone(`{"type":"Mix","blend_mode":"LinearBurn","over":{"type":"Mandelbrot"},"under":{"type":"Mandelbrot"}}`): "",
+		lone(`{"type":"Fill","content":{"type":"Star"},"backup_color":"red"}`):                                      "no such input",
+	} {
+		if err := Refusal(check([]byte(graph), nil)); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", graph, err, want)
+		}
+	}
+}
+
+func TestAFormulaMayNameWhatGoReserves(t *testing.T) {
+	doc := load(t, `{"params":{"range":{"type":"number","default":4}},"nodes":{"a":{"type":"Circle","radius":{"math":"range*2"}}},"layers":["a"]}`, nil)
+	if radius, _ := inputOf(named(doc, "a"), "radius").Value.Number(); radius != 8 {
+		t.Errorf("the radius is %v", radius)
+	}
+}
+
+func TestAClippingMaskClips(t *testing.T) {
+	doc := load(t, lone(`{"type":"ClippingMask","content":{"type":"Star"}}`), nil)
+	if clip := inputOf(named(doc, "a"), "clip").Value.Data; clip != true {
+		t.Errorf("clip is %v", clip)
 	}
 }

@@ -13,15 +13,19 @@ import (
 	"strings"
 
 	"github.com/easel/easel/internal/codec"
+	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/graphite/builtin/ramp"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/blend"
 	"github.com/easel/easel/internal/pixel/vector"
 )
 
+// mostSVGBytes leaves out embedded pictures, which have their own limit.
+const mostSVGBytes = 256 << 20
+
 // WriteSVG writes the marks as a picture of the given size.
 func WriteSVG(ctx context.Context, w io.Writer, marks []Mark, size image.Point) error {
-	s := &svg{Writer: bufio.NewWriter(w), ctx: ctx, defined: map[any]string{}}
+	s := &svg{Writer: bufio.NewWriter(w), ctx: ctx, defined: map[any]string{}, room: mostSVGBytes}
 	s.page = fmt.Sprintf(`x="0" y="0" width="%d" height="%d"`, size.X, size.Y)
 	s.print(`<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" viewBox="0 0 %d %d" width="%[1]d" height="%[2]d">`, size.X, size.Y)
 	s.marks(marks)
@@ -41,10 +45,17 @@ type svg struct {
 	ids  int
 	// defined holds the ids of the pictures and ramps that are written already.
 	defined map[any]string
-	err     error
+	// room is the bytes of markup that may still be written.
+	room int
+	err  error
 }
 
-func (s *svg) print(format string, args ...any) { fmt.Fprintf(s, format+"\n", args...) }
+func (s *svg) print(format string, args ...any) {
+	written, _ := fmt.Fprintf(s, format+"\n", args...)
+	if s.room -= written; s.room < 0 && s.err == nil {
+		s.err = fault.New(fault.LimitExceeded, "the SVG would have more than %d MB of shapes", mostSVGBytes>>20).WithHint("Use fewer copies or points, or render a PNG.")
+	}
+}
 
 func (s *svg) newID() string {
 	s.ids++
