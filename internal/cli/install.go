@@ -13,7 +13,7 @@ import (
 
 func installCommand() *cobra.Command {
 	install := &cobra.Command{
-		Use: "install WHAT", Short: "Install a plug-in", Args: cobra.NoArgs,
+		Use: "install WHAT", Short: "Register Easel with an MCP client, or install a plug-in", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	install.AddCommand(&cobra.Command{
@@ -28,6 +28,7 @@ func installCommand() *cobra.Command {
 		},
 	})
 	install.AddCommand(installPhotoshopCommand())
+	install.AddCommand(installClientCommands()...)
 	return install
 }
 

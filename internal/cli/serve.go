@@ -1,32 +1,78 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
+	"net/http"
 	"os"
+	"path/filepath"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"github.com/easel/easel/internal/app"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/server"
+	"github.com/easel/easel/internal/web"
 )
 
+type serveFlags struct {
+	http string
+	view bool
+}
+
 func serveCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "serve", Short: "Serve MCP on stdio (the default)", Args: cobra.NoArgs,
+	var flags serveFlags
+	serve := &cobra.Command{
+		Use: "serve", Short: "Serve MCP on stdio (the default) or HTTP", Args: cobra.NoArgs,
 		RunE: withApp(func(cmd *cobra.Command, easel *app.App, _ []string) error {
-			ctx := cmd.Context()
+			ctx, stop := context.WithCancel(cmd.Context())
+			defer stop()
 			// The SDK waits for calls in flight before it returns, so a signal must cancel them too.
 			defer context.AfterFunc(ctx, easel.Cancel)()
-			slog.Info("serving MCP on stdio", "version", app.Version(), "workspaces", easel.Settings.Workspaces)
 			go easel.Extensions.Watch(ctx)
 			options := server.Options{Dispatcher: easel.Dispatcher, Events: easel.Events, Version: app.Version(), Patience: easel.Settings.JobAfter}
-			err := server.New(ctx, options).Run(ctx, server.Stdio(os.Stdin, os.Stdout))
-			if err != nil && ctx.Err() == nil {
-				return fault.New(fault.IO, "the MCP connection broke: %w", err).WithHint("Start Easel again; open documents are kept.")
-			}
-			return nil
+			return flags.serve(ctx, easel, server.New(ctx, options))
 		}),
 	}
+	serve.Flags().StringVar(&flags.http, "http", "", "serve on this loopback `ADDRESS` or port instead of stdio")
+	serve.Flags().BoolVar(&flags.view, "view", false, "also serve a page that shows the documents live")
+	return serve
+}
+
+func (f serveFlags) serve(ctx context.Context, easel *app.App, s *mcp.Server) error {
+	if f == (serveFlags{}) {
+		return serveStdio(ctx, easel, s)
+	}
+	listener, err := web.Listen(cmp.Or(f.http, "0"))
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	mux, base := http.NewServeMux(), "http://"+listener.Addr().String()
+	if f.view {
+		fmt.Fprintf(os.Stderr, "The live page is at %s\n", easel.ShowPage(mux, base))
+	}
+	if f.http == "" {
+		go func() { _ = web.Serve(ctx, listener, mux) }() // The client matters more than the page.
+		return serveStdio(ctx, easel, s)
+	}
+	file := filepath.Join(easel.Settings.State, "http-token")
+	token, err := web.Token(file)
+	if err != nil {
+		return err
+	}
+	mux.Handle("/mcp", web.WithBearer(token, file, server.HTTP(s)))
+	fmt.Fprintf(os.Stderr, "Serving MCP at %s/mcp; its bearer token is in %s\n", base, file)
+	return web.Serve(ctx, listener, mux)
+}
+
+func serveStdio(ctx context.Context, easel *app.App, s *mcp.Server) error {
+	slog.Info("serving MCP on stdio", "version", app.Version(), "workspaces", easel.Settings.Workspaces)
+	if err := s.Run(ctx, server.Stdio(os.Stdin, os.Stdout)); err != nil && ctx.Err() == nil {
+		return fault.New(fault.IO, "the MCP connection broke: %w", err).WithHint("Start Easel again; open documents are kept.")
+	}
+	return nil
 }

@@ -30,6 +30,7 @@ type Dispatcher struct {
 	jobs      *job.Runner
 	events    *event.Log
 	locks     locks
+	client    Client
 }
 
 // NewDispatcher offers those of the tools that are in the settings' toolsets.

@@ -78,7 +78,7 @@ func (e *Editor) start(call *command.Call, a starting, begin func(host.Host) (ho
 	if err != nil {
 		return nil, err
 	}
-	t := &target{Editor: e, call: call, session: &held{Session: session, editor: e, opened: true}, notes: notes}
+	t := &target{Editor: e, call: call, session: &held{Session: session, events: e.Events, client: call.Client(), opened: true}, notes: notes}
 	if err := t.inspect(); err != nil {
 		session.Release()
 		return nil, err

@@ -3,8 +3,6 @@
 package edit
 
 import (
-	"sync"
-
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/event"
@@ -23,9 +21,6 @@ type Editor struct {
 	Limits    config.Limits
 	Events    *event.Log
 	Vision    *vision.Finder
-
-	// used says, for each document that this process has worked on, whether it left it open.
-	used sync.Map
 }
 
 // Tools declares the toolset.

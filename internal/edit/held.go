@@ -3,6 +3,7 @@ package edit
 import (
 	"context"
 
+	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/event"
 	"github.com/easel/easel/internal/host"
 )
@@ -10,7 +11,8 @@ import (
 // held is a document that a call holds. The steps of a batch share it.
 type held struct {
 	host.Session
-	editor                  *Editor
+	events                  *event.Log
+	client                  *command.Client
 	handle                  string
 	opened, changed, closed bool
 }
@@ -31,7 +33,7 @@ func (h *held) Commit(ctx context.Context, label string) error {
 	if err := h.Session.Commit(ctx, label); err != nil {
 		return err
 	}
-	h.editor.used.Store(h.handle, !h.closed)
+	h.client.Used.Store(h.handle, !h.closed)
 	news := event.Event{Document: h.handle, Detail: label}
 	switch {
 	case h.closed && h.opened:
@@ -45,6 +47,6 @@ func (h *held) Commit(ctx context.Context, label string) error {
 	default:
 		return nil
 	}
-	h.editor.Events.Publish(news)
+	h.events.Publish(news)
 	return nil
 }

@@ -53,7 +53,7 @@ type previewArgs struct {
 	Background *host.Color `json:"background" doc:"Colour behind transparency. Left out, a checkerboard."`
 	Grid       bool        `json:"grid" doc:"Draw a grid over it, labelled in document pixels."`
 	Before     int         `json:"before" range:"1," doc:"Also show it as it was this many steps ago, on the left."`
-	After      int         `json:"after" range:"0," doc:"With before: likewise for the right."`
+	After      int         `json:"after" range:"0," doc:"Show it as it was this many steps ago."`
 	onDocument
 }
 
@@ -77,7 +77,7 @@ func (e *Editor) preview() *command.Tool {
 			return nil, err
 		}
 		var picture *shown
-		if a.Grid || a.Before > 0 {
+		if a.Grid || a.Before+a.After > 0 {
 			picture, err = t.showSheet(view, a)
 		} else {
 			picture, err = t.show(view, a.MaxSize, a.Background)
@@ -119,10 +119,10 @@ func (t *target) previewView(a previewArgs) (view host.View, err error) {
 	switch {
 	case a.Background != nil && a.isMask():
 		err = fault.New(fault.InvalidArgument, "background means nothing for a mask or the selection").WithHint("Leave background out.")
-	case a.Before > 0 && a.picturing != picturing{}:
-		err = fault.New(fault.InvalidArgument, "before shows only the whole picture").WithHint("Leave layer, mask and selection out.")
-	case a.After > 0 && (a.After >= a.Before || a.Grid):
-		err = fault.New(fault.InvalidArgument, "after needs a larger before, and no grid").WithHint("To see the step before the last, give before 2 and after 1.")
+	case a.Before+a.After > 0 && a.picturing != picturing{}:
+		err = fault.New(fault.InvalidArgument, "before and after show only the whole picture").WithHint("Leave layer, mask and selection out.")
+	case a.After > 0 && (a.Before > 0 && a.After >= a.Before || a.Grid):
+		err = fault.New(fault.InvalidArgument, "after must be less than before, and takes no grid").WithHint("To see the step before the last, give before 2 and after 1.")
 	default:
 		view, err = t.view(a.picturing)
 	}

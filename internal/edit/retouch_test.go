@@ -36,7 +36,7 @@ func TestBadRetouchingIsRefused(t *testing.T) {
 			`paint {"kind":"fill","color":"red","layer":"words"}`, `paint {"kind":"fill","color":"red","layer":"empty","name":"new"}`,
 			`paint {"kind":"dodge","x":1,"y":1,"radius":4,"dabs":[{"x":2,"y":2}]}`, `paint {"kind":"heal","x":50,"y":30,"radius":300}`,
 			`measure {"kind":"pixel"}`, `measure {"kind":"tilt","bins":4}`, `document_rotate {"flip":"vertical","crop":true}`,
-			`preview {"after":1}`, `preview {"before":1,"selection":true}`, `preview {"before":2,"after":1,"grid":true}`,
+			`preview {"after":1,"before":1}`, `preview {"before":1,"selection":true}`, `preview {"before":2,"after":1,"grid":true}`,
 			`document_export {"mask":true,"srgb":true}`, `document_export {"mask":true,"selection":true}`,
 		},
 		fault.OutOfRange: {

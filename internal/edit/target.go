@@ -80,7 +80,7 @@ func (t *target) note(format string, args ...any) {
 }
 
 // hold finds the document that a call means. If it names none, that is the one its layers belong to, or else the one
-// that its batch used last, or else the only one that this process is using. Only a process that has used none yet
+// that its batch used last, or else the only one that this client is using. Only a client that has used none yet
 // takes it to be the only one open, which may be another session's.
 func (e *Editor) hold(call *command.Call, document string, layers []string) (*held, error) {
 	document = strings.TrimSpace(document)
@@ -94,7 +94,7 @@ func (e *Editor) hold(call *command.Call, document string, layers []string) (*he
 	}
 	if document == "" {
 		likely := call.Held()
-		if used := e.usedHandles(); len(likely) == 0 && len(used) == 1 {
+		if used := usedHandles(call); len(likely) == 0 && len(used) == 1 {
 			likely = used
 		}
 		for _, handle := range slices.Backward(likely) {
@@ -113,7 +113,7 @@ func (e *Editor) hold(call *command.Call, document string, layers []string) (*he
 func (e *Editor) holdHandle(call *command.Call, handle string) (*held, error) {
 	session, err := command.Hold(call, handle, func() (*held, error) {
 		session, err := e.owner(handle).Acquire(call, handle)
-		return &held{Session: session, editor: e, handle: handle}, err
+		return &held{Session: session, events: e.Events, client: call.Client(), handle: handle}, err
 	})
 	switch {
 	case err != nil:
@@ -131,8 +131,8 @@ func (e *Editor) owner(handle string) host.Host {
 	return nil
 }
 
-func (e *Editor) usedHandles() (handles []string) {
-	for handle, open := range e.used.Range {
+func usedHandles(call *command.Call) (handles []string) {
+	for handle, open := range call.Client().Used.Range {
 		if open.(bool) {
 			handles = append(handles, handle.(string))
 		}
@@ -140,8 +140,8 @@ func (e *Editor) usedHandles() (handles []string) {
 	return handles
 }
 
-func (e *Editor) hasUsedAny() bool {
-	for range e.used.Range {
+func hasUsedAny(call *command.Call) bool {
+	for range call.Client().Used.Range {
 		return true
 	}
 	return false
@@ -208,12 +208,12 @@ func (e *Editor) search(call *command.Call, name string) (string, error) {
 	}
 	matches := slices.DeleteFunc(slices.Clone(open), func(d host.Summary) bool {
 		if name == "" {
-			_, used := e.used.Load(d.ID)
+			_, used := call.Client().Used.Load(d.ID)
 			return !used
 		}
 		return !sameName(name, d.ID) && !sameName(name, d.Name) && !sameName(name, filepath.Base(d.Path)) && name != d.Path
 	})
-	if name == "" && !e.hasUsedAny() && call.Held() == nil {
+	if name == "" && !hasUsedAny(call) && call.Held() == nil {
 		matches = inFront(open)
 	}
 	switch {

@@ -143,3 +143,20 @@ func protocolError(uri string, err error) error {
 	}
 	return &jsonrpc.Error{Code: code, Message: failure.Message + ". " + failure.Hint, Data: command.JSON(map[string]any{"uri": uri, "error": failure})}
 }
+
+// complete offers the open documents for a template's id. It knows nothing else.
+func (rs resources) complete(ctx context.Context, request *mcp.CompleteRequest) (*mcp.CompleteResult, error) {
+	var listed struct{ Documents []struct{ Document string } }
+	if request.Params.Argument.Name == "id" {
+		text, _ := rs.read(ctx, "easel://documents")
+		_ = json.Unmarshal(text, &listed) // With no list, there is nothing to offer.
+	}
+	result := &mcp.CompleteResult{}
+	for _, open := range listed.Documents {
+		const most = 100
+		if strings.HasPrefix(open.Document, request.Params.Argument.Value) && len(result.Completion.Values) < most {
+			result.Completion.Values = append(result.Completion.Values, open.Document)
+		}
+	}
+	return result, nil
+}

@@ -127,6 +127,12 @@ func TestResourcesHoldWhatTheToolsAnswer(t *testing.T) {
 			t.Errorf("%s lacks %s: %s", uri, want, got)
 		}
 	}
+	offered, err := s.Complete(t.Context(), &mcp.CompleteParams{
+		Ref: &mcp.CompleteReference{Type: "ref/resource", URI: "easel://document/{id}"}, Argument: mcp.CompleteParamsArgument{Name: "id", Value: "d"},
+	})
+	if err != nil || !slices.Equal(offered.Completion.Values, []string{"doc1"}) {
+		t.Error(offered, err)
+	}
 	if _, err := s.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "easel://document/doc7"}); err == nil || !strings.Contains(err.Error(), "doc7") {
 		t.Error("an absent document:", err)
 	}

@@ -35,7 +35,7 @@ func New(ctx context.Context, o Options) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "easel", Title: "Easel", Version: o.Version}, &mcp.ServerOptions{
 		Instructions:     instructions,
 		Capabilities:     &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}, Resources: &mcp.ResourceCapabilities{}},
-		SubscribeHandler: subscribed.subscribe, UnsubscribeHandler: subscribed.unsubscribe,
+		SubscribeHandler: subscribed.subscribe, UnsubscribeHandler: subscribed.unsubscribe, CompletionHandler: subscribed.complete,
 	})
 	subscribed.server = server
 	subscribed.addTo(server)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -17,6 +18,8 @@ type tools struct {
 	Options
 	server *mcp.Server
 	listed []*command.Tool
+	// clients has a *command.Client for each session that has made a call.
+	clients sync.Map
 }
 
 func (ts *tools) offer(ctx context.Context) {
@@ -63,7 +66,14 @@ func (ts *tools) update() <-chan struct{} {
 }
 
 func (ts *tools) handle(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	return answer(ts.Dispatcher.Execute(ctx, command.Request{
+	client, known := ts.clients.LoadOrStore(request.Session, new(command.Client))
+	if !known {
+		go func() {
+			_ = request.Session.Wait() // However it ends.
+			ts.clients.Delete(request.Session)
+		}()
+	}
+	return answer(ts.Dispatcher.Execute(command.WithClient(ctx, client.(*command.Client)), command.Request{
 		Tool: request.Params.Name, Arguments: request.Params.Arguments, Patience: ts.Patience, Watch: progressOf(ctx, request),
 	})), nil
 }

@@ -11,6 +11,7 @@ export default [
     files: ["internal/photoshop/plugin/*.js"],
     languageOptions: { sourceType: "commonjs", globals: globals("WebSocket clearTimeout console crypto document localStorage setTimeout") },
   },
+  { files: ["internal/web/page/*.js"], languageOptions: { globals: globals("document fetch setTimeout") } },
   {
     files: ["test/photoshop/**/*.js", "internal/photoshop/**/testdata/*.js"],
     languageOptions: {

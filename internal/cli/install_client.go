@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/easel/easel/internal/clients"
+	"github.com/easel/easel/internal/config"
+	"github.com/easel/easel/internal/fault"
+)
+
+type clientInstall struct {
+	clients.Client
+	file                 string
+	dryRun, remove, view bool
+}
+
+func installClientCommands() (commands []*cobra.Command) {
+	for _, client := range clients.All {
+		install := &clientInstall{Client: client}
+		cmd := &cobra.Command{
+			Use: client.Name, Short: "Register Easel with " + client.Title, Args: cobra.NoArgs,
+			Long: "Register Easel with " + client.Title + ", with the workspace and the other flags and variables that this command has. " +
+				"The rest of its settings stay as they are, and a backup is made.",
+			RunE: func(cmd *cobra.Command, _ []string) error { return install.run(cmd) },
+		}
+		cmd.Flags().StringVar(&install.file, "file", "", "the client's settings `FILE`, such as a project's (default: the user's)")
+		cmd.Flags().BoolVar(&install.dryRun, "dry-run", false, "only show what would be written")
+		cmd.Flags().BoolVar(&install.remove, "remove", false, "take Easel out again")
+		cmd.Flags().BoolVar(&install.view, "view", false, "have it serve the live page too")
+		commands = append(commands, cmd)
+	}
+	return commands
+}
+
+func (i *clientInstall) run(cmd *cobra.Command) (err error) {
+	if i.file == "" {
+		if i.file, err = i.File(); err != nil {
+			return err
+		}
+	}
+	var launch *clients.Launch
+	if !i.remove {
+		if launch, err = i.launch(cmd); err != nil {
+			return fault.From(err)
+		}
+	}
+	change, err := i.Plan(i.file, launch)
+	if err != nil {
+		return err
+	}
+	out := cmd.OutOrStdout()
+	if entry, _ := json.MarshalIndent(change.Entry, "", "  "); !i.remove {
+		fmt.Fprintf(out, "%s\n", entry)
+	}
+	switch {
+	case !change.Needed():
+		fmt.Fprintf(out, "%s needs no change.\n", change.File)
+	case i.dryRun:
+		fmt.Fprintf(out, "%s would be changed.\n", change.File)
+	default:
+		backup, err := change.Save()
+		if err != nil {
+			return err
+		}
+		if fmt.Fprintf(out, "Wrote %s. Restart %s.\n", change.File, i.Title); backup != "" {
+			fmt.Fprintf(out, "The earlier file is %s.\n", backup)
+		}
+	}
+	return nil
+}
+
+// launch spells everything out, since a client starts Easel in another directory and with few variables.
+func (i *clientInstall) launch(cmd *cobra.Command) (*clients.Launch, error) {
+	settings, err := config.Load(cmd.Flags())
+	if err != nil {
+		return nil, err
+	}
+	launch := &clients.Launch{Args: []string{"serve"}, Env: map[string]string{}}
+	if launch.Command, err = lastingPath(); err != nil {
+		return nil, err
+	}
+	if i.view {
+		launch.Args = append(launch.Args, "--view")
+	}
+	for _, dir := range settings.Workspaces {
+		launch.Args = append(launch.Args, "--workspace="+dir)
+	}
+	flags, err := config.AsFlags(cmd.Flags())
+	launch.Args = append(launch.Args, flags...)
+	for _, name := range []string{"PATH", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME", "GIMP3_DIRECTORY"} {
+		if value := os.Getenv(name); value != "" {
+			launch.Env[name] = value
+		}
+	}
+	return launch, err
+}
+
+// lastingPath prefers the name that Easel was started by, since a package manager's link outlives the version behind it.
+func lastingPath() (string, error) {
+	path, err := exec.LookPath(os.Args[0])
+	if err != nil {
+		path, err = os.Executable()
+	}
+	if err != nil {
+		return "", err
+	}
+	if strings.Contains(path, "go-build") {
+		return "", fault.New(fault.InvalidState, "go run made this program, and will delete it").WithHint("Run go install ./cmd/easel, and then that easel.")
+	}
+	return filepath.Abs(path)
+}

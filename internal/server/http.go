@@ -1,0 +1,26 @@
+package server
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// firstStateless is the first revision of the protocol that has no sessions. Revisions are dates, and so sort as text.
+const firstStateless = "2026-07-28"
+
+// HTTP serves streamable HTTP in every revision: the old ones need sessions for their subscriptions, and the new ones
+// must have none.
+func HTTP(server *mcp.Server) http.Handler {
+	get := func(*http.Request) *mcp.Server { return server }
+	sessions := mcp.NewStreamableHTTPHandler(get, &mcp.StreamableHTTPOptions{MaxRequestBodyBytes: maxMessage, SessionTimeout: 24 * time.Hour})
+	stateless := mcp.NewStreamableHTTPHandler(get, &mcp.StreamableHTTPOptions{MaxRequestBodyBytes: maxMessage, Stateless: true, PropagateRequestCancellation: true})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Mcp-Protocol-Version") >= firstStateless {
+			stateless.ServeHTTP(w, r)
+		} else {
+			sessions.ServeHTTP(w, r)
+		}
+	})
+}
