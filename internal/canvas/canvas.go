@@ -137,11 +137,16 @@ func (c *Canvas) Acquire(ctx context.Context, handle string) (host.Session, erro
 
 // Open implements host.Host.
 func (c *Canvas) Open(ctx context.Context, path workspace.Path) (host.Session, []string, error) {
+	return c.OpenWithin(ctx, path, 0)
+}
+
+// OpenWithin implements host.Shrinker, for files without layers.
+func (c *Canvas) OpenWithin(ctx context.Context, path workspace.Path, longest int) (host.Session, []string, error) {
 	decoding := claim{memory: &c.memory}
 	defer decoding.release()
 	opened, picture, err := c.readLayers(ctx, path, &decoding)
 	if err == nil && opened == nil {
-		if picture, err = host.ReadPicture(ctx, c.workspace, path, c.limits, decoding.add); err == nil {
+		if picture, err = host.ReadPictureWithin(ctx, c.workspace, path, c.limits, decoding.add, longest); err == nil {
 			opened = flat(picture.Image)
 		}
 	}

@@ -105,6 +105,9 @@ type Picture struct {
 	Format Format
 	// Image is upright and starts at the origin.
 	Image *pixel.Image
+	// Size is the file's, and Placement maps Image onto that. They matter only after DecodeFor.
+	Size      image.Point
+	Placement pixel.Matrix
 	// Profile is the ICC profile of Image. Nil means sRGB.
 	Profile  []byte
 	Metadata Metadata

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"math"
 	"sync/atomic"
 
 	"github.com/easel/easel/internal/codec/ifd"
@@ -20,6 +21,9 @@ const (
 	// Whatever a caller admits, these keep the arithmetic on sizes far from overflow.
 	maxDecodeSide   = 1 << 24
 	maxDecodePixels = 1 << 34
+	// shrinkMargin is the least that is left for a good filter to shrink by. It then removes the finest detail of a
+	// halved picture, which is where the moiré is.
+	shrinkMargin = 1.4
 )
 
 // source is a file whose headers have been read.
@@ -33,9 +37,12 @@ type source struct {
 	layout  pixel.Layout
 	// cmyk says that the raster has four inks where layout has three colours.
 	cmyk bool
+	// spareHalvings is how often the picture may be halved, by a reader for which that saves work.
+	spareHalvings int
 	// decode reads the pixels. It may add to the fields below.
 	decode func(context.Context) (raster, error)
 
+	halvings int
 	profile  []byte
 	metadata Metadata
 	// implied is the colour space that the file states by other means than a profile.
@@ -58,6 +65,12 @@ func Probe(r io.ReaderAt, size int64) (Header, error) {
 // Decode reads a file's first picture. admit is called before any memory is taken for pixels, and its error
 // is returned as it is. A declared side can be as large as an int, so admit checks the sides before their product.
 func Decode(ctx context.Context, r io.ReaderAt, size int64, admit func(Header) error) (*Picture, error) {
+	return DecodeFor(ctx, r, size, admit, 0)
+}
+
+// DecodeFor is Decode for a picture that will be shrunk until its longer side is longest, unless that is 0. Where it
+// saves work, the picture comes at a half, a quarter or an eighth of its size.
+func DecodeFor(ctx context.Context, r io.ReaderAt, size int64, admit func(Header) error, longest int) (*Picture, error) {
 	watched := &watchedReader{ctx: ctx, r: r}
 	s, header, err := open(io.NewSectionReader(watched, 0, size))
 	// A picture that is too large is refused as such, even if it is also cut short.
@@ -68,12 +81,15 @@ func Decode(ctx context.Context, r io.ReaderAt, size int64, admit func(Header) e
 	}
 	var m *pixel.Image
 	if err == nil {
+		if longest > 0 {
+			s.spareHalvings = max(math.Ilogb(float64(max(s.size.X, s.size.Y))/(shrinkMargin*float64(longest))), 0)
+		}
 		m, err = s.image(ctx)
 	}
 	if err = watched.explain(header.Format, err); err != nil {
 		return nil, err
 	}
-	return &Picture{Format: header.Format, Image: m, Profile: s.profile, Metadata: s.metadata, Notes: s.notes}, nil
+	return &Picture{Format: header.Format, Image: m, Size: header.Size, Placement: s.placement(), Profile: s.profile, Metadata: s.metadata, Notes: s.notes}, nil
 }
 
 // open returns as much of the header as it read, even with an error.
@@ -128,7 +144,19 @@ func (s *source) image(ctx context.Context) (*pixel.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	return upright(ctx, s.manageColor(pixels), s.size, s.layout, s.orientation)
+	return upright(ctx, s.manageColor(pixels), s.decodedSize(), s.layout, s.orientation)
+}
+
+func (s *source) decodedSize() image.Point {
+	return image.Pt(ceilDiv(s.size.X, 1<<s.halvings), ceilDiv(s.size.Y, 1<<s.halvings))
+}
+
+// placement allows for the last pixels of a halved picture, which may reach past its edge, and may now be the first.
+func (s *source) placement() pixel.Matrix {
+	scale := 1 << s.halvings
+	o, origin := s.orientation, image.Point{}
+	corner := o.upright(o.stored(origin, s.size).Sub(o.stored(origin, s.decodedSize().Mul(scale))))
+	return pixel.Scaling(float64(scale), float64(scale)).Then(pixel.Translation(float64(corner.X), float64(corner.Y)))
 }
 
 func (s *source) note(format string, args ...any) {

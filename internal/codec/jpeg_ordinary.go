@@ -36,12 +36,13 @@ func (j *jpegReader) decodeOrdinary(ctx context.Context) (raster, error) {
 	if err != nil {
 		return nil, err
 	}
+	j.halvings = min(j.spareHalvings, jfif.MostHalvings)
 	var components []component
-	for _, plane := range scan.Planes(0) {
+	for _, plane := range scan.Planes(j.halvings) {
 		read := func(rect image.Rectangle, planes [][]byte) { plane.Read(planes[0], rect) }
 		components = append(components, component{read, plane.Scale})
 	}
-	return upsampled(j.size, components, jpegRounding), nil
+	return upsampled(j.decodedSize(), components, jpegRounding), nil
 }
 
 func (s jpegSegment) dataEnd() int64 { return s.start + 4 + int64(len(s.data)) }

@@ -2,18 +2,23 @@ package codec
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
 	"image/jpeg"
 	"io"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
 	"testing"
 
+	"github.com/easel/easel/internal/codec/ifd"
 	"github.com/easel/easel/internal/codec/jfif"
+	"github.com/easel/easel/internal/codec/meta"
 	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/pixel/resample"
 	"github.com/easel/easel/internal/testenv"
 )
 
@@ -49,6 +54,12 @@ func walk(file []byte) *jpegReader {
 		return nil
 	}
 	return j
+}
+
+func (j *jpegReader) planes(pixels raster) [][]byte {
+	planes := newPlanes(len(j.components), j.size.X*j.size.Y)
+	pixels(image.Rectangle{Max: j.size}, planes)
+	return planes
 }
 
 func wantOrdinary(t *testing.T, file []byte) {
@@ -116,10 +127,7 @@ func checkOrdinary(t *testing.T, file []byte) {
 	if err != nil || standardErr != nil {
 		t.Fatalf("got %v, and from the standard library %v, for %x", err, standardErr, file)
 	}
-	rect := image.Rectangle{Max: j.size}
-	got, want := newPlanes(len(j.components), area(rect)), newPlanes(len(j.components), area(rect))
-	fast(rect, got)
-	standard(rect, want)
+	got, want := j.planes(fast), j.planes(standard)
 	for c := range got {
 		// Levels that no picture can have overflow the standard library's integers. They show as black or white.
 		if slices.Contains(got[c], 0) || slices.Contains(got[c], 255) || j.size.X%16+j.size.Y%16 != 0 {
@@ -245,5 +253,76 @@ func TestJPEGIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	alone := fileOf(t, m, Options{Format: JPEG})
 	if runtime.GOMAXPROCS(7); !bytes.Equal(fileOf(t, m, Options{Format: JPEG}), alone) {
 		t.Error("the files differ")
+	}
+}
+
+func TestLargeJPEGIsIndexedAlikeOnAnyNumberOfCores(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	// Guesses never fall into step with blocks that repeat, and run out of room where there is no detail.
+	repeating := func(x, y, _ int) uint16 { return noise(x%8, y%8, 0) }
+	uneven := func(x, y, c int) uint16 { return noise(x, min(y, 160), c) * uint16(1-min(y/160, 1)) }
+	random := rand.New(rand.NewPCG(7, 8))
+	for i, sample := range []func(x, y, c int) uint16{mixed, repeating, uneven} {
+		var plain bytes.Buffer
+		m := paint(t, image.Pt(1024, 400<<(i/2)), []pixel.Layout{rgb8, rgb8, gray8}[i], sample)
+		if err := jpeg.Encode(&plain, decodeStandard(t, fileOf(t, m, Options{Format: JPEG, Quality: 100})), &jpeg.Options{Quality: 100}); err != nil {
+			t.Fatal(err)
+		}
+		file := plain.Bytes()
+		if len(file) < 3<<16 {
+			t.Fatalf("%d bytes are too few to be shared", len(file))
+		}
+		end := len(file) - 2
+		flipped := bytes.Clone(file)
+		flipped[end-random.IntN(end/2)] ^= 1
+		for _, file := range [][]byte{file, flipped, slices.Concat(file[:end], make([]byte, 1<<17), file[end:]), slices.Concat(file[:end-40], file[end:])} {
+			read := func(cores int) [][]byte {
+				runtime.GOMAXPROCS(cores)
+				j := walk(file)
+				pixels, err := j.decodeOrdinary(t.Context())
+				if err != nil {
+					return nil
+				}
+				return j.planes(pixels)
+			}
+			if !slices.EqualFunc(read(1), read(7), bytes.Equal) {
+				t.Errorf("picture %d in %d bytes differs", i, len(file))
+			}
+		}
+		wantOrdinary(t, file)
+	}
+}
+
+func TestHalvedJPEGLiesWhereTheWholeOneDoes(t *testing.T) {
+	t.Parallel()
+	wave := func(x, y, c int) uint16 {
+		return uint16(32768 + 24000*math.Sin(float64(x)/23+float64(c))*math.Cos(float64(y)/19))
+	}
+	original := portable(paint(t, image.Pt(601, 323), rgb8, wave))
+	for turn := 1; turn <= 8; turn++ {
+		sampling := []string{"-sample 2x2", "-sample 2x1", "-sample 1x2", "-sample 1x1", "-grayscale"}[turn%5]
+		exif := ifd.New(binary.BigEndian)
+		exif.SetInts(ifd.Orientation, ifd.Short, turn)
+		file := slices.Insert(run(t, original, "cjpeg -quality 98 "+sampling+" IN"), 2, appendSegment(nil, markerEXIF, meta.EXIFPrefix, exif.Marshal())...)
+		whole := decode(t, file).Image
+		for longest, want := range map[int]int{700: 601, 300: 601, 200: 301, 100: 151, 50: 76, 1: 76} {
+			picture, err := DecodeFor(t.Context(), bytes.NewReader(file), int64(len(file)), nil, longest)
+			if err != nil {
+				t.Fatal(err)
+			}
+			half := picture.Image
+			if got := max(half.Bounds().Dx(), half.Bounds().Dy()); got != want || picture.Size != whole.Bounds().Size() {
+				t.Fatalf("for %d px the longer side is %d of %v, want %d", longest, got, picture.Size, want)
+			}
+			inner := half.Bounds().Inset(4)
+			got, err := pixel.Render(t.Context(), half, inner)
+			shrunk, shrinkErr := resample.Transform(t.Context(), whole, picture.Placement.Inverse(), inner)
+			if err = errors.Join(err, shrinkErr); err != nil {
+				t.Fatal(err)
+			}
+			if match := psnr(samplesOf(got), samplesOf(shrunk)); match < 44 {
+				t.Errorf("orientation %d, %s, for %d px: %.1f dB from shrinking the whole picture", turn, sampling, longest, match)
+			}
+		}
 	}
 }

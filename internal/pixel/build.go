@@ -155,12 +155,18 @@ func (m *Image) fillBand(band int, fill func(y int, rows [][]byte)) {
 	m.compact(first, first+m.columns())
 }
 
+// largeImage is the bytes from which an image is worth huge pages.
+const largeImage = 8 << 20
+
 // allocate gives room for samples to a range of cells.
 func (m *Image) allocate(from, to int) {
 	for _, plane := range m.planes {
 		for cell := from; cell < to; cell++ {
 			size := m.cellRect(cell).Size()
 			plane[cell].Pix = make([]byte, size.X*size.Y*m.layout.Depth.Bytes())
+			if m.layout.Bytes(m.rect.Size()) >= largeImage {
+				preferHugePages(plane[cell].Pix)
+			}
 		}
 	}
 }

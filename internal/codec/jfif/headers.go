@@ -33,7 +33,7 @@ func (h Headers) parse() *Scan {
 	for i := range count {
 		id, sampling, table := h.Frame[6+3*i], h.Frame[7+3*i], h.Frame[8+3*i]
 		codes := h.Scan[2+2*i]
-		c := channel{image.Pt(int(sampling>>4), int(sampling&15)), s.unitBlocks, steps[table], means[codes>>4], levels[codes&15]}
+		c := &channel{image.Pt(int(sampling>>4), int(sampling&15)), s.unitBlocks, steps[table], means[codes>>4], levels[codes&15]}
 		ordinary := sampling == 0x11 || i == 0 && (sampling == 0x21 || sampling == 0x12 || sampling == 0x22)
 		if !ordinary || h.Scan[1+2*i] != id || slices.Contains(ids, id) || c.steps == nil || c.means == nil || c.levels == nil {
 			return nil
@@ -41,7 +41,8 @@ func (h Headers) parse() *Scan {
 		if count == 1 {
 			c.blocks = image.Pt(1, 1) // The only channel's sampling means nothing.
 		}
-		ids, s.channels, s.unitBlocks = append(ids, id), append(s.channels, c), s.unitBlocks+c.blocks.X*c.blocks.Y
+		s.owners = append(s.owners, slices.Repeat([]*channel{c}, c.blocks.X*c.blocks.Y)...)
+		ids, s.channels, s.unitBlocks = append(ids, id), append(s.channels, c), len(s.owners)
 	}
 	s.units = cover(s.size, s.channels[0].blocks.Mul(side))
 	return s

@@ -16,8 +16,10 @@ var ErrUnusual = errors.New("not an ordinary JPEG")
 // Scan is a picture whose every block has been found, and found valid.
 type Scan struct {
 	size, units image.Point
-	channels    []channel
-	unitBlocks  int
+	channels    []*channel
+	// owners has the channel of each of a unit's blocks.
+	owners     []*channel
+	unitBlocks int
 	// data is the coded data without its stuffing and markers, followed by slack.
 	data []byte
 	// blocks are in the order of the file.
@@ -26,6 +28,8 @@ type Scan struct {
 
 // block has a block's mean in its lowest 16 bits, and above them the position in bits of its other levels.
 type block uint64
+
+func (b block) position() uint { return uint(b >> 16) }
 
 const (
 	// longestBlock is the most bytes that a block can take.
@@ -59,20 +63,18 @@ func Index(ctx context.Context, h Headers, coded *io.SectionReader) (*Scan, erro
 		return nil, ErrUnusual
 	}
 	s.blocks = make([]block, units*s.unitBlocks)
-	together := max(unitsAtOnce/interval, 1)
-	return s, pixel.Parallel(ctx, (intervals+together-1)/together, func(group int) error {
-		for i := group * together; i < min((group+1)*together, intervals); i++ {
-			blocks := s.blocks[i*interval*s.unitBlocks : min((i+1)*interval, units)*s.unitBlocks]
-			if err := s.indexInterval(ctx, blocks, 8*bounds[i], 8*bounds[i+1]); err != nil {
-				return err
-			}
+	if intervals == 1 {
+		whole := run{s, s.blocks[:0], 0}
+		if err := whole.share(ctx, 8*bounds[1]); err != nil {
+			return nil, err
 		}
-		return nil
+		return s, whole.finish(ctx, 8*bounds[1])
+	}
+	return s, pixel.Parallel(ctx, intervals, func(i int) error {
+		first, last := i*interval*s.unitBlocks, min((i+1)*interval, units)*s.unitBlocks
+		return (&run{s, s.blocks[first:first:last], 8 * bounds[i]}).finish(ctx, 8*bounds[i+1])
 	})
 }
-
-// unitsAtOnce take less than a millisecond.
-const unitsAtOnce = 1024
 
 // unstuff removes the zero after each byte of 0xff, and the restart markers. It returns where each interval then
 // starts and where the last ends, or nil if there are other markers.
@@ -97,32 +99,4 @@ func unstuff(data []byte) []uint {
 		}
 		rest = rest[i+2:]
 	}
-}
-
-func (s *Scan) indexInterval(ctx context.Context, blocks []block, position, end uint) error {
-	var means [3]int16
-	for unit := 0; len(blocks) > 0; unit++ {
-		for i := range s.channels {
-			c := &s.channels[i]
-			for range c.blocks.X * c.blocks.Y {
-				w, start := windowAt(s.data, position)
-				ahead := w.peek(start)
-				m := c.means.find(ahead)
-				means[i] += m.level(ahead)
-				blocks[0], blocks = block(position+m.width())<<16|block(uint16(means[i])), blocks[1:]
-				after, ok := c.levels.skip(w, start+m.width(), ahead<<(m.width()&63))
-				if !ok || m.length == 0 {
-					return ErrUnusual
-				}
-				position += after - start
-			}
-		}
-		if position > end {
-			return ErrUnusual
-		}
-		if unit%unitsAtOnce == unitsAtOnce-1 && ctx.Err() != nil {
-			return ctx.Err()
-		}
-	}
-	return nil
 }

@@ -31,7 +31,7 @@ func (s *Scan) Planes(halvings int) []*Plane {
 	for _, c := range s.channels {
 		// pixels is what a block covers.
 		pixels := image.Pt(s.channels[0].blocks.X/c.blocks.X, s.channels[0].blocks.Y/c.blocks.Y).Mul(side >> halvings)
-		p := &Plane{scan: s, channel: c, samples: image.Pt(min(pixels.X, side), min(pixels.Y, side))}
+		p := &Plane{scan: s, channel: *c, samples: image.Pt(min(pixels.X, side), min(pixels.Y, side))}
 		p.Scale = cover(pixels, p.samples)
 		// Doubling the frequencies leaves the block at half its size in the first samples of the transform.
 		spread := cover(image.Pt(side, side), p.samples)
@@ -78,7 +78,7 @@ func (p *Plane) readSpectra(spectra []kernel.Spectrum, column, row int) {
 	clear(spectra)
 	for i := range spectra {
 		b := blocks[(column+i)>>wide*s.unitBlocks+(column+i)&wide]
-		w, position := windowAt(s.data, uint(b>>16))
+		w, position := windowAt(s.data, b.position())
 		p.levels.read(&spectra[i], &p.places, p.last, w, position)
 		spectra[i][0] = int16(b)
 	}
