@@ -7,8 +7,16 @@ import (
 	"github.com/easel/easel/internal/pixel/kernel"
 )
 
-// stripHeight is the number of source rows read at a time: few enough to stay in the processor's cache.
-const stripHeight = 32
+const (
+	// stripHeight is the number of source rows read at a time: few enough to stay in the processor's cache.
+	stripHeight = 32
+	// mostLines is the number of rows of the result that are made at a time.
+	mostLines = 16
+	// lineSamples fill a line of the cache.
+	lineSamples = 16
+)
+
+func wholeLines(samples int) int { return (samples + lineSamples - 1) &^ (lineSamples - 1) }
 
 // pass applies a filter along both axes. It streams down the source, holding only the rows still needed.
 type pass struct {
@@ -36,9 +44,15 @@ func (p *pass) reads(dst image.Rectangle) image.Rectangle {
 func (p *pass) read(dst *pixel.Block) {
 	from := p.reads(dst.Rect)
 	across := p.across(span{dst.Rect.Min.X, dst.Rect.Max.X})
-	// The convolution reads a little past the end of a row, so rows reach it through a longer buffer.
-	padded := make([]float32, across.Span())
-	line := padded[:from.Dx()]
+	// Rows of whole cache lines load faster, and need no slow loop for their ends.
+	margin := from.Min.X & (lineSamples - 1)
+	from.Min.X, from.Max.X = from.Min.X-margin, wholeLines(from.Max.X)
+	// The convolution reads a little past the end of a row, so rows reach it through longer ones.
+	lines := pixel.NewBlock(image.Rect(0, 0, max(from.Dx(), wholeLines(margin+across.Span())), mostLines), pixel.Layout{Gray: true})
+	defer lines.Release()
+	for i := range mostLines {
+		clear(lines.Row(0, i)[from.Dx():])
+	}
 
 	// Filtering across costs more than filtering down, so it is done where there are fewer rows.
 	acrossFirst := p.y.scale > 1
@@ -51,8 +65,8 @@ func (p *pass) read(dst *pixel.Block) {
 		filtered := pixel.NewBlock(image.Rect(dst.Rect.Min.X, rect.Min.Y, dst.Rect.Max.X, rect.Max.Y), p.src.Layout())
 		for c := range strip.Planes {
 			for y := rect.Min.Y; y < rect.Max.Y; y++ {
-				copy(line, strip.Row(c, y))
-				across.Apply(filtered.Row(c, y), padded)
+				copy(lines.Row(0, 0), strip.Row(c, y))
+				across.Apply(filtered.Row(c, y), lines.Row(0, 0)[margin:])
 			}
 		}
 		return filtered
@@ -62,16 +76,16 @@ func (p *pass) read(dst *pixel.Block) {
 	windows := p.down(span{dst.Rect.Min.Y, dst.Rect.Max.Y})
 	for len(windows) > 0 {
 		top := dst.Rect.Max.Y - len(windows)
-		ready := rows.advance(windows)
+		ready := rows.advance(windows[:min(len(windows), mostLines)])
 		// Neighbouring windows share rows, which stay in the cache while one channel is worked on.
 		for c := range dst.Planes {
-			for i, w := range windows[:ready] {
-				if acrossFirst {
-					kernel.SumRows(dst.Row(c, top+i), rows.rows[c][w.Start:], w.Weights)
-				} else {
-					kernel.SumRows(line, rows.rows[c][w.Start:], w.Weights)
-					across.Apply(dst.Row(c, top+i), padded)
-				}
+			if acrossFirst {
+				rows.sum(dst.Planes[c][(top-dst.Rect.Min.Y)*dst.Rect.Dx():], dst.Rect.Dx(), c, windows[:ready])
+				continue
+			}
+			rows.sum(lines.Planes[0], lines.Rect.Dx(), c, windows[:ready])
+			for i := range ready {
+				across.Apply(dst.Row(c, top+i), lines.Row(0, i)[margin:])
 			}
 		}
 		windows = windows[ready:]
@@ -93,6 +107,8 @@ type rowQueue struct {
 	strips []*pixel.Block
 	// rows[channel] lists all rows loaded so far, from the top of rect. Those of released strips are stale.
 	rows [][][]float32
+	// parts is room for sum.
+	parts [][]float32
 }
 
 func newRowQueue(rect image.Rectangle, channels int, load func(image.Rectangle) *pixel.Block) *rowQueue {
@@ -124,6 +140,22 @@ func (q *rowQueue) advance(windows []kernel.Window) int {
 		ready++
 	}
 	return ready
+}
+
+// sum writes a row for each window. It goes down a few columns at a time, which stay in the fastest cache.
+func (q *rowQueue) sum(dst []float32, stride, channel int, windows []kernel.Window) {
+	const columns = 256
+	first := windows[0].Start
+	rows := q.rows[channel][first:]
+	for x, width := 0, len(rows[0]); x < width; x += columns {
+		q.parts = q.parts[:0]
+		for _, row := range rows {
+			q.parts = append(q.parts, row[x:])
+		}
+		for i, w := range windows {
+			kernel.SumRows(dst[i*stride+x:][:min(columns, width-x)], q.parts[w.Start-first:], w.Weights)
+		}
+	}
 }
 
 func (q *rowQueue) holds(w kernel.Window) bool { return w.Start+len(w.Weights) <= len(q.rows[0]) }
