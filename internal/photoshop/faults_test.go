@@ -191,6 +191,8 @@ func TestTheUsersWorkNeedsTheDestructiveLevel(t *testing.T) {
 		s.user(nil, "edit", `"document":%d`, s.front().ID)
 		s.script(addEmpty)
 		s.Refuse(fault.PermissionDenied, "document_close", closing)
+		s.script(`history {"action":"undo","steps":3}`)
+		s.Refuse(fault.PermissionDenied, "document_close", closing)
 	}
 	equal(t, "the documents left", len(s.inside().Documents), 2)
 

@@ -134,6 +134,7 @@ func (e *editor) transform(ctx context.Context, n *node, m pixel.Matrix) (err er
 	if err := e.host.limits.CheckSize(m.Cover(bounds).Size()); err != nil {
 		return err
 	}
+	e.reveal(n)
 	// Turning about a corner keeps whole pixels whole.
 	anchor := "MIDDLECENTER"
 	if m.Upright() {

@@ -190,15 +190,18 @@ func (s *studio) usersDocument() string {
 }
 
 // handle is that of the document in front.
-func (s *studio) handle() string {
+func (s *studio) handle() (handle string) {
 	s.t.Helper()
-	for _, d := range s.Call("document_list", `{}`).JSON["documents"].([]any) {
-		if summary := d.(map[string]any); summary["active"] == true {
-			return summary["document"].(string)
+	// On a busy machine, a list can give up on Photoshop.
+	eventually(s.t, "a document is listed as active", func() bool {
+		for _, d := range s.Call("document_list", `{}`).JSON["documents"].([]any) {
+			if summary := d.(map[string]any); summary["active"] == true {
+				handle = summary["document"].(string)
+			}
 		}
-	}
-	s.t.Fatal("no document is listed as active")
-	return ""
+		return handle != ""
+	})
+	return handle
 }
 
 // startAfresh closes every document, and makes the user's anew.

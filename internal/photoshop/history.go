@@ -19,7 +19,7 @@ type timeRecord struct {
 	// one that its file holds.
 	First, Left, Clean int
 	HasOpened          bool
-	// Kept is the state that was last made a checkpoint because an undo left it.
+	// Kept is the state that was made a checkpoint when the user's steps were last undone, if that was since saving.
 	Kept int
 	// Restored leads from a state to the snapshot that was restored there. Resumed leads from a snapshot to the edit
 	// that followed it. Photoshop lists neither as a step.
@@ -190,7 +190,7 @@ func (s *session) recordStep(step int) {
 		r.Resumed, r.Restored = link{r.Restored.To, step}, link{}
 	}
 	if r.Left = step; s.saved {
-		r.Clean = step
+		r.Clean, r.Kept = step, 0
 	}
 }
 

@@ -117,6 +117,15 @@ func (e *editor) lay(ctx context.Context, n *node, patch *pixel.Image, op host.P
 	return e.put(ctx, n.pixels(), painted, whole)
 }
 
+// reveal shows a layer until the edit settles, since Photoshop refuses to work on what cannot be seen.
+func (e *editor) reveal(n *node) {
+	for at := n; at != nil; at = at.parent {
+		if e.expect(at); !at.Visible {
+			e.queue("update", at.with(fields{"visible": true}))
+		}
+	}
+}
+
 // filter runs a step that filters a layer within the selection.
 func (e *editor) filter(ctx context.Context, n *node, step string, args fields) error {
 	if err := e.unpark(ctx); err != nil {
@@ -125,12 +134,7 @@ func (e *editor) filter(ctx context.Context, n *node, step string, args fields) 
 	if n.Bounds == nil {
 		return nil
 	}
-	// Photoshop refuses to filter what cannot be seen.
-	for at := n; at != nil; at = at.parent {
-		if e.expect(at); !at.Visible {
-			e.queue("update", at.with(fields{"visible": true}))
-		}
-	}
+	e.reveal(n)
 	done := func() bool { return n.Kind != host.SmartObjectLayer || len(e.nodes[n.ID].Filters) > len(n.Filters) }
 	return e.achieve(ctx, step, n.with(args), done, "add a smart filter to %.80q", n.Name)
 }

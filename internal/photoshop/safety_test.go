@@ -89,12 +89,30 @@ func TestTheStackIsWhatWasAskedFor(t *testing.T) {
 		groups + `layer_add {"name":"between","above":"g"}`:                                      "h() between g(red) Background",
 		groups + `layer_update {"layer":"red","below":"h"}`:                                      "h() red g() Background",
 		groups + `layer_add {"name":"low","below":"Background"}`:                                 "h() g(red) Background low",
-		addEmpty + addText: "t empty Background",
 	} {
 		s.startAfresh()
 		equal(t, calls, stack(s, s.script(calls)), any(want))
 	}
-	equal(t, "the selection after new text", fmt.Sprint(selected(s, s.script(selectBox+addText))), "&{10 5 30 15}")
+}
+
+func TestNewTextUsesNothingUp(t *testing.T) {
+	t.Parallel()
+	for _, fate := range []string{"kept", "replaced", "converted"} {
+		s := launch(t, "plugin", fmt.Sprintf(`"emptyLayer":%q`, fate))
+		awaitPlugin(t, s.Easel)
+		s.usersDocument()
+		a := s.script(addEmpty + selectBox + addText)
+		equal(t, "where an empty layer is "+fate, fmt.Sprintf("%v %v", stack(s, a), selected(s, a)), "t empty Background &{10 5 30 15}")
+	}
+}
+
+func TestAHiddenLayerMovesAndStaysHidden(t *testing.T) {
+	t.Parallel()
+	s := newStudio(t)
+	s.usersDocument()
+	s.script(addRed + `layer_update {"visible":false}` + "\n" + `layer_transform {"move":{"x":2,"y":0}}`)
+	moved := s.front().Layers[0]
+	equal(t, "the layer", fmt.Sprint(moved.Visible, *moved.Pixels), "false {2 0 42 30}")
 }
 
 func TestTransparentAreasCanBeRead(t *testing.T) {
@@ -109,7 +127,7 @@ func TestTransparentAreasCanBeRead(t *testing.T) {
 		paint {"kind":"dab","color":"red","x":95,"y":95,"radius":4,"layer":"dabs"}
 		paint {"kind":"dab","color":"red","x":50,"y":50,"radius":4,"layer":"dabs"}`)
 	equal(t, "the dabs", shows(5, 5, 95, 95, 50, 50, 5, 95)(s, a), any(red+red+red+clear))
-	s.user(nil, "trap", `"fault":"fail","match":"getPixels"`)
+	s.user(nil, "trap", `"fault":"fail","match":"getPixels"`) // Any other failure must not pass for emptiness.
 	s.refusal(fault.HostRefused, `paint {"kind":"fill","color":"blue","opacity":50,"layer":"dabs"}`)
 }
 

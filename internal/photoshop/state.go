@@ -123,6 +123,8 @@ func (a about) summary(conn *bridge.Conn, r record) host.Summary {
 		ID: handleOf(conn, a.ID), Host: Name, Name: r.Name, Path: r.Path, Width: a.size().X, Height: a.size().Y,
 		Modified: !a.Saved && a.Step != r.Clean, OpenedByUser: !r.Own,
 	}
+	// Undoing the user's steps must not open the way to closing without leave.
+	s.Modified = s.Modified || r.Own && r.Kept != 0
 	if filepath.IsAbs(a.Path) {
 		s.Name, s.Path = "", a.Path
 	}

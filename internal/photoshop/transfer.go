@@ -65,7 +65,7 @@ func (s *session) fetchBand(ctx context.Context, from raster, area image.Rectang
 	switch covered := b.Bounds.rect(); {
 	case err != nil:
 		return nil, err
-	case from.part == "mask" && size == image.Point{} && covered != area:
+	case from.part == "mask" && (len(blobs) == 0 || size == image.Point{} && covered != area):
 		return nil, fault.New(fault.HostRefused, "Photoshop gave only %v of the mask's %v, and nothing tells what the rest holds", covered, area)
 	case len(blobs) == 0:
 		return nil, nil

@@ -29,6 +29,8 @@ class Application {
   developerMode = false;
   /** Whether named notifications arrive. They are documented, but were reported not to. */
   namedEvents = false;
+  /** Whether new text leaves a selected empty layer "kept", "replaced", or "converted" with its id. No source says. */
+  emptyLayer = "replaced";
   /** What each object that was given to the plug-in stands for. */
   handles = new WeakMap();
   /** Image data that has not been disposed of. */

@@ -1,7 +1,7 @@
 // Composites what follows from published arithmetic, and reports the rest as not rendered.
 "use strict";
 
-const { Raster, clamp, solid, nowhere, union } = require("./raster");
+const { clamp, solid, nowhere, union } = require("./raster");
 
 const screen = (b, s) => b + s - b * s;
 const dodge = (b, s) => (b === 0 ? 0 : Math.min(1, b / (1 - s)));
@@ -128,6 +128,4 @@ const contentOf = (layers) =>
   layers.reduce((sum, layer) => union(sum, layer.children ? contentOf(layer.children) : layer.pixels.content()), nowhere);
 
 /** A mask of where some pixels are opaque. */
-const alphaOf = (pixels) => new Raster(pixels.bounds, 1, (x, y) => [pixels.cover(x, y)]);
-
-module.exports = { composite, contentOf, alphaOf, over, onWhite };
+module.exports = { composite, contentOf, over, onWhite };

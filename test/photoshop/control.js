@@ -28,10 +28,10 @@ function verbs(double, folder) {
 
   return {
     /** Loads the plug-in. The options are what its storage holds, and what Photoshop is like. */
-    start({ secureStorage = {}, localStorage = {}, fonts = app.fonts, actionSets = app.actionSets, developerMode, namedEvents }) {
+    start({ secureStorage = {}, localStorage = {}, fonts = app.fonts, actionSets = app.actionSets, developerMode, namedEvents, emptyLayer = app.emptyLayer }) {
       for (const [key, value] of Object.entries(secureStorage)) app.disk.secrets.set(key, Buffer.from(value));
       for (const [key, value] of Object.entries(localStorage)) double.localStorage.set(key, value);
-      Object.assign(app, { fonts, actionSets, developerMode, namedEvents });
+      Object.assign(app, { fonts, actionSets, developerMode, namedEvents, emptyLayer });
       double.start(folder);
     },
 

@@ -41,11 +41,14 @@ function layerMakers(doc) {
       const text = newText(doc, options);
       const layer = doc.newLayer({ kind: "text", name: text.contents, text, ...given(options) });
       typeset(doc, layer);
-      doc.audit.assume("new text takes the place of an empty layer and drops the selection, as with the Type tool");
+      doc.audit.assume("new text drops the selection, as the Type tool does");
       const [active] = doc.activeLayers;
       doc.selectPixels(null);
       edits.add(doc, layer);
-      if (active?.kind === "pixel" && isEmpty(active.pixels.content())) edits.remove(doc, active);
+      if (app.emptyLayer !== "kept" && active?.kind === "pixel" && isEmpty(active.pixels.content())) {
+        edits.remove(doc, active);
+        if (app.emptyLayer === "converted") doc.select(Object.assign(layer, { id: active.id }));
+      }
       return layer;
     }),
   };

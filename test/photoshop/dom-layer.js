@@ -57,7 +57,7 @@ function transforms(doc, live) {
     takes,
     later: (...args) => doc.change("Transform", () => {
       const layer = live();
-      if (layer.background) throw unavailable("Transformieren");
+      if (layer.background || !layer.visible) throw unavailable("Transformieren");
       if (doc.state.selection) throw doc.audit.violation("transforming a layer while pixels are selected moves only those");
       if (!doc.state.active.includes(layer.id)) doc.audit.assume("a layer can be transformed without being selected");
       const linked = doc.allLayers.filter((other) => other !== layer && layer.link && other.link === layer.link);

@@ -178,6 +178,12 @@ behaviour("an empty area cannot be read, and a deleted group leaves its contents
   assert.equal(doc.layers[0].id, layer.id);
 });
 
+behaviour("feathering spreads past its radius", async ({ doc }) => {
+  await doc.selection.selectRectangle({ ...leftHalf, right: 1 });
+  await doc.selection.feather(1);
+  assert.equal(doc.selection.bounds.right, 4);
+});
+
 behaviour("samples can be planar", async ({ patch, read }) => {
   await patch([1, 2, 3, 255], 0);
   const { samples } = await read({ sourceBounds: { ...leftHalf, bottom: 1 } }, { chunky: false });

@@ -4,7 +4,7 @@
 const { unavailable } = require("./audit");
 const { contentOf, onWhite } = require("./composite");
 const { copy, flatList } = require("./document");
-const { Raster, rect, intersect, project, shift, isExact, turn, extent, uniformMask } = require("./raster");
+const { rect, intersect, project, shift, isExact, turn, extent, uniformMask } = require("./raster");
 
 function detach(doc, layer) {
   const siblings = doc.siblingsOf(layer);
@@ -198,14 +198,7 @@ function rotateCanvas(doc, degrees) {
   transformCanvas(doc, [cos, sin, -sin, cos, size[0] / 2 - x, size[1] / 2 - y], ...size);
 }
 
-/** Combines a mask with another by a SelectionType. */
-function combine(doc, old, mask, mode = "set") {
-  if (mode === "set" || (!old && mode === "addTo")) return mask;
-  const mix = { addTo: (a, b) => a + b - a * b, subtractFrom: (a, b) => a * (1 - b), intersectWith: (a, b) => a * b }[mode];
-  return new Raster(doc.canvas, 1, (x, y) => [mix(old?.cover(x, y) ?? 0, mask.cover(x, y))]);
-}
-
 module.exports = {
   place, add, remove, move, cloned, promote, group, merge, stamp, flatten, toSmartObject, filter, paint, takeSelection,
-  transformLayers, transformCanvas, crop, rotateCanvas, combine,
+  transformLayers, transformCanvas, crop, rotateCanvas,
 };

@@ -27,7 +27,7 @@ class Raster {
     this.samples = samples;
     this.outside = outside;
     this.data = new Float32Array(this.width * this.height * samples);
-    for (let y = this.bounds.top, i = 0; y < this.bounds.bottom; y++) {
+    for (let y = this.bounds.top, i = 0; paint && y < this.bounds.bottom; y++) {
       for (let x = this.bounds.left; x < this.bounds.right; x++) {
         const pixel = paint(x, y);
         for (let c = 0; c < samples; c++) this.data[i++] = pixel[c];
@@ -52,13 +52,16 @@ class Raster {
   }
 
   within(bounds) {
-    return this.map((pixel) => pixel, bounds);
+    const same = ["left", "top", "right", "bottom"].every((side) => bounds[side] === this.bounds[side]);
+    return same ? this : this.map((pixel) => pixel, bounds);
   }
 
   /** Rounds to what a document of the depth can hold. Sixteen bits run from 0 to 32768. */
   rounded(depth) {
     const top = depth === 8 ? 255 : 32768;
-    return this.map((pixel) => pixel.map((v) => Math.round(clamp(v) * top) / top));
+    const made = new Raster(this.bounds, this.samples, null, this.outside);
+    for (let i = 0; i < this.data.length; i++) made.data[i] = Math.round(clamp(this.data[i]) * top) / top;
+    return made;
   }
 
   /** The bounds of whatever is not transparent. */
@@ -66,7 +69,12 @@ class Raster {
     let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
     for (let y = this.bounds.top, i = this.samples - 1; y < this.bounds.bottom; y++) {
       for (let x = this.bounds.left; x < this.bounds.right; x++, i += this.samples) {
-        if (this.data[i] > 0) [left, top, right, bottom] = [Math.min(left, x), Math.min(top, y), Math.max(right, x + 1), y + 1];
+        if (this.data[i] > 0) {
+          left = Math.min(left, x);
+          top = Math.min(top, y);
+          right = Math.max(right, x + 1);
+          bottom = y + 1;
+        }
       }
     }
     return left === Infinity ? nowhere : rect(left, top, right, bottom);
