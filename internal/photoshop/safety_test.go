@@ -119,14 +119,14 @@ func TestTransparentAreasCanBeRead(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t)
 	s.Call("document_create", `{"width":100,"height":100,"background":"transparent","host":"photoshop"}`)
-	const clear = "{0 0 0 0}"
+	const none = "{0 0 0 0}"
 	s.script(`preview {"max_size":16}` + "\n" + `document_export {"path":"empty.png"}`)
-	equal(t, "the export", describePicture(t, s.file("empty.png"), decodePNG), "(100,100) "+clear+" "+clear)
+	equal(t, "the export", describePicture(t, s.file("empty.png"), decodePNG), "(100,100) "+none+" "+none)
 	// The bands between the first two dabs are empty when the third is painted.
 	a := s.script(`paint {"kind":"dab","color":"red","x":5,"y":5,"radius":4,"name":"dabs"}
 		paint {"kind":"dab","color":"red","x":95,"y":95,"radius":4,"layer":"dabs"}
 		paint {"kind":"dab","color":"red","x":50,"y":50,"radius":4,"layer":"dabs"}`)
-	equal(t, "the dabs", shows(5, 5, 95, 95, 50, 50, 5, 95)(s, a), any(red+red+red+clear))
+	equal(t, "the dabs", shows(5, 5, 95, 95, 50, 50, 5, 95)(s, a), any(red+red+red+none))
 	s.user(nil, "trap", `"fault":"fail","match":"getPixels"`) // Any other failure must not pass for emptiness.
 	s.refusal(fault.HostRefused, `paint {"kind":"fill","color":"blue","opacity":50,"layer":"dabs"}`)
 }
