@@ -1,7 +1,10 @@
 package codec
 
 import (
+	"bytes"
+	"fmt"
 	"image"
+	"image/jpeg"
 	"io"
 	"testing"
 )
@@ -40,6 +43,24 @@ func BenchmarkDecode24MP(b *testing.B) {
 			file := fileOf(b, m, test.Options)
 			for b.Loop() {
 				if _, err := tryDecode(b, file); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
+// BenchmarkDecodeCameraJPEG reads a file without restart markers, as most cameras write.
+func BenchmarkDecodeCameraJPEG(b *testing.B) {
+	var file bytes.Buffer
+	m := decodeStandard(b, fileOf(b, paint(b, photoSize, rgb8, scene), Options{Format: JPEG}))
+	if err := jpeg.Encode(&file, m, &jpeg.Options{Quality: 90}); err != nil {
+		b.Fatal(err)
+	}
+	for _, longest := range []int{6000, 2048, 1024, 400} {
+		b.Run(fmt.Sprint("for", longest), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := DecodeFor(b.Context(), bytes.NewReader(file.Bytes()), int64(file.Len()), nil, longest); err != nil {
 					b.Fatal(err)
 				}
 			}

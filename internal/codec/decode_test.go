@@ -204,7 +204,7 @@ func TestCancellationAndDiskErrorsAreNotDamage(t *testing.T) {
 
 func TestOrientationIsApplied(t *testing.T) {
 	t.Parallel()
-	const w, h = 270, 70
+	const w, h = 270, 72
 	// Each gives the stored pixel that is shown at x, y, as the EXIF standard draws them.
 	for value, stored := range map[int]func(x, y int) (int, int){
 		1: func(x, y int) (int, int) { return x, y },
