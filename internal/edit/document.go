@@ -63,8 +63,9 @@ type starting struct {
 	Preview bool   `json:"preview" doc:"Also show it."`
 }
 
-// start runs begin on the chosen host, and describes the document that it began.
-func (e *Editor) start(call *command.Call, a starting, begin func(host.Host) (host.Session, []string, error)) (any, error) {
+// start runs begin on the chosen host, and describes the document that it began. If longest is not 0, a
+// document with a longer side is shrunk to it.
+func (e *Editor) start(call *command.Call, a starting, longest int, begin func(host.Host) (host.Session, []string, error)) (any, error) {
 	var names []string
 	for _, h := range e.Hosts {
 		names = append(names, h.Name())
@@ -89,12 +90,19 @@ func (e *Editor) start(call *command.Call, a starting, begin func(host.Host) (ho
 	}
 	t.session.handle = t.doc.ID
 	call.Adopt(t.doc.ID, t.session)
+	if size := t.doc.Bounds().Size(); longest != 0 && max(size.X, size.Y) > longest {
+		if _, err := t.apply(host.Resize{Size: shrunk(size, longest)}); err != nil {
+			return nil, err
+		}
+		t.note("%s", host.ShrunkNote(size))
+	}
 	return t.info(command.Page{}, a.Preview)
 }
 
 func (e *Editor) documentOpen() *command.Tool {
 	type args struct {
-		Path command.Path `json:"path" required:"true" doc:"JPEG, PNG, TIFF, WebP, GIF, BMP, PSD, PSB or XCF."`
+		Path    command.Path `json:"path" required:"true" doc:"JPEG, PNG, TIFF, WebP, GIF, BMP, PSD, PSB or XCF."`
+		MaxSize int          `json:"max_size" range:"1," doc:"Shrink the longer side to this. Faster than resizing."`
 		starting
 	}
 	return command.Define(command.Info{
@@ -107,7 +115,12 @@ func (e *Editor) documentOpen() *command.Tool {
 				a.Host = h.Name()
 			}
 		}
-		return e.start(call, a.starting, func(h host.Host) (host.Session, []string, error) { return h.Open(call, a.Path.Path) })
+		return e.start(call, a.starting, a.MaxSize, func(h host.Host) (host.Session, []string, error) {
+			if shrinker, ok := h.(host.Shrinker); ok {
+				return shrinker.OpenWithin(call, a.Path.Path, a.MaxSize)
+			}
+			return h.Open(call, a.Path.Path)
+		})
 	})
 }
 
@@ -133,7 +146,7 @@ func (e *Editor) documentCreate() *command.Tool {
 			return nil, fault.New(fault.InvalidArgument, "a gray document cannot have a coloured background").
 				WithHint("Use a shade of grey, or mode rgb.")
 		}
-		return e.start(call, a.starting, func(h host.Host) (host.Session, []string, error) {
+		return e.start(call, a.starting, 0, func(h host.Host) (host.Session, []string, error) {
 			session, err := h.Create(call, blank)
 			return session, nil, err
 		})

@@ -34,6 +34,7 @@ func documentCases() []Case {
 		check("open/16 bit", opens(fine.into(image.NewNRGBA64(canvas)), 16, "rgb")),
 		check("open/gray", opens(fine.into(image.NewGray(canvas)), 8, "gray")),
 		check("open/16 bit gray", opens(fine.into(image.NewGray16(canvas)), 16, "gray")),
+		check("open/max_size", openSmaller),
 		check("create/white", creates(args{}, white, 8, "rgb")),
 		check("create/transparent", creates(args{"background": "transparent"}, rgba{}, 8, "rgb")),
 		check("create/16 bit", creates(args{"background": "#336699", "depth": 16}, rgba{0.2, 0.4, 0.6, 1}, 16, "rgb")),
@@ -43,6 +44,11 @@ func documentCases() []Case {
 		check("export/options", exportOptions),
 		check("preview/no side effect", previews),
 	}
+}
+
+func openSmaller(t *trial) {
+	t.call("document_open", args{"path": t.write(waves(canvas, 0).image()), "max_size": 40})
+	t.resembles(t.export(nil), stretchedWaves(canvas, image.Rect(0, 0, 40, 28), 0), resampled)
 }
 
 func grayTakesColor(t *trial) {
