@@ -38,8 +38,12 @@ func File(t testing.TB, path, origin string) string {
 }
 
 // Corpus returns a path in the test corpus, which lies beside the repository because it is other people's work.
+// A CI that has no copy of it sets EASEL_TEST_NO_CORPUS.
 func Corpus(t testing.TB, path string) string {
 	t.Helper()
+	if os.Getenv("EASEL_TEST_NO_CORPUS") != "" {
+		t.Skip("needs the test corpus")
+	}
 	return File(t, filepath.Join(Root(t), "..", "shared", "corpus", filepath.FromSlash(path)), "the test corpus")
 }
 
