@@ -1,12 +1,14 @@
 // Does Easel's main job through the official TypeScript SDK, on photo.jpg in the working directory, and prints what
-// it was told as JSON. Usage: node main-job.js EASEL
+// it was told as JSON. Usage: node main-job.js EASEL, or node main-job.js URL TOKEN
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { writeFile } from "node:fs/promises";
 import process from "node:process";
+import { URL } from "node:url";
 
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
 
 const client = new Client({ name: "main-job", version: "1" });
@@ -32,7 +34,12 @@ async function preview() {
   return picture;
 }
 
-await client.connect(new StdioClientTransport({ command: process.argv[2], args: ["serve"] }));
+const [server, token] = process.argv.slice(2);
+await client.connect(
+  token
+    ? new StreamableHTTPClientTransport(new URL(server), { requestInit: { headers: { Authorization: `Bearer ${token}` } } })
+    : new StdioClientTransport({ command: server, args: ["serve"] }),
+);
 try {
   // The SDK rejects the whole list if it dislikes one schema.
   assert((await client.listTools()).tools.some((tool) => tool.name === "document_open"));
