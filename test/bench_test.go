@@ -44,6 +44,7 @@ const (
 	openPhoto = `{"path": "photo.jpg"}`
 	discard   = `{"discard": true}`
 	undo      = `{"action": "undo"}`
+	blur      = `{"kind": "gaussian_blur", "radius": 8}`
 	// levels is the tone of client/sharp.js.
 	levels = `"kind": "levels", "input_black": 10, "input_white": 245`
 )
@@ -185,7 +186,7 @@ func BenchmarkHeadline(b *testing.B) {
 		{"many", "The same over 200 files, with `easel run`", 1, (*duel).developMany},
 		{"tone", "Change a tone setting, get a 1024 px preview", 0.1, (*duel).changeTone},
 		{"png", "PNG export", 0.5, (*duel).exportPNG},
-		{"blur", "Blur σ8", 1.25, editDuel("filter", `{"kind": "gaussian_blur", "radius": 8}`, "blur", "exactBlur", 8)},
+		{"blur", "Blur σ8", 1.25, editDuel("filter", blur, "blur", "exactBlur", 8)},
 		{"resize", "Resize to 2048", 1.25, editDuel("document_resize", `{"width": 2048}`, "resize", "exactResize", 2048)},
 	} {
 		b.Run(job.name, func(b *testing.B) {
@@ -203,14 +204,15 @@ func BenchmarkHeadline(b *testing.B) {
 	b.Run("memory", func(b *testing.B) {
 		const target = 3
 		u, rawMB := u.withState(b, b.TempDir()), float64(3*usualSize.X*usualSize.Y)/(1<<20)
+		tone := step("adjust", "{"+levels+"}")
 		fullSize := func(edit, path string) string {
 			return batchOf(step("document_open", openPhoto), edit, step("document_export", fmt.Sprintf(`{"path": %q}`, path)), step("document_close", discard))
 		}
 		for _, job := range [][2]string{
 			{"Resize to 2048, tone, JPEG", developPhoto},
-			{"Tone, JPEG at full size", fullSize(step("adjust", "{"+levels+"}"), "out/easel.jpg")},
-			{"Tone, PNG at full size", fullSize(step("adjust", "{"+levels+"}"), "out/easel.png")},
-			{"Blur σ8, JPEG at full size", fullSize(step("filter", `{"kind": "gaussian_blur", "radius": 8}`), "out/easel.jpg")},
+			{"Tone, JPEG at full size", fullSize(tone, "out/easel.jpg")},
+			{"Tone, PNG at full size", fullSize(tone, "out/easel.png")},
+			{"Blur σ8, tone, JPEG at full size", fullSize(step("filter", blur)+","+tone, "out/easel.jpg")},
 		} {
 			var c cost
 			c.repeat(3, func() cost { u.clearOutputs(); return costOfProgram(b, u.command(binary, "call", "batch", job[1])) })

@@ -3,6 +3,7 @@ package canvas
 import (
 	"cmp"
 	"context"
+	"image"
 	"math/bits"
 	"slices"
 
@@ -16,16 +17,8 @@ func (s *session) Read(ctx context.Context, view host.View) (*pixel.Image, error
 	if view.StepsBack > 0 {
 		return s.readPast(ctx, view)
 	}
-	region, size := view.Region, cmp.Or(view.Size, view.Region.Size())
-	frame, err := s.frame(s.scene, region)
+	frame, size, err := s.frameFor(view)
 	if err != nil {
-		return nil, err
-	}
-	frame.Depth, frame.Approximate, frame.Sparing = cmp.Or(view.Depth, s.scene.Depth), view.Draft || view.Approximate, true
-	if stored := view.Subject == host.Composite && s.scene.Stored.Raster != nil; view.Draft && (stored || !needsFullSize(s.scene.Layers)) {
-		frame.Level = levelFor(min(region.Dx()/size.X, region.Dy()/size.Y))
-	}
-	if err := s.makeRoom(0, size, pixel.Layout{Depth: frame.Depth, Gray: s.scene.Gray, Alpha: true}); err != nil {
 		return nil, err
 	}
 	if view.Draft && view.Subject == host.Composite && s.scene.Stored.Raster == nil {
@@ -36,6 +29,34 @@ func (s *session) Read(ctx context.Context, view host.View) (*pixel.Image, error
 		return nil, err
 	}
 	return frame.Fit(ctx, src, size)
+}
+
+// Stream implements host.Streamer. It stores a picture that is scaled, and one whose alpha may turn out to be opaque.
+func (s *session) Stream(ctx context.Context, view host.View) (pixel.Source, image.Rectangle, error) {
+	frame, size, err := s.frameFor(view)
+	if err != nil {
+		return nil, image.Rectangle{}, err
+	}
+	src, err := s.subject(ctx, frame, view)
+	if err != nil || size == view.Region.Size() && !src.Layout().Alpha {
+		return src, view.Region, err
+	}
+	m, err := frame.Fit(ctx, src, size)
+	return m, image.Rectangle{Max: size}, err
+}
+
+// frameFor also returns the size of the view's picture, and claims memory for it.
+func (s *session) frameFor(view host.View) (render.Frame, image.Point, error) {
+	region, size := view.Region, cmp.Or(view.Size, view.Region.Size())
+	frame, err := s.frame(s.scene, region)
+	if err != nil {
+		return frame, size, err
+	}
+	frame.Depth, frame.Approximate, frame.Sparing = cmp.Or(view.Depth, s.scene.Depth), view.Draft || view.Approximate, true
+	if stored := view.Subject == host.Composite && s.scene.Stored.Raster != nil; view.Draft && (stored || !needsFullSize(s.scene.Layers)) {
+		frame.Level = levelFor(min(region.Dx()/size.X, region.Dy()/size.Y))
+	}
+	return frame, size, s.makeRoom(0, size, pixel.Layout{Depth: frame.Depth, Gray: s.scene.Gray, Alpha: true})
 }
 
 // levelFor is the smallest level that is still at least as large as a view that shrinks by the factor.

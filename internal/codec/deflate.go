@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/adler32"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
@@ -27,30 +28,38 @@ type compressor struct {
 var (
 	entropyOnly = compressor{level: flate.HuffmanOnly}
 	quickSearch = compressor{level: 2}
+	briefSearch = compressor{level: 3}
 	usualSearch = compressor{level: 6}
 	fullSearch  = compressor{level: 8}
 )
 
+// deflated holds buffers for pieces that are then copied to their place.
+var deflated = sync.Pool{New: func() any { return new([]byte) }}
+
 // deflate appends a piece of a stream that any further piece can follow, unless it is the last.
 //
-// Searching for repeats gains nothing on the noise in a photograph, and is quick only where they are long, as in
+// Searching for repeats gains little on the noise in a photograph, and is quick only where they are long, as in
 // flat art. So a sample decides how hard to search.
 func deflate(out, data []byte, last bool) []byte {
 	const sampleBytes = 32 << 10
 	sample := data[max(len(data)-sampleBytes, 0)/2:][:min(len(data), sampleBytes)]
-	switch searched := len(quickSearch.run(nil, sample, true)); {
+	// The trials are written where the result will be.
+	out = slices.Grow(out, len(data)/2)
+	trial := func(c *compressor) int { return len(c.run(out[len(out):], sample, true)) }
+	switch searched := trial(&quickSearch); {
 	case len(data) <= sampleBytes, searched < len(sample)/16:
 		return fullSearch.run(out, data, last)
-	case searched < len(entropyOnly.run(nil, sample, true))*97/100:
-		return usualSearch.run(out, data, last)
+	case searched >= trial(&entropyOnly)*97/100:
+		return entropyOnly.run(out, data, last)
+	case searched > len(sample)*2/5:
+		return briefSearch.run(out, data, last)
 	}
-	return entropyOnly.run(out, data, last)
+	return usualSearch.run(out, data, last)
 }
 
 // run has no error to return: the levels are valid, and writing to memory cannot fail.
 func (c *compressor) run(out, data []byte, last bool) []byte {
 	buffer := bytes.NewBuffer(out)
-	buffer.Grow(len(data) / 2)
 	w, reused := c.writers.Get().(*flate.Writer)
 	if reused {
 		w.Reset(buffer)

@@ -38,8 +38,9 @@ type Report struct {
 
 // export is one picture on its way into a file.
 type export struct {
-	image *pixel.Image
-	size  image.Point
+	source pixel.Source
+	origin image.Point
+	size   image.Point
 	// layout is that of the rows that writers read.
 	layout   pixel.Layout
 	quality  int
@@ -51,6 +52,12 @@ type export struct {
 
 // Encode writes m, wherever its origin lies. It keeps the depth, the alpha and grey where the format can.
 func Encode(ctx context.Context, w io.Writer, m *pixel.Image, o Options) (Report, error) {
+	return EncodeSource(ctx, w, m, m.Bounds(), o)
+}
+
+// EncodeSource is Encode for a part of a source, which is computed a few rows at a time and never stored. An alpha
+// channel is written even if it hides nothing.
+func EncodeSource(ctx context.Context, w io.Writer, src pixel.Source, rect image.Rectangle, o Options) (Report, error) {
 	write := map[Format]func(*export, context.Context, io.Writer) error{
 		JPEG: (*export).writeJPEG, PNG: (*export).writePNG, TIFF: (*export).writeTIFF, WebP: (*export).writeWebP,
 	}[o.Format]
@@ -58,10 +65,10 @@ func Encode(ctx context.Context, w io.Writer, m *pixel.Image, o Options) (Report
 		return Report{}, fault.New(fault.Unsupported, "cannot export the format %q", o.Format).WithHint("Export JPEG, PNG, TIFF or WebP.")
 	}
 	o.Policy = cmp.Or(o.Policy, Safe)
-	if err := o.check(m.Bounds().Size()); err != nil {
+	if err := o.check(rect.Size()); err != nil {
 		return Report{}, err
 	}
-	e := newExport(m, o)
+	e := newExport(src, rect, o)
 	if err := write(e, ctx, w); err != nil {
 		return Report{}, err
 	}
@@ -85,8 +92,8 @@ func (o Options) check(size image.Point) error {
 	return nil
 }
 
-func newExport(m *pixel.Image, o Options) *export {
-	e := &export{image: m, size: m.Bounds().Size(), layout: m.Layout(), quality: cmp.Or(o.Quality, defaultQuality), lossless: o.Lossless}
+func newExport(src pixel.Source, rect image.Rectangle, o Options) *export {
+	e := &export{source: src, origin: rect.Min, size: rect.Size(), layout: src.Layout(), quality: cmp.Or(o.Quality, defaultQuality), lossless: o.Lossless}
 	if e.layout.Depth > o.Format.MaxDepth() {
 		e.layout.Depth = o.Format.MaxDepth()
 		e.notes = append(e.notes, "Reduced to 8 bits, which is all that "+o.Format.name()+" holds.")

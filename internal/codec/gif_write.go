@@ -146,7 +146,7 @@ func (g *gifWriter) draw(ctx context.Context, count int, index func(int) int) ([
 }
 
 func (g *gifWriter) pack(m *pixel.Image) *gifPicture {
-	e := &export{image: m, size: g.Size, layout: pixel.Layout{Depth: pixel.Depth8, Alpha: m.Layout().Alpha}}
+	e := &export{source: m, origin: m.Bounds().Min, size: g.Size, layout: pixel.Layout{Depth: pixel.Depth8, Alpha: m.Layout().Alpha}}
 	reader, packed := e.newRows(), &gifPicture{pixels: make([]quantize.Color, g.Size.X*g.Size.Y)}
 	for y := range g.Size.Y {
 		planes, row := reader.read(y), packed.pixels[y*g.Size.X:][:g.Size.X]

@@ -33,19 +33,23 @@ func (e *export) writePNG(ctx context.Context, w io.Writer) error {
 	stride := 1 + e.size.X*e.layout.Channels()*e.layout.Depth.Bytes()
 	height := min(bandRows(stride), e.size.Y)
 	bands := ceilDiv(e.size.Y, height)
-	buffers := sync.Pool{New: func() any { return new(make([]byte, (height+2)*stride)) }}
+	workers := e.bandPool((height + 2) * stride)
+	written := sync.Pool{New: func() any { return new(pngBand) }}
 	adler := adler32.Checksum(nil)
-	err := inOrder(ctx, bands, func(band int) (pngBand, error) {
-		buffer := buffers.Get().(*[]byte)
-		defer buffers.Put(buffer)
-		filtered := e.filterBand(*buffer, stride, band*height, min(height, e.size.Y-band*height))
-		var data []byte
-		if band == 0 {
-			data = []byte(zlibHeader)
+	err := inOrder(ctx, bands, func(band int) (*pngBand, error) {
+		work := workers.Get().(*bandWork)
+		defer workers.Put(work)
+		filtered := e.filterBand(work.rows, work.buffer, stride, band*height, min(height, e.size.Y-band*height))
+		data, result := deflated.Get().(*[]byte), written.Get().(*pngBand)
+		defer deflated.Put(data)
+		if *data = (*data)[:0]; band == 0 {
+			*data = append(*data, zlibHeader...)
 		}
-		data = deflate(data, filtered, band == bands-1)
-		return pngBand{appendChunk(nil, "IDAT", data), adler32.Checksum(filtered), len(filtered)}, nil
-	}, func(band pngBand) error {
+		*data = deflate(*data, filtered, band == bands-1)
+		*result = pngBand{appendChunk(result.chunk[:0], "IDAT", *data), adler32.Checksum(filtered), len(filtered)}
+		return result, nil
+	}, func(band *pngBand) error {
+		defer written.Put(band)
 		adler = joinAdler(adler, band.adler, band.length)
 		return writeAll(w, band.chunk)
 	})
@@ -57,9 +61,9 @@ func (e *export) writePNG(ctx context.Context, w io.Writer) error {
 
 // filterBand returns the filtered rows. buffer has room for two rows more: the one above the band, and one so
 // that each filtered row can be written over a row that is no longer needed.
-func (e *export) filterBand(buffer []byte, stride, top, height int) []byte {
+func (e *export) filterBand(rows rows, buffer []byte, stride, top, height int) []byte {
 	raw := func(y int) []byte { return buffer[(y+2)*stride+1:][:stride-1] }
-	step, rows := e.layout.Channels()*e.layout.Depth.Bytes(), e.newRows()
+	step := e.layout.Channels() * e.layout.Depth.Bytes()
 	clear(raw(-1))
 	for y := -min(top, 1); y < height; y++ {
 		planes := rows.read(top + y)

@@ -3,8 +3,10 @@ package codec
 import (
 	"context"
 	"encoding/binary"
+	"image"
 	"io"
 	"runtime"
+	"sync"
 
 	"github.com/easel/easel/internal/pixel"
 )
@@ -13,18 +15,19 @@ import (
 type rows struct {
 	*export
 	planes [][]byte
+	stored *pixel.RowReader
 }
 
 func (e *export) newRows() rows {
-	return rows{e, newPlanes(e.layout.Channels(), e.size.X*e.image.Layout().Depth.Bytes())}
+	return rows{e, newPlanes(e.layout.Channels(), e.size.X*e.source.Layout().Depth.Bytes()), pixel.NewRowReader(e.source, image.Rectangle{e.origin, e.origin.Add(e.size)})}
 }
 
 // read returns one plane for each channel of row y, counted from the top. They last until the next call.
 func (r rows) read(y int) [][]byte {
-	stored := r.image.Layout()
+	stored := r.source.Layout()
 	for c, plane := range r.planes {
 		// Counting from the end finds alpha, and gives each colour the one channel of a grey picture.
-		r.image.Row(plane, max(stored.Channels()-len(r.planes)+c, 0), r.image.Bounds().Min.Y+y)
+		r.stored.Row(plane, max(stored.Channels()-len(r.planes)+c, 0), r.origin.Y+y)
 		if stored.Depth > r.layout.Depth {
 			for x := range r.size.X {
 				plane[x] = byte((uint32(binary.LittleEndian.Uint16(plane[2*x:])) + 128) / 257)
@@ -32,6 +35,17 @@ func (r rows) read(y int) [][]byte {
 		}
 	}
 	return cut(r.planes, 0, r.size.X*r.layout.Depth.Bytes())
+}
+
+// bandWork is what one goroutine needs to make a band of rows.
+type bandWork struct {
+	rows
+	buffer []byte
+}
+
+// bandPool holds a *bandWork for each goroutine.
+func (e *export) bandPool(bufferBytes int) *sync.Pool {
+	return &sync.Pool{New: func() any { return &bandWork{e.newRows(), make([]byte, bufferBytes)} }}
 }
 
 // interleave puts the planes' samples side by side, in pixels that are step bytes long.

@@ -6,7 +6,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/easel/easel/internal/codec/ifd"
 	"github.com/easel/easel/internal/fault"
@@ -19,20 +18,23 @@ func (e *export) writeTIFF(ctx context.Context, w io.Writer) error {
 	stride := e.size.X * e.layout.Channels() * e.layout.Depth.Bytes()
 	height := min(bandRows(stride), e.size.Y)
 	strips := make([][]byte, ceilDiv(e.size.Y, height))
-	buffers := sync.Pool{New: func() any { return new(make([]byte, height*stride)) }}
+	workers := e.bandPool(height * stride)
 	err := pixel.Parallel(ctx, len(strips), func(strip int) error {
-		buffer := buffers.Get().(*[]byte)
-		defer buffers.Put(buffer)
-		data, rows := (*buffer)[:min(height, e.size.Y-strip*height)*stride], e.newRows()
+		work := workers.Get().(*bandWork)
+		defer workers.Put(work)
+		data := work.buffer[:min(height, e.size.Y-strip*height)*stride]
 		for y := range len(data) / stride {
-			planes := rows.read(strip*height + y)
+			planes := work.read(strip*height + y)
 			differentiate(planes, e.layout.Depth)
 			if e.layout.Depth == pixel.Depth16 && dir.Order == binary.BigEndian {
 				swapBytes(planes)
 			}
 			interleave(data[y*stride:], planes, stride/e.size.X, e.layout.Depth)
 		}
-		strips[strip] = slices.Clone(appendZlib(nil, data))
+		packed := deflated.Get().(*[]byte)
+		defer deflated.Put(packed)
+		*packed = appendZlib((*packed)[:0], data)
+		strips[strip] = slices.Clone(*packed)
 		return nil
 	})
 	if err != nil {

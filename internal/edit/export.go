@@ -2,6 +2,7 @@ package edit
 
 import (
 	"cmp"
+	"context"
 	"image"
 	"io"
 	"slices"
@@ -181,25 +182,44 @@ func (t *target) encode(w io.Writer, view host.View, format codec.Format, a expo
 		return codec.Report{}, err
 	}
 	options := codec.Options{Format: format, Quality: a.Quality, Lossless: a.Lossless, Metadata: metadata, Policy: a.Metadata}
-	m, err := t.session.Read(job.Part(t.call, 0, 2, "Compositing"), view)
+	src, rect, err := t.stream(job.Part(t.call, 0, 2, "Compositing"), view)
 	switch {
 	case err != nil, t.doc.Profile == nil, a.isMask():
 	case a.SRGB:
-		m, err = t.inSRGB(m, func(src pixel.Source) pixel.Source { return src })
+		src, err = t.asSRGB(src)
 	default:
 		options.Profile = t.doc.Profile.Bytes()
 	}
 	if err != nil {
 		return codec.Report{}, err
 	}
-	return codec.Encode(job.Part(t.call, 1, 2, "Encoding"), w, m, options)
+	return codec.EncodeSource(job.Part(t.call, 1, 2, "Encoding"), w, src, rect, options)
+}
+
+func (t *target) stream(ctx context.Context, view host.View) (pixel.Source, image.Rectangle, error) {
+	if streamer, ok := t.session.Session.(host.Streamer); ok {
+		return streamer.Stream(ctx, view)
+	}
+	m, err := t.session.Read(ctx, view)
+	if err != nil {
+		return nil, image.Rectangle{}, err
+	}
+	return m, m.Bounds(), nil
 }
 
 // inSRGB converts pixels of the document to sRGB, and stores what finish makes of them.
 func (t *target) inSRGB(m *pixel.Image, finish func(pixel.Source) pixel.Source) (*pixel.Image, error) {
+	src, err := t.asSRGB(m)
+	if err != nil {
+		return nil, err
+	}
+	return pixel.Render(t.call, finish(src), m.Bounds())
+}
+
+func (t *target) asSRGB(src pixel.Source) (pixel.Source, error) {
 	conversion, err := icc.NewTransform(t.doc.Profile, nil)
 	if err != nil {
 		return nil, err
 	}
-	return pixel.Render(t.call, finish(conversion.Source(m)), m.Bounds())
+	return conversion.Source(src), nil
 }

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"image"
 
 	"github.com/easel/easel/internal/pixel"
 )
@@ -31,3 +32,10 @@ type Healer interface {
 
 // SmartFilterer is a Session on which Filter also takes a smart object, and stays live there.
 type SmartFilterer interface{ FiltersSmartObjects() }
+
+// Streamer is a Session that can yield a picture without storing all of it.
+type Streamer interface {
+	// Stream is Read, for a caller that reads each pixel about once, and before the session next changes. The view has no
+	// StepsBack. The source lies in the rectangle that is returned, and has alpha only if that hides something.
+	Stream(ctx context.Context, view View) (pixel.Source, image.Rectangle, error)
+}

@@ -15,6 +15,8 @@ import (
 func Render(ctx context.Context, src Source, rect image.Rectangle) (*Image, error) {
 	if m, ok := src.(*Image); ok && m.rect == rect {
 		return m, nil
+	} else if ok && rect.In(m.rect) {
+		return m.cropped(ctx, rect)
 	}
 	m := newImage(rect, src.Layout())
 	err := Parallel(ctx, m.columns()*m.rows(), func(cell int) error {

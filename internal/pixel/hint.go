@@ -40,13 +40,9 @@ func (m *Image) hints(view Layout) Hints {
 		if crossesEdge && view.Alpha && !m.layout.Alpha {
 			return false
 		}
-		for _, plane := range m.planes {
-			fill, known := uint16(0), crossesEdge
-			for cell := range m.cells(rect) {
-				if plane[cell].Pix != nil || known && plane[cell].Fill != fill {
-					return false
-				}
-				fill, known = plane[cell].Fill, true
+		for c := range m.planes {
+			if fill, flat := m.flat(c, rect); !flat || crossesEdge && fill != 0 {
+				return false
 			}
 		}
 		return true

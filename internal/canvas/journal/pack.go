@@ -138,8 +138,16 @@ func writeParts(path string, parts [][]byte) error {
 	if err != nil {
 		return err
 	}
-	// Small parts are gathered, and whole tiles go out as they are.
-	buffered := bufio.NewWriterSize(file, 16<<10)
+	// The system takes whole megabytes much more quickly than single tiles.
+	const piece = 1 << 20
+	size := 0
+	for _, part := range parts {
+		size += len(part)
+	}
+	if size > piece {
+		reserve(file, size)
+	}
+	buffered := bufio.NewWriterSize(file, min(size, piece))
 	for _, part := range parts {
 		_, _ = buffered.Write(part) // Flush reports any error.
 	}
