@@ -25,7 +25,7 @@ func (p *Picture) Show(call *command.Call, things []Thing, fonts *typeset.Librar
 		return err
 	}
 	area := small.Bounds()
-	sheet, toSheet := look.NewSheet(area.Max, fonts), stretching(p.image.Bounds(), area.Max)
+	sheet, toSheet := look.NewSheet(area.Max, fonts), pixel.Stretching(p.image.Bounds(), area)
 	defer sheet.Release()
 	sheet.Draw(small)
 	light := slices.Repeat([]float32{0.4}, area.Dx()*area.Dy())

@@ -69,7 +69,7 @@ func (p *Picture) opaque() matte.Picture {
 func (p *Picture) reduced(ctx context.Context, longest int) (*pixel.Image, error) {
 	bounds := p.image.Bounds()
 	to := image.Rectangle{Max: host.Fit(bounds.Size(), image.Pt(longest, longest))}
-	small, err := resample.Transform(ctx, pixel.Extend(p.image, bounds, pixel.AllSides), stretching(bounds, to.Max), to)
+	small, err := resample.Transform(ctx, pixel.Extend(p.image, bounds, pixel.AllSides), pixel.Stretching(bounds, to), to)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func (p *Picture) forModel(ctx context.Context) (_ *pixel.Image, _ pixel.Matrix,
 			return nil, pixel.Matrix{}, err
 		}
 	}
-	return p.seen, stretching(p.image.Bounds(), p.seen.Bounds().Size()), nil
+	return p.seen, pixel.Stretching(p.image.Bounds(), p.seen.Bounds()), nil
 }
 
 // withAlpha returns a mask of some function of the picture's alpha.

@@ -10,9 +10,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/easel/easel/internal/codec"
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/gimptest"
+	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/testenv"
 	"github.com/easel/easel/internal/vision/visiontest"
 	"github.com/easel/easel/internal/vision/worker"
@@ -136,6 +138,25 @@ func keepsWhatTheLayerHas(s studio) {
 		expect(s.t, tool+": what the mask hid", m.NRGBAAt(100, 115).A, 0)
 		expect(s.t, tool+": the background shows", m.NRGBAAt(5, 5).A == 255, tool == "separate_layers")
 	}
+}
+
+func TestAProfileDoesNotShiftTheRim(t *testing.T) {
+	profile, err := os.ReadFile(testenv.File(t, "/usr/share/color/icc/colord/AdobeRGB1998.icc"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	picture, s := visiontest.Plain(t, 2, image.Pt(240, 180)).Image(t, pixel.Layout{Depth: pixel.Depth8}), newStudio(t)
+	var cut [2][]byte
+	for i, tag := range [][]byte{nil, profile} {
+		var file bytes.Buffer
+		if _, err := codec.Encode(t.Context(), &file, picture, codec.Options{Format: codec.PNG, Profile: tag}); err != nil {
+			t.Fatal(err)
+		}
+		s.openFile("in.png", file.Bytes())
+		s.Call("isolate_subject", `{}`)
+		cut[i] = s.export("").Pix
+	}
+	expect(t, "the same samples", bytes.Equal(cut[0], cut[1]), true)
 }
 
 func TestSegmentChangesNothing(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/easel/easel/internal/fault"
-	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/vision/matte"
 	"github.com/easel/easel/internal/vision/worker"
 )
@@ -191,10 +190,4 @@ func (f *Finder) byModel(ctx context.Context, p *Picture, r Request) (Finding, e
 		return finding, fault.New(fault.SubjectNotFound, "the model found no %q", r.Prompt)
 	}
 	return finding, fault.New(fault.SubjectNotFound, "the model found nothing")
-}
-
-// stretching maps one rectangle onto another.
-func stretching(from image.Rectangle, to image.Point) pixel.Matrix {
-	return pixel.Translation(float64(-from.Min.X), float64(-from.Min.Y)).
-		Then(pixel.Scaling(float64(to.X)/float64(from.Dx()), float64(to.Y)/float64(from.Dy())))
 }

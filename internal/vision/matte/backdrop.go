@@ -2,9 +2,7 @@ package matte
 
 import (
 	"context"
-	"image"
 	"slices"
-	"sync"
 
 	"github.com/easel/easel/internal/fault"
 )
@@ -35,22 +33,36 @@ type studio struct {
 
 // Backdrop finds what stands before a plain background. If that is not plain, or empty, it is SUBJECT_NOT_FOUND.
 func Backdrop(ctx context.Context, p Picture, guide Guide) (*Matte, error) {
+	region := guide.surroundings(p.Bounds, 16)
+	// A subject that is out of focus has sharp edges only when it is seen smaller.
+	for _, factor := range [...]int{finerFactor(p, region), 3 * finerFactor(p, region)} {
+		g, err := reduce(ctx, p, region, factor)
+		if err != nil {
+			return nil, err
+		}
+		if min(g.width, g.height) < leastSide {
+			break
+		}
+		s := &studio{grid: g, guide: guide}
+		subject, err := s.find(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if s.isOutlined(subject) && !s.hasLeaked() {
+			return g.refine(ctx, subject)
+		}
+	}
+	return nil, fault.New(fault.SubjectNotFound, "nothing stands out from the background")
+}
+
+func (s *studio) find(ctx context.Context) (set, error) {
 	// A background with more grain than this has things in it.
 	const mostGrain = 5
-	region := guide.surroundings(p.Bounds, 16)
-	g, err := reduce(ctx, p, region, min(factorFor(p.Bounds, fineCells), factorFor(region, fineCells/3)))
-	if err != nil {
-		return nil, err
-	}
-	if min(g.width, g.height) < leastSide {
-		return nil, fault.New(fault.SubjectNotFound, "%d × %d pixels are too few to find a subject in", region.Dx(), region.Dy())
-	}
-	s := &studio{grid: g, guide: guide}
 	if err := s.survey(ctx); err != nil {
 		return nil, err
 	}
 	seeds := s.seeds()
-	if s.noise.grain > mostGrain || len(seeds) < len(g.frame())*2/5 {
+	if s.noise.grain > mostGrain || len(seeds) < len(s.frame())*2/5 {
 		return nil, errBusy()
 	}
 	s.reach(seeds)
@@ -58,18 +70,13 @@ func Backdrop(ctx context.Context, p Picture, guide Guide) (*Matte, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.tidy(subject)
-	if err := s.check(subject); err != nil {
-		return nil, err
+	if s.tidy(subject); s.isLand(subject) || s.isCluttered(subject) {
+		return nil, errBusy()
 	}
-	for i, inside := range guide.cells(g) {
+	for i, inside := range s.guide.cells(s.grid) {
 		subject[i] = subject[i] && inside
 	}
-	return g.refine(ctx, subject)
-}
-
-func errBusy() error {
-	return fault.New(fault.SubjectNotFound, "the background is not plain enough to tell the subject from it")
+	return subject, nil
 }
 
 // tolerance is how far a cell of the backdrop may be from what its neighbours lead one to expect.
@@ -169,82 +176,4 @@ func (s *studio) reach(seeds []int) {
 		}
 	}
 	s.backdrop.put(s.flood(nil, left, shore, 1), true)
-}
-
-// tidy fills pinholes, and drops dust, marks on the backdrop and whatever the guide does not mean.
-func (s *studio) tidy(subject set) {
-	for _, gap := range s.parts(s.others(subject)) {
-		if s.backdrop.count(gap) == 0 {
-			subject.put(gap, true)
-		}
-	}
-	behind := s.field(s.backdrop)
-	s.openLace(subject, behind)
-	s.guide.choose(s.grid, subject, func(part []int) (weight float32) {
-		stride := 1 + len(part)/64
-		for n := 0; n < len(part); n += stride {
-			expected, _ := behind.at(part[n])
-			weight += min(s.cells[part[n]].minus(expected).length(), 60) * float32(stride)
-		}
-		return weight
-	})
-}
-
-// openLace lets a coloured backdrop show through gaps that are too small to be pockets, as among leaves or hair. A
-// white or grey one is too easily mistaken for a glint.
-func (s *studio) openLace(subject set, behind *field) {
-	const colourful, bold, side = 8, 50, 8
-	if usual := behind.whole().mean(); usual.tint(color{255, 255, 255}) < colourful {
-		return
-	}
-	for top := 0; top < s.height; top += side {
-		for left := 0; left < s.width; left += side {
-			middle := s.nearest(left+side/2, top+side/2)
-			guess := sync.OnceValue(func() color { expected, _ := behind.at(middle); return expected })
-			s.around(middle, side/2, func(i int) {
-				if subject[i] && s.clearance[i] <= 2 && s.cells[i].minus(guess()).length() < 2*s.tolerance()+4 && s.boldest(i, 2, guess()).length() > bold {
-					subject[i] = false
-				}
-			})
-		}
-	}
-	subject.put(s.under(s.guide.Include), true)
-}
-
-// check refuses what is more likely a landscape's land than a subject.
-func (s *studio) check(subject set) error {
-	if subject.empty() {
-		return fault.New(fault.SubjectNotFound, "nothing stands out from the background")
-	}
-	frame := s.frame()
-	var reach image.Rectangle
-	for _, i := range frame {
-		if subject[i] {
-			reach = reach.Union(s.square(i))
-		}
-	}
-	if subject.share(frame) > 0.35 || reach.Dx() == s.width && reach.Dy() > s.height/4 || s.clutter(subject) > 0.04 {
-		return errBusy()
-	}
-	// If much goes on past the box, the subject is joined to something else.
-	inner := slices.DeleteFunc(frame, func(i int) bool {
-		return !s.place(i).Mul(s.factor).Add(s.region.Min).In(s.picture.Bounds.Inset(s.factor))
-	})
-	if subject.share(inner) > 0.04 {
-		return errBusy()
-	}
-	return nil
-}
-
-// clutter is the share of the background, away from the subject, that has edges.
-func (s *studio) clutter(subject set) float32 {
-	var edges, cells float32
-	for i, distance := range s.distances(subject) {
-		if distance > 8 {
-			if cells++; s.edges[i] {
-				edges++
-			}
-		}
-	}
-	return edges / max(cells, 1)
 }

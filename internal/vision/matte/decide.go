@@ -33,7 +33,7 @@ func (s *studio) decide(ctx context.Context) (set, error) {
 		return nil, err
 	}
 	s.guide.insist(s.grid, leaning)
-	return s.cut(ctx, leaning, outline{cost: 2, contrast: 0.75 * s.tolerance()})
+	return s.cut(ctx, leaning, outline{cost: 1.2, contrast: 0.75 * s.tolerance()})
 }
 
 // lean judges a cell among the walls, which is so far away from the backdrop.
@@ -48,7 +48,7 @@ func (s *studio) lean(i int, behind *field, away float32) float32 {
 		share := change.dot(bold) / bold.dot(bold)
 		if share > 0 && share < 0.4 && change.minus(bold.times(share)).length() < tint/2 {
 			// It is a pale form of the subject's colour: blur, a glow, or a rim that mirrors the backdrop.
-			return -0.6
+			return -0.3
 		}
 	}
 	leaning := clamp(unlike/threshold-1, -0.6, 1) + 0.7*ramp(away-s.noise.at(i%s.width, i/s.width).toneEcho, 1, 4.5)

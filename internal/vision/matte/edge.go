@@ -37,15 +37,19 @@ func (a *guess) trust() float32 {
 	return ramp(a.front.minus(a.back).length()/(2+a.frontNoise/2+a.backNoise), 1, 3)
 }
 
-func (a *guess) alpha(c color) float32 {
+// share is how far a colour is on the way from the back to the front.
+func (a *guess) share(c color) float32 {
 	span := a.front.minus(a.back)
 	// JPEG keeps tone sharper than hue, so tone counts for more.
 	axis := span.plus(color{1, 1, 1}.times(2 * span.tone()))
-	alpha := c.minus(a.back).dot(axis) / max(span.dot(axis), 1e-3)
-	length := max(span.length(), 1)
+	return c.minus(a.back).dot(axis) / higher(span.dot(axis), 1e-3)
+}
+
+func (a *guess) alpha(c color) float32 {
+	length := higher(a.front.minus(a.back).length(), 1)
 	floor, ceiling := min(0.02+(1+a.backNoise)/length, 0.35), 1-min(0.02+(1+a.frontNoise)/length, 0.35)
 	shape := ramp(a.shape, 0.3, 0.7)
-	return clamp(shape+(ramp(alpha, floor, ceiling)-shape)*a.trust(), ramp(a.least, 0.1, 0.9), ramp(a.most, 0.1, 0.9))
+	return clamp(shape+(ramp(a.share(c), floor, ceiling)-shape)*a.trust(), ramp(a.least, 0.2, 0.85), ramp(a.most, 0.15, 0.8))
 }
 
 // unmixed takes the background's share out of a colour. The fainter the pixel, the more it relies on the guess.
@@ -80,6 +84,7 @@ func (g *grid) refine(ctx context.Context, subject set) (*Matte, error) {
 	}); err != nil {
 		return nil, err
 	}
+	e.smooth()
 	var trust, length float32
 	for i, m := range mixed {
 		if m {
@@ -108,6 +113,10 @@ func (e *edge) guess(i int, mixed set, front, back *field) (a guess) {
 	if e.subject[i] {
 		a.shape += 0.2
 	}
+	// A cell apart from the subject that seems mostly covered has a shadow on it instead.
+	if a.shape == 0 && a.share(e.cells[i]) > 0.5 {
+		a.most = 0
+	}
 	// A thin part has no pure cell. The body's colour holds for it if it is a paler form of that, as hair is.
 	var boldest color
 	thin := true
@@ -122,6 +131,28 @@ func (e *edge) guess(i int, mixed set, front, back *field) (a guess) {
 		a.front, a.frontNoise = a.back.plus(boldest), 0
 	}
 	return a
+}
+
+// smooth keeps the steps between cells from showing in the matte.
+func (e *edge) smooth() {
+	smoothed := make([]guess, len(e.guesses))
+	for i, number := range e.numbers {
+		if number == none {
+			continue
+		}
+		at, own := e.place(i), &e.guesses[number]
+		smoothed[number].add(own, 0.2)
+		for _, step := range steps {
+			other := own
+			if n := e.numbers[e.nearest(at.X+step.X, at.Y+step.Y)]; n != none {
+				other = &e.guesses[n]
+			}
+			smoothed[number].add(other, 0.1)
+		}
+		// The outline itself is smooth already, and thin parts would fade.
+		smoothed[number].shape = own.shape
+	}
+	e.guesses = smoothed
 }
 
 // source has no detail away from the outline.
@@ -145,6 +176,7 @@ func (e *edge) unmix(rect image.Rectangle, whole func(from, to int, subject bool
 	colors := pixel.NewBlock(rect, e.picture.Layout())
 	defer colors.Release()
 	e.picture.Read(colors)
+	var a guess
 	local, scale := rect.Sub(e.region.Min), 1/float32(e.factor)
 	for y := local.Min.Y; y < local.Max.Y; y++ {
 		row, start := y/e.factor*e.width, (y-local.Min.Y)*local.Dx()-local.Min.X
@@ -158,7 +190,7 @@ func (e *edge) unmix(rect image.Rectangle, whole func(from, to int, subject bool
 				x = end
 			}
 			for ; x < min((column+1)*e.factor, local.Max.X); x++ {
-				if a, ok := e.between((float32(x)+0.5)*scale-0.5, (float32(y)+0.5)*scale-0.5); ok {
+				if e.between(&a, (float32(x)+0.5)*scale-0.5, (float32(y)+0.5)*scale-0.5) {
 					partial(start+x, colorAt(colors, start+x), &a)
 				} else {
 					whole(start+x, start+x+1, e.subject[row+column])
@@ -169,18 +201,18 @@ func (e *edge) unmix(rect image.Rectangle, whole func(from, to int, subject bool
 }
 
 // between interpolates the guesses, if there are any all around.
-func (e *edge) between(x, y float32) (a guess, ok bool) {
-	x, y = max(x, 0), max(y, 0)
+func (e *edge) between(a *guess, x, y float32) bool {
+	*a, x, y = guess{}, higher(x, 0), higher(y, 0)
 	left, top := int(x), int(y)
 	x, y = x-float32(left), y-float32(top)
 	for corner, weight := range [4]float32{(1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y} {
 		number := e.numbers[e.nearest(left+corner%2, top+corner/2)]
 		if number == none {
-			return a, false
+			return false
 		}
 		a.add(&e.guesses[number], weight)
 	}
-	return a, true
+	return true
 }
 
 func (e *edge) readMask(dst *pixel.Block) {

@@ -73,6 +73,12 @@ func factorFor(area image.Rectangle, cells int) int {
 	return int(math.Ceil(math.Sqrt(float64(area.Dx()) * float64(area.Dy()) / float64(cells))))
 }
 
+// finerFactor is the whole picture's, since that is the scale at which its edges are sharp, unless a part would then
+// have few cells.
+func finerFactor(p Picture, part image.Rectangle) int {
+	return min(factorFor(p.Bounds, fineCells), factorFor(part, fineCells/3))
+}
+
 func reduce(ctx context.Context, p Picture, region image.Rectangle, factor int) (*grid, error) {
 	g := &grid{picture: p, region: region, factor: factor, width: (region.Dx() + factor - 1) / factor, height: (region.Dy() + factor - 1) / factor}
 	mean := resample.Filter{Radius: 0.5, Weight: func(float64) float64 { return 1 }}

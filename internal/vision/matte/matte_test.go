@@ -102,6 +102,17 @@ func TestEdgesArePartialAndHaveNoFringe(t *testing.T) {
 	}
 }
 
+func TestASubjectOutOfFocus(t *testing.T) {
+	picture := whole(drawn(t, image.Pt(400, 300), func(x, y int) [3]float64 {
+		v := 0.75 + 0.2*math.Erf((from(x, y, 200, 150)-90)/8)
+		return [3]float64{v, v, v}
+	}))
+	mask := found(t)(matte.Backdrop(t.Context(), picture, matte.Guide{})).Mask
+	if inside, edge, outside := mask.At(200, 150).R, mask.At(290, 150).R, mask.At(310, 150).R; inside != 1 || edge < 0.35 || edge > 0.65 || outside != 0 {
+		t.Errorf("alpha goes from %g through %g to %g", inside, edge, outside)
+	}
+}
+
 func TestHolesAndHighlightsOnWhite(t *testing.T) {
 	// A disc with a hard white spot deep inside, and a ring beside it.
 	picture := whole(drawn(t, image.Pt(500, 300), func(x, y int) [3]float64 {

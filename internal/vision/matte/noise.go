@@ -54,7 +54,8 @@ func (g *grid) measureNoise(changes []change) *noise {
 			weight := 1 / float32(1+d.X*d.X+d.Y*d.Y)
 			local.grain, weights = local.grain+sample.grain*weight*weight, weights+weight*weight
 		}
-		local.grain /= weights
+		// Even a picture without grain has bands.
+		local.grain = higher(local.grain/weights, 0.7/factor)
 	}
 	return n
 }

@@ -105,20 +105,21 @@ func (p pocket) isHole() bool {
 	if shaded < 0.7 {
 		return false
 	}
-	if framed, sudden := p.framing(); framed < 0.75 || sudden < 0.55 {
+	framed, sudden := p.framing()
+	if framed < 0.75 || sudden < 0.45 {
 		return false
 	}
 	// Things are often white or black themselves, but seldom just the colour of any other backdrop.
 	expected, _ := p.behind.at(p.cells[0])
 	slim, telling := p.wall < 8+2*p.radius, expected.tone() > 25 && expected.tone() < 235
-	return (slim || telling && alike > 0.8) && (alike > 0.8 && p.radius > 4 || p.isSealed())
+	return (slim || telling && alike > 0.8 && sudden > 0.6) && (alike > 0.8 && p.radius > 4 || p.isSealed())
 }
 
 // isCalm reports whether the pocket has at most about so many times the backdrop's texture.
 func (p pocket) isCalm(times float32) bool {
 	return average(p.cells, func(i int) float32 {
 		c, n := p.changes[i], p.noise.at(i%p.width, i/p.width)
-		return min(min(c.grain, hypot(c.x, c.y))/(0.8+1.2*n.grain+n.toneEcho/6), 2*times)
+		return min(min(c.grain, hypot(c.x, c.y))/(0.8+1.2*n.grain+n.toneEcho/3), 2*times)
 	}) < times
 }
 
@@ -146,7 +147,12 @@ func (p pocket) framing() (framed, sudden float32) {
 		p.around(i, 7, func(j int) {
 			at := p.place(j)
 			contrast = max(contrast, cells[j].minus(cells[i]).length())
-			step = max(step, cells[j].minus(cells[p.nearest(at.X+2, at.Y)]).length(), cells[j].minus(cells[p.nearest(at.X, at.Y+2)]).length())
+			for _, k := range [...]int{p.nearest(at.X+2, at.Y), p.nearest(at.X, at.Y+2)} {
+				// Only a step from about the pocket's own colour counts.
+				if own := cells[j].minus(cells[k]).length(); own > step && own > 2*min(cells[j].minus(cells[i]).length(), cells[k].minus(cells[i]).length()) {
+					step = own
+				}
+			}
 		})
 		steps, contrasts = steps+step, contrasts+contrast
 		return ramp(contrast, faint-5, faint+5)

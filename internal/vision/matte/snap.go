@@ -10,13 +10,15 @@ import (
 // Snap moves a rough mask's outline onto the picture's own edges, and refines it. The mask may have any size, and is
 // stretched over the picture. The result is nil if the mask nowhere reaches a half.
 func Snap(ctx context.Context, p Picture, rough *pixel.Image) (*Matte, error) {
-	// A model's outline is good to about a 256th of the picture's side, which is this many cells.
+	// A model's outline is good to about a 256th of the picture's side, which is this many of its cells.
 	const slack, margin = 3, 16
+	if rough.Occupied().Empty() {
+		return nil, nil
+	}
 	from, factor := rough.Bounds(), factorFor(p.Bounds, fineCells)
-	stretch := pixel.Translation(float64(-from.Min.X), float64(-from.Min.Y)).
-		Then(pixel.Scaling(float64(p.Bounds.Dx())/float64(from.Dx()), float64(p.Bounds.Dy())/float64(from.Dy()))).
-		Then(pixel.Translation(float64(p.Bounds.Min.X), float64(p.Bounds.Min.Y)))
-	g, err := reduce(ctx, p, stretch.Cover(rough.Occupied()).Inset(-margin*factor).Intersect(p.Bounds), factor)
+	stretch := pixel.Stretching(from, p.Bounds)
+	region := stretch.Cover(rough.Occupied()).Inset(-margin * factor).Intersect(p.Bounds)
+	g, err := reduce(ctx, p, region, max(finerFactor(p, region), (factor+1)/2))
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +30,7 @@ func Snap(ctx context.Context, p Picture, rough *pixel.Image) (*Matte, error) {
 	if err := g.read(ctx, fitted, func(i int, c color) { subject[i] = c.r > 127 }); err != nil {
 		return nil, err
 	}
-	if subject, err = g.snap(ctx, subject, slack); err != nil || subject.empty() {
+	if subject, err = g.snap(ctx, subject, int16(slack*factor/g.factor)); err != nil || subject.empty() {
 		return nil, err
 	}
 	return g.refine(ctx, subject)
@@ -54,7 +56,7 @@ func (g *grid) snap(ctx context.Context, subject set, slack int16) (set, error) 
 			if depth := float32(inside[i] - outside[i]); front.known[i] || back.known[i] {
 				leaning[i] = certain * clamp(depth, -1, 1)
 			} else {
-				leaning[i] = clamp(back.surprise(i)-front.surprise(i), -2, 2) + depth/float32(slack)
+				leaning[i] = clamp(back.surprise(i)-front.surprise(i), -2, 2) + 2*depth/float32(slack)
 			}
 		}
 	}); err != nil {

@@ -56,7 +56,7 @@ func (c *Client) Segment(ctx context.Context, picture *pixel.Image, r Request) (
 		return nil, err
 	}
 	seen := image.Rectangle{Max: host.Fit(bounds.Size(), image.Pt(MaxSide, MaxSide))}
-	request := r.mapped(bounds, mapping(bounds, seen))
+	request := r.mapped(bounds, pixel.Stretching(bounds, seen))
 	if err := c.mustServe(ctx, request.Kinds()); err != nil {
 		return nil, err
 	}
@@ -181,16 +181,10 @@ func (r Request) mapped(bounds image.Rectangle, m pixel.Matrix) protocol.Request
 	return mapped
 }
 
-func mapping(from, to image.Rectangle) pixel.Matrix {
-	return pixel.Translation(float64(-from.Min.X), float64(-from.Min.Y)).
-		Then(pixel.Scaling(float64(to.Dx())/float64(from.Dx()), float64(to.Dy())/float64(from.Dy()))).
-		Then(pixel.Translation(float64(to.Min.X), float64(to.Min.Y)))
-}
-
 // flatten returns the picture as 8-bit RGB over grey, against which both white and black things stand out.
 func flatten(ctx context.Context, picture *pixel.Image, to image.Rectangle) (*pixel.Image, error) {
 	opaque := look.Matted(picture.As(pixel.Layout{Depth: pixel.Depth8, Alpha: picture.Layout().Alpha}), &host.Color{128, 128, 128, 255})
-	return resample.Transform(ctx, pixel.Extend(opaque, picture.Bounds(), pixel.AllSides), mapping(picture.Bounds(), to), to)
+	return resample.Transform(ctx, pixel.Extend(opaque, picture.Bounds(), pixel.AllSides), pixel.Stretching(picture.Bounds(), to), to)
 }
 
 func enlarge(ctx context.Context, gray *image.Gray, to image.Rectangle) (*pixel.Image, error) {
@@ -198,5 +192,5 @@ func enlarge(ctx context.Context, gray *image.Gray, to image.Rectangle) (*pixel.
 	if err != nil {
 		return nil, err
 	}
-	return resample.TransformCutOut(ctx, pixel.Extend(mask, gray.Rect, pixel.AllSides), mapping(gray.Rect, to), to)
+	return resample.TransformCutOut(ctx, pixel.Extend(mask, gray.Rect, pixel.AllSides), pixel.Stretching(gray.Rect, to), to)
 }
