@@ -77,12 +77,12 @@ func (r *run) share(ctx context.Context, end uint) error {
 	}
 	bound := func(part int) uint { return uint(part) * (end / parts) }
 	guesses := make([]run, parts)
+	// The room, which costs nothing until it is used, allows for a part that has less detail than the rest.
+	units := min(4*cap(r.blocks)/len(guesses), cap(r.blocks)) / r.unitBlocks
 	err := pixel.Parallel(ctx, len(guesses), func(part int) error {
 		if part == 0 {
 			return r.extend(ctx, bound(1))
 		}
-		// The room, which costs nothing until it is used, allows for a part that has less detail than the rest.
-		units := min(4*cap(r.blocks)/len(guesses), cap(r.blocks)) / r.unitBlocks
 		guesses[part] = run{r.Scan, make([]block, 0, units*r.unitBlocks), bound(part)}.guess(ctx, bound(part+1))
 		return nil
 	})
