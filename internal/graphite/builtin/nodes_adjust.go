@@ -24,8 +24,12 @@ func adjusting(prepare func(c *call) adjustment) definition {
 			d.Colors = scene.Recolored(d.Colors, adjust)
 			content.element = c.ramp(d)
 		default:
-			if picture := cast[*scene.Picture](c, c.input(0), element); picture != nil && c.spend(float64(picture.Colors())) {
+			switch picture := cast[*scene.Picture](c, c.input(0), element); {
+			case picture == nil || !c.spend(float64(picture.Colors())):
+			case picture.Tabled():
 				content.element = picture.Adjusted(adjust)
+			case c.affords(picture):
+				content.element = c.develop(picture.Source(adjust), picture.Size)
 			}
 		}
 		return content.value()

@@ -15,6 +15,9 @@ func pathNodes() map[string]definition {
 		"SamplePolyline": reshaping(samplePolyline),
 		"JitterPoints":   reshaping(jitterPoints),
 		"Spline":         reshaping(func(_ *call, m *mesh.Mesh, _ pixel.Matrix) *mesh.Mesh { return m.Splined() }),
+		"ScatterPoints": reshaping(func(c *call, m *mesh.Mesh, _ pixel.Matrix) *mesh.Mesh {
+			return mesh.Scatter{Separation: c.number("separation"), Roll: c.dice("seed").Roll, Spend: c.spend}.Over(m)
+		}),
 		"BoundingBox": reshaping(func(_ *call, m *mesh.Mesh, _ pixel.Matrix) *mesh.Mesh {
 			if box := m.Bounds(pixel.Identity); !box.Empty() {
 				return mesh.New(box.Outline())

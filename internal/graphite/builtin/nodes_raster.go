@@ -20,6 +20,8 @@ const mostRegionPixels = 1280 * 1280
 func rasterNodes() map[string]definition {
 	return map[string]definition{
 		"EmptyImage":   {run: emptyImage},
+		"Blur":         {run: blur},
+		"Mix":          {run: mix},
 		"NoisePattern": {run: noisePattern, reads: needs{footprint: true}},
 		"Mandelbrot":   {run: mandelbrot, reads: needs{footprint: true}},
 	}
@@ -64,12 +66,20 @@ func (c *call) window(area mesh.Box) window {
 	if !invertible(c.setting.footprint.toView) || !(width >= 1 && height >= 1) {
 		return window{}
 	}
-	if width*height > float64(c.pixels) {
-		c.exceed(c.step, "it needs %.0f by %.0f pixels, and the frame's rasters have %d left", width, height, c.pixels)
+	if !c.reserve(width, height, 1) {
 		return window{}
 	}
-	c.pixels -= int(width * height)
 	return window{box, image.Pt(int(width), int(height))}
+}
+
+// reserve pays for a raster with so many channels.
+func (c *call) reserve(width, height float64, channels int) bool {
+	if left := c.pixels / channels; width*height > float64(left) {
+		c.exceed(c.step, "it needs %.0f by %.0f pixels, and the frame's rasters have %d left", width, height, left)
+	} else {
+		c.pixels -= int(width*height) * channels
+	}
+	return c.err == nil
 }
 
 // raster computes a window's greys.

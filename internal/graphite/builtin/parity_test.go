@@ -191,7 +191,7 @@ func TestViewsAndTransparencyMatchTheRealEngine(t *testing.T) {
 }
 
 // artworks are the corpus files that need only built-in nodes.
-var artworks = []string{"marbled-mandelbrot", "parametric-dunescape", "procedural-string-lights", "valley-of-spires"}
+var artworks = []string{"marbled-mandelbrot", "parametric-dunescape", "procedural-string-lights", "red-dress", "valley-of-spires"}
 
 func artwork(t testing.TB, name string) (*document.Document, View) {
 	t.Helper()

@@ -20,9 +20,9 @@ import (
 	"time"
 
 	"github.com/easel/easel/internal/fault"
-	"github.com/easel/easel/internal/graphite/document"
 	"github.com/easel/easel/internal/graphite/builtin/paritytest"
 	"github.com/easel/easel/internal/graphite/builtin/scene"
+	"github.com/easel/easel/internal/graphite/document"
 	"github.com/easel/easel/internal/graphite/graph"
 	"github.com/easel/easel/internal/pixel"
 )
@@ -69,6 +69,12 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{doubling(dot, `{"type": "Extend", "base": BEFORE, "new": BEFORE}`, 60), fault.LimitExceeded, `"n18".*items`},
 		{doubling(`{"type": "IntoGroup", "content": `+dot+`}`, `{"type": "IntoGroup", "content": {"type": "Extend", "base": BEFORE, "new": BEFORE}}`, 60), fault.LimitExceeded, `"n[0-9]+".*items and groups`},
 		{doubling(dot, `{"type": "IntoGroup", "content": BEFORE}`, 200), fault.LimitExceeded, `"n[0-9]+".*nested`},
+		{drawing(`{"type": "ScatterPoints", "separation": 0.01, "content": {"type": "Circle", "radius": 500}}`), fault.LimitExceeded, `"culprit".*points`},
+		{drawing(`{"type": "Blur", "radius": 2, "box_blur": true, "image_frame": {"type": "NoisePattern"}}`), fault.Unsupported, `"culprit".*box blur`},
+		{drawing(`{"type": "Blur", "radius": 2, "image_frame": {"type": "GradientMap", "gradient": ["#0000", "red"], "image": {"type": "NoisePattern"}}}`), fault.Unsupported, `translucent`},
+		{drawing(`{"type": "Mix", "over": {"type": "NoisePattern"}, "under": {"type": "Mandelbrot"}}`), fault.Unsupported, `"culprit".*two sizes`},
+		{drawing(`{"type": "Mix", "over": "red", "under": "blue", "blend_mode": "Hue"}`), fault.Unsupported, `"culprit".*hue`},
+		{drawing(`{"type": "Mix", "over": ["red", "blue"], "under": ["red", "blue"]}`), fault.Unsupported, `"culprit".*gradients`},
 		{drawing(filled(`{"type": "Grid"}`)), fault.Unsupported, `"culprit".*branches`},
 		{drawing(filled(`{"type": "Circle", "radius": {"type": "Math", "expression": "i * i"}}`)), fault.Unsupported, `complex`},
 		{drawing(`{"type": "Transform", "content": ` + dot + `, "rotation": {"type": "Repeat", "content": {"type": "ReadIndex"}}}`), fault.Unsupported, `"culprit".*a list as rotation`},

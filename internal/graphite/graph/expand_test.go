@@ -205,7 +205,7 @@ func TestMistakesInAGraph(t *testing.T) {
 		{paint(`["red",{"node":"a"}]`), BadValue, "depends on no node"},
 		{paint(`{"stops":["red","blue"],"positions":[0,50]}`), BadValue, "from 0 to 1"},
 	} {
-		problems := check([]byte(test.text), nil)
+		problems := check([]byte(test.text))
 		if len(problems) != 1 || problems[0].Code != test.code || !strings.Contains(problems[0].Message+problems[0].Hint, test.want) {
 			t.Errorf("%s\ngot %v\nwant %s with %q", test.text, problems, test.code, test.want)
 		}
@@ -283,10 +283,10 @@ func chain(length int, link string) string {
 }
 
 func TestLargeGraphs(t *testing.T) {
-	if problems := check([]byte(chain(mostNodes-2, "n")), nil); len(problems) > 0 {
+	if problems := check([]byte(chain(mostNodes-2, "n"))); len(problems) > 0 {
 		t.Errorf("a chain of diamonds: %v", problems)
 	}
-	if problems := check([]byte(chain(mostNodes-2, "lost")), nil); len(problems) != mostProblems {
+	if problems := check([]byte(chain(mostNodes-2, "lost"))); len(problems) != mostProblems {
 		t.Errorf("%d problems", len(problems))
 	}
 	wide := `{"nodes":{"a":{"type":"Circle"}},"layers":["a"` + strings.Repeat(`,"a"`, 100_000) + `]}`
@@ -315,7 +315,7 @@ func FuzzCheck(f *testing.F) {
 			}
 			return
 		}
-		if diff := cmp.Diff(Validate(doc), check(must(doc.Marshal()), nil)); diff != "" {
+		if diff := cmp.Diff(Validate(doc), check(must(doc.Marshal()))); diff != "" {
 			t.Errorf("the saved document has other problems:\n%s", diff)
 		}
 	})

@@ -162,7 +162,7 @@ func TestForbiddenNodesAreRefusedWhereverTheyAre(t *testing.T) {
 	for _, node := range forbidden {
 		node.Hidden = true
 		nested := &document.Node{Hidden: true, Inputs: []document.Input{constant("F64", 1.0)}, Network: &document.Network{Nodes: []*document.Node{node}}}
-		problems := check(must(verdict{graph: dot, spoil: addNode(nested)}.document(t).Marshal()), nil)
+		problems := check(must(verdict{graph: dot, spoil: addNode(nested)}.document(t).Marshal()))
 		if first := problems[0]; first.Severity != Error || first.Code != ForbiddenNode || first.Path != "99/0" {
 			t.Errorf("%s: %v", node.Proto, problems)
 		}
@@ -171,7 +171,7 @@ func TestForbiddenNodesAreRefusedWhereverTheyAre(t *testing.T) {
 
 func TestCorpusHasNoProblems(t *testing.T) {
 	for _, name := range corpus {
-		if problems := check(readCorpus(t, name), nil); len(problems) > 0 {
+		if problems := check(readCorpus(t, name)); len(problems) > 0 {
 			t.Errorf("%s: %v", name, problems)
 		}
 	}
@@ -185,8 +185,8 @@ func BenchmarkValidate(b *testing.B) {
 }
 
 // check returns the problems of a document in either form.
-func check(text []byte, args map[string]any) []Problem {
-	doc, _, err := Load(text, args)
+func check(text []byte) []Problem {
+	doc, _, err := Load(text, nil)
 	if err != nil {
 		return Problems(err)
 	}
@@ -209,7 +209,7 @@ func TestWhatWouldDrawWronglyIsAnError(t *testing.T) {
 		lone(`{"type":"Mix","blend_mode":"LinearBurn","over":{"type":"Mandelbrot"},"under":{"type":"Mandelbrot"}}`): "",
 		lone(`{"type":"Fill","content":{"type":"Star"},"backup_color":"red"}`):                                      "no such input",
 	} {
-		if err := Refusal(check([]byte(graph), nil)); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+		if err := Refusal(check([]byte(graph))); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", graph, err, want)
 		}
 	}

@@ -69,7 +69,7 @@ func (e *expander) value(tree any, types []catalog.Type) (document.Input, error)
 	case float64:
 		return number(tree, types)
 	case string:
-		return text(tree, types)
+		return e.text(tree, types)
 	case []any:
 		return e.list(tree, types)
 	case object:
@@ -139,7 +139,7 @@ func number(n float64, types []catalog.Type) (document.Input, error) {
 }
 
 // text is never a reference. Where text and a colour would both do, neither is guessed.
-func text(written string, types []catalog.Type) (document.Input, error) {
+func (e *expander) text(written string, types []catalog.Type) (document.Input, error) {
 	color, notColor := parseColor(written)
 	isPaint := slices.Equal(types, drawable)
 	switch members := catalog.Members(string(types[0].Element())); {
@@ -151,6 +151,8 @@ func text(written string, types []catalog.Type) (document.Input, error) {
 		return constant(string(types[0].Element()), document.Choice(member)), nil
 	case isPaint && strings.EqualFold(written, "none"):
 		return document.Input{Value: document.Empty(document.Item, document.GraphicType)}, nil
+	case notColor == nil && accepts(types, "Color") && !accepts(types, "Vector", "String") && e.named[written] == nil:
+		return constant("Color", color), nil
 	case accepts(types, "Vector", "Raster"):
 	case accepts(types, "String"):
 		return constant("String", written), nil

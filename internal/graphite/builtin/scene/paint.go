@@ -49,10 +49,19 @@ func (g Gradient) shade(dst [4][]float32, x, y int) {
 
 func (m Image) shade(dst [4][]float32, x, y int) {
 	p, back := m.Picture, m.Matrix.Inverse()
-	table := p.table()
-	if p.levels == nil {
+	var table []pixel.Color
+	if p.Tabled() {
+		table = p.table()
+	}
+	if p.Uniform() {
 		Solid(table[0]).shade(dst, x, y)
 		return
+	}
+	at := func(column, row int) pixel.Color {
+		if table == nil {
+			return shown(p.pixels.At(column, row))
+		}
+		return table[p.entry(column, row)]
 	}
 	u, v := back.Apply(float64(x)+0.5, float64(y)+0.5)
 	last := float64(len(dst[0]) - 1)
@@ -60,8 +69,8 @@ func (m Image) shade(dst [4][]float32, x, y int) {
 	const slack = 1e-4
 	aligned := max(math.Abs(u-column-0.5), math.Abs(v-row-0.5), math.Abs(back.A-1)*last, math.Abs(back.C)*last) < slack
 	if aligned && column >= 0 && column+last < float64(p.Size.X) && row >= 0 && row < float64(p.Size.Y) {
-		for i, level := range p.levels[int(row)*p.Size.X+int(column):][:len(dst[0])] {
-			put(&dst, i, table[int(level)-int(p.low)])
+		for i := range dst[0] {
+			put(&dst, i, at(int(column)+i, int(row)))
 		}
 		return
 	}
@@ -70,7 +79,7 @@ func (m Image) shade(dst [4][]float32, x, y int) {
 		upper, lower, down := neighbours(v+back.C*float64(i), p.Size.Y)
 		var sum pixel.Color
 		add := func(column, row int, weight float32) {
-			c := &table[int(p.levels[row*p.Size.X+column])-int(p.low)]
+			c := at(column, row)
 			weight *= c.A
 			sum = pixel.Color{R: sum.R + c.R*weight, G: sum.G + c.G*weight, B: sum.B + c.B*weight, A: sum.A + weight}
 		}

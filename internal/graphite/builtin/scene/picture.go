@@ -10,10 +10,12 @@ import (
 	"github.com/easel/easel/internal/pixel"
 )
 
-// A Picture is a field of greys, and the colour that each stands for. Every raster that the engine makes is of
-// this kind, so a chain of adjustments costs one small table, however large the picture is.
+// A Picture is a field of greys, and the colour that each stands for, so a chain of adjustments costs one small
+// table, however large the picture is. Only one that has been blurred or mixed has a colour for each pixel.
 type Picture struct {
 	Size image.Point
+	// pixels, unless nil, take the place of all else.
+	pixels *pixel.Image
 	// levels is nil if the picture is all one grey.
 	levels []int16
 	// colors belong to the levels from low upwards, and table holds them as they are shown.
@@ -67,7 +69,45 @@ func Compute(ctx context.Context, size image.Point, fill func(greys []float32, x
 	return p.colored(colors), nil
 }
 
-// Adjusted returns the picture with each colour changed.
+// FromPixels returns the picture of an image at the origin.
+func FromPixels(m *pixel.Image) *Picture { return &Picture{Size: m.Bounds().Size(), pixels: m} }
+
+// Tabled reports whether the picture's colours are in a table.
+func (p *Picture) Tabled() bool { return p.pixels == nil }
+
+// Uniform reports whether the picture is known to be all one colour.
+func (p *Picture) Uniform() bool { return p.pixels == nil && p.levels == nil }
+
+// Opaque reports whether no part of the picture is see-through.
+func (p *Picture) Opaque() bool {
+	if !p.Tabled() {
+		return !p.pixels.Layout().Alpha
+	}
+	return !slices.ContainsFunc(p.colors, func(c pixel.Color) bool { return c.A < 1 })
+}
+
+// Source returns the pixels of a picture that is not uniform, with each colour changed, and nothing around them.
+func (p *Picture) Source(change func(pixel.Color) pixel.Color) pixel.Source {
+	at := func(x, y int) pixel.Color { return change(p.pixels.At(x, y)) }
+	if p.Tabled() {
+		changed := Recolored(p.colors, change)
+		at = func(x, y int) pixel.Color { return changed[p.entry(x, y)] }
+	}
+	return pixel.Func(pixel.Layout{Depth: pixel.Depth16, Alpha: true}, func(dst *pixel.Block) {
+		dst.Clear()
+		rect := dst.Rect.Intersect(image.Rectangle{Max: p.Size})
+		for y := rect.Min.Y; y < rect.Max.Y; y++ {
+			row := [4][]float32{dst.Row(0, y), dst.Row(1, y), dst.Row(2, y), dst.Row(3, y)}
+			for x := rect.Min.X; x < rect.Max.X; x++ {
+				put(&row, x-dst.Rect.Min.X, at(x, y))
+			}
+		}
+	})
+}
+
+func (p *Picture) entry(x, y int) int { return int(p.levels[y*p.Size.X+x]) - int(p.low) }
+
+// Adjusted returns a tabled picture with each colour changed.
 func (p *Picture) Adjusted(adjust func(pixel.Color) pixel.Color) *Picture {
 	return p.colored(Recolored(p.colors, adjust))
 }

@@ -98,7 +98,7 @@ func (s *svg) painted(m Mark) {
 		s.print(`<%s id="%s" xlink:href="#%s" %s gradientUnits="userSpaceOnUse" gradientTransform="%s"/>`, element, id, stops, geometry, transform(matrix))
 		s.shape(m.Shape, "url(#"+id+")", paint.Opacity)
 	case Image:
-		if paint.Picture.levels == nil {
+		if paint.Picture.Uniform() {
 			s.painted(Mark{Shape: m.Shape, Paint: Solid(paint.Picture.table()[0])})
 		} else {
 			s.print(`<use xlink:href="#%s" transform="%s"/>`, s.picture(paint.Picture), transform(paint.Matrix))
