@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/easel/easel/internal/command"
@@ -137,7 +136,7 @@ func inspectScene(checker *health.Checker, path string, s *scene.Scene, offset i
 		Path: path, Kind: "scene", Version: s.Version, Generator: s.Generator, Compressed: s.Doc.Compressed(),
 		Frames: s.Frames, Camera: s.Camera, Output: s.Output, Flaws: s.Flaws,
 	}
-	if saved, _ := strconv.Atoi(s.Doc.Root().Attribute("framecount")); saved != s.Frames {
+	if saved := s.SavedFrames(); saved != s.Frames {
 		d.HeaderFrames = saved
 	}
 	if p, _ := checker.Of(filepath.Dir(path), s.Tahoma()); p != nil {

@@ -73,6 +73,10 @@ func TestAnMP4HasTheScenesSound(t *testing.T) {
 		r.edit("s.tnz", "</levels>", `<soundLevel id='90'>tone <type>96</type><path>"$scenefolder/tone.wav"</path></soundLevel></levels>`)
 		r.edit("s.tnz", "</columns>", `<soundColumn id='91'>1 1 <SoundCells>2 3 4 <soundLevel id='90'/></SoundCells>0</soundColumn>
 			<soundColumn id='92'>1 1 <SoundCells>0 0 10 <soundLevel id='90'/></SoundCells>2</soundColumn></columns>`)
+		r.edit("s.tnz", `framecount="6"`, `framecount="30"`)
+		if notes := r.Call("toonz_render", `{"path":"s.tnz","from":23}`).JSON["notes"]; !strings.Contains(fmt.Sprint(notes), "sound goes on to frame 30") {
+			t.Errorf("the notes are %v", notes)
+		}
 		for from, want := range map[int]string{1: "......#######..........", 10: "####..........", 20: "...."} {
 			r.expect(r.Call("toonz_render", fmt.Sprintf(`{"path":"s.tnz","output":"x.mp4","from":%d,"overwrite":true}`, from)), `{"sound":true}`)
 			samples, heard := r.ask("ffmpeg", "-i x.mp4 -ac 1 -ar 24000 -f s16le -"), ""

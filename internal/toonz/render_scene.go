@@ -125,6 +125,9 @@ func (r *renderable) shot(a renderArgs) program.Shot {
 	if r.Stretched() {
 		notes.Add("The scene stretches its %d frames to %d, and frames are numbered after that.", r.Frames, r.Length())
 	}
+	if s := r.report.Scene; a.To == 0 && s.SavedFrames() > r.Frames && r.clips(1) != nil {
+		notes.Add("The pictures end at frame %d, and so does the render, though the scene's sound goes on to frame %d.", r.Frames, s.SavedFrames())
+	}
 	if own.Multimedia != 0 {
 		notes.Add("The scene's settings ask for a file for each column. These are whole frames.")
 	}

@@ -170,6 +170,16 @@ func TestHugeSceneIsPaged(t *testing.T) {
 	}
 }
 
+func TestEndlessNamesAreCut(t *testing.T) {
+	s, long := newStudio(t), strings.Repeat("n", 100_000)
+	s.put("s.tnz", strings.NewReplacer("L0", long, "1.7.1", long).Replace(shot("$scenefolder/"+long+".png")))
+	for _, tool := range []string{"toonz_inspect", "toonz_validate", "toonz_collect"} {
+		if f := s.ask(tool, `{"path": "s.tnz"}`); len(f.text) > 25_000 {
+			t.Errorf("%s answers with %d bytes", tool, len(f.text))
+		}
+	}
+}
+
 // BenchmarkValidateFolder gives each scene a level of 95 drawings, a still, and one level that has moved.
 func BenchmarkValidateFolder(b *testing.B) {
 	for _, scenes := range []int{100, 1000} {

@@ -7,7 +7,6 @@ import (
 	"encoding/binary"
 	"io"
 
-	"github.com/easel/easel/internal/codec"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/toonz/level"
 )
@@ -29,16 +28,8 @@ func Check(r io.ReaderAt, size int64, name string) error {
 	case "jpg", "jpeg":
 		_, err := walkJPEG(c, false)
 		return err
-	case "gif":
-		if _, err := codec.CountGIFFrames(r, size); err != nil {
-			return notA("a whole GIF")
-		}
-	case "mp4", "mov", "3gp":
-		return checkMP4(c)
-	case "webm":
-		if string(c.take(4)) != "\x1a\x45\xdf\xa3" {
-			return notA("a WebM movie")
-		}
+	case "gif", "mp4", "mov", "3gp", "webm", "webp", "apng":
+		return checkMovie(c)
 	case "tif", "tiff":
 		return checkTIFF(r, size)
 	case "tga":

@@ -39,6 +39,7 @@ func samples() map[string][]byte {
 	commented := append([]byte("\xff\xd8\xff\xfe\x00\x04\xff\xd9"), asJPEG.Bytes()[2:]...)
 	return map[string][]byte{
 		"a.PNG": asPNG.Bytes(), "a.jpg": commented, "a.tif": asTIFF.Bytes(), "a.bmp": asBMP.Bytes(),
+		"jpeg.gif":   commented[:8],
 		"a.gif":      asGIF.Bytes(),
 		"a.mp4":      []byte("\x00\x00\x00\x0cftypisom\x00\x00\x00\x0amdatxx\x00\x00\x00\x0amoovxx"),
 		"plain.tga":  []byte("\x00\x00\x02" + tga + "bgrbgrbgrbgr"),
@@ -73,7 +74,7 @@ func TestOtherDamageIsNamed(t *testing.T) {
 	five.SetInts(ifd.SamplesPerPixel, ifd.Short, 5)
 	for want, err := range map[string]error{
 		"checksum": check(flipped, "a.png"), "not a PNG": check(samples()["a.jpg"], "a.png"), "5 channels": check(five.Marshal(), "a.tif"),
-		"Git LFS": check([]byte("version https://git-lfs.github.com/spec/v1"), "a.wav"), "not a WebM": check([]byte("#EXTM3U"), "a.webm"),
+		"Git LFS": check([]byte("version https://git-lfs.github.com/spec/v1"), "a.wav"), "playlist": check([]byte("#EXTM3U\n"), "a.webm"),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)

@@ -92,13 +92,16 @@ func IsFile(name string) bool {
 // Tahoma reports whether Tahoma2D saved the scene.
 func (s *Scene) Tahoma() bool { return strings.Contains(s.Generator, "Tahoma") }
 
+// SavedFrames is the length that the file claims, which counts sound too.
+func (s *Scene) SavedFrames() int { return tnz.Value{Raw: s.Doc.Root().Attribute("framecount")}.Int() }
+
 // Read interprets a parsed scene, whose sub-xsheets may nest to the given depth.
 func Read(doc *tnz.Document, nesting int) (*Scene, error) {
 	root := doc.Root()
 	if name := root.Name(); name != "tnz" && name != "tab" {
 		return nil, tnz.Damaged("the file holds <%.40s>, not a scene", name).WithHint("Give a .tnz file that OpenToonz or Tahoma2D saved.")
 	}
-	s := &Scene{Doc: doc, Version: root.Attribute("version"), Generator: root.Child("generator").Value(0).Text()}
+	s := &Scene{Doc: doc, Version: root.Attribute("version"), Generator: root.Child("generator").Value(0).Name()}
 	r := reader{Scene: s, levels: map[string]*Level{}}
 	r.checkHeader()
 	for e := range root.Descendants() {
@@ -173,7 +176,7 @@ func (r *reader) visit(e tnz.Element) {
 	default:
 		// An effect's tag is its family and type, such as STD_blurFx. The family Toonz is the graph's own plumbing.
 		if strings.Contains(name, "_") && !strings.HasPrefix(name, "Toonz_") && e.Child("params").Exists() {
-			r.Effects = append(r.Effects, Effect{name, cmp.Or(e.Child("name").Value(0).Text(), e.Child("fxId").Value(0).Text())})
+			r.Effects = append(r.Effects, Effect{name, cmp.Or(e.Child("name").Value(0).Name(), e.Child("fxId").Value(0).Name())})
 		}
 	}
 }
@@ -191,24 +194,24 @@ func (r *reader) level(e tnz.Element) {
 	if id == "" && path.Raw == "" {
 		return
 	}
-	l := &Level{Name: e.Child("name").Value(0).Text(), Path: path.Path(), element: e}
+	l := &Level{Name: e.Child("name").Value(0).Name(), Path: path.Path(), element: e}
 	switch e.Name() {
 	case "level":
-		if l.Name = e.Value(0).Text(); l.Name == "__empty" {
-			l.Name = e.Value(1).Text()
+		if l.Name = e.Value(0).Name(); l.Name == "__empty" {
+			l.Name = e.Value(1).Name()
 		}
 		if l.Name == "_raster" || l.Name == "__raster" {
 			r.flaw(e.Offset(), "a level is in a form from before OpenToonz, whose file Easel cannot tell")
 		}
 		l.Kind = cmp.Or(level.KindOf(l.Path), level.Raster)
 	case "soundLevel":
-		l.Name, l.Kind = e.Value(0).Text(), level.Sound
+		l.Name, l.Kind = e.Value(0).Name(), level.Sound
 	case "paletteLevel":
 		l.Kind = level.Palette
 	case "childLevel":
 		l.Kind, l.Xsheet = level.SubXsheet, &Xsheet{}
 	default:
-		l.Name, l.Kind = e.Value(0).Text(), level.Note
+		l.Name, l.Kind = e.Value(0).Name(), level.Note
 	}
 	if l.Path == "" && l.Kind != level.SubXsheet && l.Kind != level.Note {
 		r.flaw(e.Offset(), "the level %.40q has no path", l.Name)

@@ -47,7 +47,7 @@ type Cells struct {
 func (r *reader) xsheet(e tnz.Element) Xsheet {
 	names := map[string]string{}
 	for pegbar := range e.Child("pegbars").Children() {
-		names[pegbar.Attribute("id")] = pegbar.Child("name").Value(0).Text()
+		names[pegbar.Attribute("id")] = pegbar.Child("name").Value(0).Name()
 	}
 	var x Xsheet
 	for element := range e.Child("columns").Children() {

@@ -1,6 +1,7 @@
 package tnz
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -24,6 +25,9 @@ func (v Value) unquoted() string {
 
 // Text returns the value as a name or a sentence.
 func (v Value) Text() string { return unescape(v.unquoted()) }
+
+// Name returns the start of the value's text, which is enough to know it by.
+func (v Value) Name() string { return fmt.Sprintf("%.200s", v.Text()) }
 
 // Path returns the value as OpenToonz reads a path. It undoes no escapes there, so that a doubled backslash is one
 // separator, and so is the backslash before an apostrophe.
@@ -60,7 +64,8 @@ func unescape(text string) string {
 }
 
 // CleanPath puts a path in OpenToonz's own form, with forward slashes. That form drops a dot and the slash after it
-// even at the end of a name, and keeps ".." for the file system to follow.
+// even at the end of a name, and keeps ".." for the file system to follow. A path that no system can open
+// is cut to a length that none can open either.
 func CleanPath(path string) string {
 	path = strings.ReplaceAll(path, `\`, "/")
 	var out []byte
@@ -69,7 +74,8 @@ func CleanPath(path string) string {
 	} else if server := strings.TrimLeft(path, "/"); len(path)-len(server) >= 2 && server != "" {
 		out, path = append(out, "//"...), server
 	}
-	for path != "" {
+	const tooLong = 4100
+	for path != "" && len(out) < tooLong {
 		switch {
 		case strings.HasPrefix(path, "./"):
 			path = strings.TrimLeft(path[1:], "/")
