@@ -179,7 +179,7 @@ func (e *Editor) segment() *command.Tool {
 	}
 	return command.Define(command.Info{
 		Name: "segment", Title: "Find things", Level: config.Read,
-		Description: "Find the subject, or what is named or pointed at. Changes nothing; shows scored candidates.",
+		Description: "Show scored candidates for the subject, or what is named or pointed at. No edit.",
 	}, func(call *command.Call, a args) (any, error) {
 		t, err := e.target(call, a.Document, a.Layer)
 		if err != nil {

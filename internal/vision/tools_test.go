@@ -141,7 +141,7 @@ func keepsWhatTheLayerHas(s studio) {
 }
 
 func TestAProfileDoesNotShiftTheRim(t *testing.T) {
-	profile, err := os.ReadFile(testenv.File(t, "/usr/share/color/icc/colord/AdobeRGB1998.icc"))
+	profile, err := os.ReadFile(testenv.File(t, "/usr/share/color/icc/colord/AdobeRGB1998.icc", "colord-data"))
 	if err != nil {
 		t.Fatal(err)
 	}
