@@ -57,7 +57,12 @@ func develop(from, to string) []string {
 	}
 }
 
-var developPhoto = batchOf(append(develop("photo.jpg", "out/easel.jpg"), step("document_close", discard))...)
+var (
+	developSteps = append(develop("photo.jpg", "out/easel.jpg"), step("document_close", discard))
+	developPhoto = batchOf(developSteps...)
+	// developShrunk has one step in place of the first two.
+	developShrunk = batchOf(append([]string{step("document_open", `{"path": "photo.jpg", "max_size": 2048}`)}, developSteps[2:]...)...)
+)
 
 // duel is one job, done by Easel and by sharp in turns.
 type duel struct {
@@ -92,9 +97,11 @@ func (d *duel) judgeDeveloped(photo, ours, peers string) {
 	d.outputs = [2]output{d.sharp.judge(ours, "develop", 2048), d.sharp.judge(peers, "develop", 2048)}
 }
 
-func (d *duel) developOne() {
-	d.fight(15, d.easelCalls("batch", developPhoto), d.sharpDoes("develop", "photo.jpg", "out/sharp.jpg"))
-	d.judgeDeveloped("photo.jpg", "out/easel.jpg", "out/sharp.jpg")
+func developDuel(batch string) func(*duel) {
+	return func(d *duel) {
+		d.fight(15, d.easelCalls("batch", batch), d.sharpDoes("develop", "photo.jpg", "out/sharp.jpg"))
+		d.judgeDeveloped("photo.jpg", "out/easel.jpg", "out/sharp.jpg")
+	}
 }
 
 func (d *duel) developByCommand() {
@@ -181,9 +188,10 @@ func BenchmarkHeadline(b *testing.B) {
 		target      float64
 		run         func(*duel)
 	}{
-		{"develop", "Open, resize to 2048, tone, JPEG q90", 1, (*duel).developOne},
-		{"command", "The same, each in a new process", 1, (*duel).developByCommand},
-		{"many", "The same over 200 files, with `easel run`", 1, (*duel).developMany},
+		{"develop", "Open, resize to 2048, tone, JPEG q90", 1, developDuel(developPhoto)},
+		{"max_size", "The same, opened with `max_size`", 1, developDuel(developShrunk)},
+		{"command", "The first, each in a new process", 1, (*duel).developByCommand},
+		{"many", "The first over 200 files, with `easel run`", 1, (*duel).developMany},
 		{"tone", "Change a tone setting, get a 1024 px preview", 0.1, (*duel).changeTone},
 		{"png", "PNG export", 0.5, (*duel).exportPNG},
 		{"blur", "Blur σ8", 1.25, editDuel("filter", blur, "blur", "exactBlur", 8)},

@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"bufio"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -114,44 +113,27 @@ func pack(m *pixel.Image, serial int, stored tileIndex) (record rasterRecord, ta
 		Bytes: m.Bytes(), Tiles: len(tiles),
 	}
 	table, parts = make([]tileRow, len(tiles)), make([][]byte, 1)
-	start := int64(binary.Size(table))
+	start, fresh := int64(binary.Size(table)), []int{}
 	for i, tile := range tiles {
 		row := tileRow{Fill: tile.Fill}
 		if tile.Pix != nil {
 			row = stored.rows[&tile.Pix[0]]
 		}
 		if tile.Pix != nil && row.Length == 0 {
-			row = tileRow{Pack: uint32(serial), Offset: uint64(start + record.PackBytes), Length: uint32(len(tile.Pix)), Sum: checksum(tile.Pix)}
-			parts, record.PackBytes = append(parts, tile.Pix), record.PackBytes+int64(len(tile.Pix))
+			row = tileRow{Pack: uint32(serial), Offset: uint64(start + record.PackBytes), Length: uint32(len(tile.Pix))}
+			parts, fresh, record.PackBytes = append(parts, tile.Pix), append(fresh, i), record.PackBytes+int64(len(tile.Pix))
 		} else if row.Length > 0 && !slices.Contains(record.Borrows, int(row.Pack)) {
 			record.Borrows = append(record.Borrows, int(row.Pack))
 		}
 		table[i] = row
 	}
+	_ = pixel.Parallel(context.Background(), len(fresh), func(i int) error { // Nothing here can fail.
+		table[fresh[i]].Sum = checksum(parts[1+i])
+		return nil
+	})
 	parts[0], _ = binary.Append(nil, binary.LittleEndian, table) // It fails only for a type of no fixed size.
 	record.TableSum = checksum(parts[0])
 	return record, table, parts
-}
-
-func writeParts(path string, parts [][]byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, privateFile)
-	if err != nil {
-		return err
-	}
-	// The system takes whole megabytes much more quickly than single tiles.
-	const piece = 1 << 20
-	size := 0
-	for _, part := range parts {
-		size += len(part)
-	}
-	if size > piece {
-		reserve(file, size)
-	}
-	buffered := bufio.NewWriterSize(file, min(size, piece))
-	for _, part := range parts {
-		_, _ = buffered.Write(part) // Flush reports any error.
-	}
-	return errors.Join(buffered.Flush(), file.Close())
 }
 
 func (s *storedRaster) Load(ctx context.Context, part image.Rectangle) (*pixel.Image, error) {
