@@ -24,7 +24,7 @@ func GIMP(name string) Host {
 // Photoshop says how Photoshop differs. docs/photoshop.md has the reasons.
 func Photoshop() Host {
 	h := Host{Name: "photoshop", Refuses: []Capability{Styles, LongNames}, Unproven: []string{
-		"blur/", "filter/", "text/add", "text/change", "text/align", "text/stays", "resize/", "rotate/30", "transform/scale", "measure/tilt", "paint/heal",
+		"blur/", "filter/", "text/add", "text/change", "text/align", "text/stays", "open/max_size", "resize/", "rotate/30", "transform/scale", "measure/tilt", "paint/heal",
 	}}
 	for _, mode := range []string{"dissolve", "soft_light", "hue", "saturation", "color", "luminosity", "darker_color", "lighter_color"} {
 		h.Unproven = append(h.Unproven, "blend/"+mode+"/")
