@@ -69,9 +69,8 @@ func (t *target) sight(source *host.Layer) (*sight, error) {
 
 func isMasked(layer *host.Layer) bool { return layer.Mask != nil && layer.Mask.Enabled }
 
-// find returns at most so many things, or with zero as many as there are.
-func (s *sight) find(a seeking, most int) (finding vision.Finding, err error) {
-	request := vision.Request{Strategy: a.Strategy, Prompt: strings.TrimSpace(a.Prompt), Most: most}
+func (s *sight) find(a seeking, single bool) (finding vision.Finding, err error) {
+	request := vision.Request{Strategy: a.Strategy, Prompt: strings.TrimSpace(a.Prompt), Single: single}
 	if box := a.Box; box != nil {
 		if box.Width < 1 || box.Height < 1 {
 			return finding, fault.New(fault.OutOfRange, "the box is %d × %d", box.Width, box.Height).WithHint("Give it a width and a height of 1 or more.")
@@ -119,7 +118,7 @@ func (t *target) subject() (*pixel.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	finding, err := s.find(seeking{}, 1)
+	finding, err := s.find(seeking{}, true)
 	if err != nil {
 		return nil, err
 	}
@@ -195,7 +194,7 @@ func (e *Editor) segment() *command.Tool {
 		if err != nil {
 			return nil, err
 		}
-		finding, err := s.find(a.seeking, 0)
+		finding, err := s.find(a.seeking, false)
 		if err != nil {
 			return nil, err
 		}

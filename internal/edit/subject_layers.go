@@ -73,39 +73,22 @@ func (s *sight) maskedCopy(added host.Added, mask *pixel.Image, complement bool)
 	return append(ops, host.AddMask{Layer: added.As, From: from}, host.PaintMask{Layer: added.As, Image: mask}), err
 }
 
-// cutOut returns the operations that make a copy of the source which shows only the things, with no fringe.
-func (s *sight) cutOut(added host.Added, mask *pixel.Image, things ...vision.Thing) ([]host.Op, error) {
-	ops, err := s.maskedCopy(added, mask, false)
+// cutOut returns the operations that make a copy of the source which shows only a thing, with no fringe.
+func (s *sight) cutOut(added host.Added, thing vision.Thing) ([]host.Op, error) {
+	ops, err := s.maskedCopy(added, thing.Mask, false)
 	if err != nil || s.source.Kind != host.PixelLayer {
 		return ops, err
 	}
-	for _, thing := range things {
-		rim, err := thing.Rim(s.t.call)
-		if err != nil {
-			return nil, err
-		}
-		if rim != nil {
-			ops = append(ops, host.Paint{Layer: added.As, Image: rim, Profile: s.t.doc.Profile, Blend: blend.Normal, Atop: true})
-		}
+	rim, err := thing.Rim(s.t.call)
+	if rim == nil {
+		return ops, err
 	}
-	return ops, nil
+	return append(ops, host.Paint{Layer: added.As, Image: rim, Profile: s.t.doc.Profile, Blend: blend.Normal, Atop: true}), nil
 }
 
 func (s *sight) hideSource() host.Op {
 	s.t.note("%s is unchanged, and hidden.", describe(s.source))
 	return host.Update{Layer: s.source.ID, Visible: new(false)}
-}
-
-// joined makes one thing of several, with the score and the edge of the least sure.
-func (s *sight) joined(things []vision.Thing) (vision.Thing, error) {
-	all, masks := things[0], make([]*pixel.Image, len(things))
-	all.Matte = new(*all.Matte)
-	for i, thing := range things {
-		masks[i], all.Score, all.Distinct = thing.Mask, min(all.Score, thing.Score), min(all.Distinct, thing.Distinct)
-	}
-	var err error
-	all.Mask, err = vision.Union(s.t.call, masks...)
-	return all, err
 }
 
 func (e *Editor) isolateSubject() *command.Tool {
@@ -127,29 +110,19 @@ func (e *Editor) isolateSubject() *command.Tool {
 		if err != nil {
 			return nil, err
 		}
-		t, prompt, most := s.t, strings.TrimSpace(a.Prompt), 1
-		if prompt != "" {
-			most = 0
-		}
-		finding, err := s.find(a.seeking, most)
+		finding, err := s.find(a.seeking, true)
 		if err != nil {
 			return nil, err
 		}
-		if len(finding.Things) > 1 {
-			t.note("All %d instances are in the one layer. separate_layers keeps them apart.", len(finding.Things))
-		}
-		all, err := s.joined(finding.Things)
-		if err != nil {
-			return nil, err
-		}
+		t, thing := s.t, finding.Things[0]
 		// Directly above the source, the copy takes over whatever was clipped to it.
-		added := host.Added{As: fresh, Name: t.name("", cmp.Or(prompt, "Subject")), Place: host.Place{Relation: host.Above, Layer: s.source.ID}}
-		ops, err := s.cutOut(added, all.Mask, finding.Things...)
+		added := host.Added{As: fresh, Name: t.name("", cmp.Or(strings.TrimSpace(a.Prompt), "Subject")), Place: host.Place{Relation: host.Above, Layer: s.source.ID}}
+		ops, err := s.cutOut(added, thing)
 		if err != nil {
 			return nil, err
 		}
 		answer := result{Source: s.source.ID, method: methodOf(finding)}
-		if answer.extent, err = s.extent(all); err != nil {
+		if answer.extent, err = s.extent(thing); err != nil {
 			return nil, err
 		}
 		layers, err := t.create(justFresh, append(ops, s.hideSource())...)
@@ -225,13 +198,12 @@ func checkPrompts(prompts []string) error {
 }
 
 func (s *sight) findEach(prompts []string) (things []*separated, err error) {
-	most := 0
 	if len(prompts) == 0 {
-		prompts, most = []string{""}, 1
+		prompts = []string{""}
 	}
 	for _, prompt := range prompts {
 		prompt = strings.TrimSpace(prompt)
-		finding, err := s.find(seeking{Prompt: prompt}, most)
+		finding, err := s.find(seeking{Prompt: prompt}, prompt == "")
 		if err != nil {
 			return nil, err
 		}
@@ -259,7 +231,7 @@ func (s *sight) separate(things []*separated, preview bool) (*separation, error)
 	masks := make([]*pixel.Image, len(things))
 	for i, one := range things {
 		masks[i] = one.thing.Mask
-		more, err := s.cutOut(inGroup(host.New(i), one.Name), masks[i], one.thing)
+		more, err := s.cutOut(inGroup(host.New(i), one.Name), one.thing)
 		if err != nil {
 			return nil, err
 		}

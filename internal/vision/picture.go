@@ -34,16 +34,16 @@ func NewPicture(m *pixel.Image, profile *icc.Profile) *Picture {
 	p.shown = m.Occupied()
 	// A photograph on a larger canvas fills its frame; a cut-out leaves much of it clear.
 	const samples, clearShare = 64, 0.08
-	frame, clear := p.shown.Inset(1), 0
+	frame, bare := p.shown.Inset(1), 0
 	for n := range samples {
 		x, y := frame.Min.X+frame.Dx()*n/samples, frame.Min.Y+frame.Dy()*n/samples
 		for _, at := range [...]image.Point{{x, frame.Min.Y}, {x, frame.Max.Y - 1}, {frame.Min.X, y}, {frame.Max.X - 1, y}} {
 			if m.At(at.X, at.Y).A < 0.02 {
-				clear++
+				bare++
 			}
 		}
 	}
-	p.cutOut = float64(clear) > clearShare*4*samples
+	p.cutOut = float64(bare) > clearShare*4*samples
 	return p
 }
 

@@ -178,6 +178,25 @@ func TestSegmentChangesNothing(t *testing.T) {
 	expect(t, "modified", s.Call("document_info", `{}`).JSON["modified"], any(false))
 }
 
+func TestIsolatingTakesAllInstances(t *testing.T) {
+	model, _ := withModel(t)
+	s := newStudio(t, model)
+	s.open(blocks(white))
+	a := s.ask("isolate_subject", `{"prompt":" red "}`)
+	expect(t, "the layer", fmt.Sprint(a.Name, " ", a.Box.Rectangle(), a.Area), fmt.Sprint("red ", block1.Union(block2), 4600))
+}
+
+func TestAGroupCanBeTheSource(t *testing.T) {
+	s := newStudio(t)
+	s.open(blocks(white))
+	s.Call("layer_add", `{"kind":"group","layers":["`+s.ask("layer_update", `{"name":"Photo"}`).Layer+`"]}`)
+	s.Call("isolate_subject", `{}`)
+	m := s.export("")
+	expect(t, "on and off the subject", [2]uint8{m.NRGBAAt(50, 50).A, m.NRGBAAt(5, 5).A}, [2]uint8{255, 0})
+	s.Call("layer_add", `{}`)
+	s.Refuse(fault.SubjectNotFound, "isolate_subject", `{}`)
+}
+
 func TestChoosingAStrategy(t *testing.T) {
 	const box = `"box":{"x":10,"y":10,"width":80,"height":70}`
 	model, _ := withModel(t, worker.Box)

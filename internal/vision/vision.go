@@ -4,10 +4,12 @@ package vision
 
 import (
 	"context"
+	"fmt"
 	"image"
 	"slices"
 
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/vision/matte"
 	"github.com/easel/easel/internal/vision/worker"
 )
@@ -35,8 +37,8 @@ type Request struct {
 	Strategy Strategy
 	Prompt   string
 	matte.Guide
-	// Most limits the number of things found. Zero means as many as a worker can give.
-	Most int
+	// Single asks for one thing: all of a prompt's instances together, or the best of rival readings.
+	Single bool
 }
 
 func (r Request) guided() bool { return !r.Box.Empty() || r.Include != nil || r.Exclude != nil }
@@ -145,6 +147,8 @@ func withoutModel(ctx context.Context, p *Picture, r Request) (Finding, error) {
 	finding := Finding{Strategy: strategy, Things: []Thing{{m, m.Distinct}}}
 	if strategy == GraphCut || m.Distinct < doubtful {
 		finding.Notes = []string{"The outline was found by colour alone, so look at it. points and exclude correct it."}
+	} else if !boxed && m.Mask.Occupied().Dx() == picture.Bounds.Dx() {
+		finding.Notes = []string{"What was found reaches from side to side, so it may include a floor or a table. A box leaves that out."}
 	}
 	return finding, nil
 }
@@ -160,7 +164,10 @@ func (f *Finder) byModel(ctx context.Context, p *Picture, r Request) (Finding, e
 	if err != nil {
 		return Finding{}, err
 	}
-	request := worker.Request{Prompt: r.Prompt, MaxInstances: r.Most}
+	request := worker.Request{Prompt: r.Prompt}
+	if r.Single && r.Prompt == "" {
+		request.MaxInstances = 1
+	}
 	if !r.Box.Empty() {
 		request.Box = toSeen.Cover(r.Box)
 	}
@@ -174,6 +181,12 @@ func (f *Finder) byModel(ctx context.Context, p *Picture, r Request) (Finding, e
 	}
 	finding, picture := Finding{Strategy: Model}, p.opaque()
 	picture.Bounds = p.image.Bounds()
+	if r.Single && len(candidates) > 1 {
+		finding.Notes = []string{fmt.Sprintf("All %d instances were taken together. separate_layers keeps them apart.", len(candidates))}
+		if candidates, err = joined(ctx, candidates); err != nil {
+			return Finding{}, err
+		}
+	}
 	for _, candidate := range candidates {
 		m, err := matte.Snap(ctx, picture, candidate.Mask)
 		if err != nil {
@@ -190,4 +203,14 @@ func (f *Finder) byModel(ctx context.Context, p *Picture, r Request) (Finding, e
 		return finding, fault.New(fault.SubjectNotFound, "the model found no %q", r.Prompt)
 	}
 	return finding, fault.New(fault.SubjectNotFound, "the model found nothing")
+}
+
+// joined makes one candidate of several, with the score of the last. Refined apart, they would have a seam.
+func joined(ctx context.Context, candidates []worker.Candidate) (_ []worker.Candidate, err error) {
+	all, masks := candidates[len(candidates)-1], make([]*pixel.Image, len(candidates))
+	for i, candidate := range candidates {
+		masks[i] = candidate.Mask
+	}
+	all.Mask, err = Union(ctx, masks...)
+	return []worker.Candidate{all}, err
 }

@@ -124,10 +124,11 @@ func (net *network) saturate(ctx context.Context) error {
 			return ctx.Err()
 		}
 		net.push(i, k)
-		for n := 0; n < len(net.orphans); n++ {
-			net.adopt(net.orphans[n])
+		for len(net.orphans) > 0 {
+			orphan := net.orphans[0]
+			net.orphans = net.orphans[1:]
+			net.adopt(orphan)
 		}
-		net.orphans = net.orphans[:0]
 	}
 	return nil
 }

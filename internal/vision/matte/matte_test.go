@@ -139,6 +139,30 @@ func TestHolesAndHighlightsOnWhite(t *testing.T) {
 	}
 }
 
+func TestWhatIsInsideASubjectOnWhite(t *testing.T) {
+	for name, c := range map[string]struct {
+		white func(x, y int) bool
+		at    image.Point
+		want  float32
+	}{
+		"a hard highlight":  {func(x, y int) bool { return from(x, y, 110, 105) < 24 }, image.Pt(110, 105), 1},
+		"a doughnut's hole": {func(x, y int) bool { return from(x, y, 150, 150) < 42 }, image.Pt(150, 150), 0},
+		"a printed label": {func(x, y int) bool {
+			return from(x, y, 150, 150) < 100 && !image.Pt(x, y).In(image.Rect(110, 140, 190, 160))
+		}, image.Pt(150, 100), 1},
+	} {
+		picture := whole(drawn(t, image.Pt(300, 300), func(x, y int) [3]float64 {
+			if from(x, y, 150, 150) < 125 && !c.white(x, y) {
+				return [3]float64{0.8, 0.2, 0.1}
+			}
+			return [3]float64{1, 1, 1}
+		}))
+		if got := found(t)(matte.Backdrop(t.Context(), picture, matte.Guide{})).Mask.At(c.at.X, c.at.Y).R; got != c.want {
+			t.Errorf("%s has the alpha %g", name, got)
+		}
+	}
+}
+
 func TestPointsCorrectAGraphCut(t *testing.T) {
 	// Two patches in the box are unlike the checked background.
 	picture := whole(drawn(t, image.Pt(300, 200), func(x, y int) [3]float64 {

@@ -1,6 +1,9 @@
 package matte
 
-import "slices"
+import (
+	"image"
+	"slices"
+)
 
 // pocket is a smooth area that the backdrop does not freely reach. It may be a gap or a hole through which the
 // backdrop shows, or a plain part of the subject, or a highlight.
@@ -111,8 +114,34 @@ func (p pocket) isHole() bool {
 	}
 	// Things are often white or black themselves, but seldom just the colour of any other backdrop.
 	expected, _ := p.behind.at(p.cells[0])
-	slim, telling := p.wall < 8+2*p.radius, expected.tone() > 25 && expected.tone() < 235
+	slim, telling := p.isSlim() && !p.hasIslands(), expected.tone() > 25 && expected.tone() < 220
 	return (slim || telling && alike > 0.8 && sudden > 0.6) && (alike > 0.8 && p.radius > 4 || p.isSealed())
+}
+
+// isSlim reports whether what closes the pocket is like a handle or, being as thick all round, like a ring.
+func (p pocket) isSlim() bool {
+	var deepest int16
+	for _, i := range p.shore {
+		deepest = max(deepest, p.away[i])
+	}
+	return p.wall < 7+p.radius || p.wall < 8+3*p.radius && deepest-p.wall < p.radius*5/4
+}
+
+// hasIslands reports whether things lie within the pocket, as print does on a label.
+func (p pocket) hasIslands() bool {
+	const leastCells = 100
+	var box image.Rectangle
+	for _, i := range p.cells {
+		box = box.Union(p.square(i))
+	}
+	box = box.Inset(-1)
+	local := grid{width: box.Dx(), height: box.Dy()}
+	land := slices.Repeat(set{true}, box.Dx()*box.Dy())
+	for _, i := range p.cells {
+		at := p.place(i).Sub(box.Min)
+		land[local.nearest(at.X, at.Y)] = false
+	}
+	return len(land)-len(p.cells)-len(local.flood(nil, land, []int{0}, len(land))) > leastCells+len(p.cells)/50
 }
 
 // isCalm reports whether the pocket has at most about so many times the backdrop's texture.
