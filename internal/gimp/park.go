@@ -9,6 +9,7 @@ import (
 
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/pdb"
+	"github.com/easel/easel/internal/statefile"
 )
 
 // A headless GIMP ends with the process that started it. Its documents are parked on disk first, with their history,
@@ -155,7 +156,7 @@ func (s *session) parkImage(ctx context.Context) error {
 	if err := s.gimp.Run(ctx, &b); err != nil {
 		return err
 	}
-	if err := errors.Join(syncFile(staged), os.Rename(staged, s.dir.recoveryPath())); err != nil {
+	if err := errors.Join(syncFile(staged), statefile.Rename(staged, s.dir.recoveryPath())); err != nil {
 		return err
 	}
 	s.timing.Lock()

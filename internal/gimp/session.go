@@ -17,6 +17,7 @@ import (
 
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/pdb"
+	"github.com/easel/easel/internal/statefile"
 )
 
 // session is a host.Session. It edits the image in place. Before a layer's content is changed it has a copy, so a
@@ -305,7 +306,7 @@ func (s *session) closeImage(ctx context.Context) error {
 	}
 	s.committed = true
 	s.memories.Delete(s.handle)
-	if err := os.Remove(s.dir.path(recordFile)); !errors.Is(err, fs.ErrNotExist) {
+	if err := statefile.Remove(s.dir.path(recordFile)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

@@ -28,7 +28,7 @@ func replace(path, staged string, data []byte, durable bool) error {
 		err = file.Sync()
 	}
 	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(staged, path)
+		err = Rename(staged, path)
 	}
 	if err != nil {
 		_ = os.Remove(staged) // The first failure is the one to tell of.

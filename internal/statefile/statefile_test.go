@@ -1,9 +1,11 @@
 package statefile_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/easel/easel/internal/statefile"
 )
@@ -27,5 +29,19 @@ func TestReplaceLeavesNothingElseBehind(t *testing.T) {
 		if left, _ := os.ReadDir(dir); len(left) != 2 {
 			t.Errorf("the folder holds %v", left)
 		}
+	}
+}
+
+func TestReplaceOutwaitsAReader(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "file")
+	written := statefile.Replace(file, []byte("old"))
+	reader, err := os.Open(file)
+	if err := errors.Join(written, err); err != nil {
+		t.Fatal(err)
+	}
+	time.AfterFunc(100*time.Millisecond, func() { reader.Close() })
+	err = statefile.Replace(file, []byte("new"))
+	if got, _ := os.ReadFile(file); err != nil || string(got) != "new" {
+		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -67,6 +67,9 @@ func (c *Change) setAside(dir *os.Root, page *page, existing fs.FileInfo, most O
 		return fault.New(fault.PermissionDenied, "Easel did not write %s, or it has changed since", c.at.path).
 			WithHint("Deleting it needs the level destructive. Ask the user to add that to --allow.")
 	}
+	if err := awaitRelease(c.at); err != nil {
+		return err
+	}
 	if err := dir.Rename(c.at.base(), c.backupName()); err != nil {
 		return err
 	}
@@ -121,6 +124,9 @@ func (c *Change) Revert() error {
 
 // undo removes the written file, and brings back the earlier one.
 func (c *Change) undo(dir *os.Root) error {
+	if err := awaitRelease(c.at); err != nil {
+		return err
+	}
 	if !c.backedUp {
 		return ignoreMissing(dir.Remove(c.at.base()))
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"unicode/utf16"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -163,14 +164,18 @@ func (k *walker) mayVisit(volume string) bool {
 }
 
 func (k *walker) step(dir, name string, loose bool) (named, target string, err error) {
-	// Windows reads these as devices, as streams of another file, or as the name without its ending.
-	if runtime.GOOS == "windows" && (!filepath.IsLocal(name) || strings.TrimRight(name, ". ") != name) {
-		return "", "", fault.New(fault.InvalidArgument, "Windows does not allow the name %q", name)
+	windows := runtime.GOOS == "windows"
+	// Windows reads these as devices, as streams of another file, as the name without its ending, or as patterns.
+	if windows && (!filepath.IsLocal(name) || strings.TrimRight(name, ". ") != name || strings.ContainsAny(name, `<>"|?*`)) {
+		return "", "", fault.New(fault.InvalidArgument, "Windows does not allow the name %q", name).
+			WithHint(`A name there has none of <>:"|?*, does not end in a dot or a space, and is not a device's, such as NUL.`)
 	}
 	named = filepath.Join(dir, name)
 	info, err := os.Lstat(named)
 	if at := k.w.place(dir); at.root != nil && loose {
-		if errors.Is(err, syscall.ENAMETOOLONG) {
+		// Windows has no error of its own for this.
+		const longestOnWindows = 255
+		if errors.Is(err, syscall.ENAMETOOLONG) || windows && len(utf16.Encode([]rune(name))) > longestOnWindows {
 			return "", "", fault.New(fault.InvalidArgument, "the name %q is too long for the file system", name)
 		}
 		if errors.Is(err, fs.ErrNotExist) {

@@ -156,6 +156,9 @@ func (c *Change) publish(ctx context.Context, p Path, most Owner, staged *os.Fil
 			return err
 		}
 		if existing != nil {
+			if err := awaitRelease(c.at); err != nil {
+				return err
+			}
 			// File systems that have no permissions refuse this, and have none to keep.
 			_ = staged.Chmod(existing.Mode().Perm())
 			c.before = page.get(c.at.path)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/easel/easel/internal/canvas/scene"
 	"github.com/easel/easel/internal/pixel/effect"
+	"github.com/easel/easel/internal/statefile"
 )
 
 // A blob is a file that is named by its SHA-256, so that the log stays short and equal bytes are stored once.
@@ -34,7 +35,7 @@ func (enc *encoder) blob(b *scene.Blob) string {
 	if _, err := os.Stat(path); err != nil {
 		data, err := b.Load()
 		if enc.err = err; err == nil {
-			enc.err = errors.Join(writeParts(path+".new", [][]byte{data}), os.Rename(path+".new", path))
+			enc.err = errors.Join(writeParts(path+".new", [][]byte{data}), statefile.Rename(path+".new", path))
 		}
 	}
 	if j, sum := enc.Journal, b.Sum; enc.err == nil {

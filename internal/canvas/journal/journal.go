@@ -3,7 +3,6 @@ package journal
 import (
 	"errors"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/easel/easel/internal/canvas/render"
@@ -11,6 +10,7 @@ import (
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel/icc"
+	"github.com/easel/easel/internal/statefile"
 )
 
 // Step is a state in a document's history, with the label of the call that led to it.
@@ -97,7 +97,7 @@ func (j *Journal) Publish(more func() error) error {
 	if err := more(); err != nil {
 		return err
 	}
-	return os.Rename(staged, j.dir.path(headerFile))
+	return statefile.Rename(staged, j.dir.path(headerFile))
 }
 
 // Load reads a document's history, but none of its pixels. Without the lock it is a view that may be out of date.

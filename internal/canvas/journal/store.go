@@ -106,7 +106,7 @@ func (l *Lock) Release() {
 
 // Close ends the document.
 func (l *Lock) Close() error {
-	if err := os.Remove(l.store.path(l.Handle, headerFile)); !errors.Is(err, fs.ErrNotExist) {
+	if err := statefile.Remove(l.store.path(l.Handle, headerFile)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
