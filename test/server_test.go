@@ -16,7 +16,8 @@ import (
 type server struct {
 	*user
 	cmd      *exec.Cmd
-	stdin    io.Closer
+	stdin    io.WriteCloser
+	stdout   io.Closer
 	stderr   bytes.Buffer
 	session  *mcp.ClientSession
 	progress chan *mcp.ProgressNotificationParams
@@ -36,7 +37,7 @@ func (u *user) serve(flags ...string) *server {
 	})
 	session, err := client.Connect(u.t.Context(), &mcp.IOTransport{Reader: stdout, Writer: stdin}, nil)
 	check(u.t, err)
-	s.stdin, s.session = stdin, session
+	s.stdin, s.stdout, s.session = stdin, stdout, session
 	return s
 }
 

@@ -18,6 +18,26 @@ func TestTerminatingTheServerRollsBack(t *testing.T) {
 	endServer(t, func(s *server) error { return s.cmd.Process.Signal(syscall.SIGTERM) })
 }
 
+// The system sends this when a browser, an HTTP client or GIMP hangs up while Easel is writing to it.
+func TestABrokenPipeElsewhereDoesNotEndTheServer(t *testing.T) {
+	t.Parallel()
+	s := newUser(t).serve()
+	for range 20 {
+		check(t, s.cmd.Process.Signal(syscall.SIGPIPE))
+		s.call("job_status", "{}")
+	}
+	s.stop()
+}
+
+func TestAClientThatStopsReadingRollsBack(t *testing.T) {
+	t.Parallel()
+	endServer(t, func(s *server) error {
+		err := s.stdout.Close()
+		_, _ = io.WriteString(s.stdin, request(999, "job_status", "{}")+"\n") // It may have noticed already.
+		return err
+	})
+}
+
 func TestInterruptingACallRollsBack(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

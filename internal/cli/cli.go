@@ -20,13 +20,25 @@ import (
 // errReported is a failure that the command has already printed.
 var errReported = errors.New("reported")
 
+// stdout cancels the command when it cannot be written to, since that is how a client's death can show.
+type stdout struct{ cancel func() }
+
+func (s stdout) Write(data []byte) (int, error) {
+	n, err := os.Stdout.Write(data)
+	if err != nil {
+		s.cancel()
+	}
+	return n, err
+}
+
 // Main runs a command line and returns its exit status.
 func Main(args []string) int {
-	// The first signal cancels and rolls back; a second one then kills as usual. A closed stdout is one of them, since
-	// that is how a client's death can show.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	// The first signal cancels and rolls back; a second one then kills as usual.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop)
+	// Uncaught, SIGPIPE would kill with no rollback. Caught, it comes for every socket and pipe, so it means nothing.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	serve := serveCommand()
 	root := &cobra.Command{
@@ -38,6 +50,7 @@ func Main(args []string) int {
 	root.AddCommand(serve, callCommand(), runCommand(), toolsCommand(), doctorCommand(), installCommand(), selftestCommand(), demoCommand(),
 		modelsCommand(), workerCommand())
 	root.SetArgs(args)
+	root.SetOut(stdout{stop})
 	err := root.ExecuteContext(ctx)
 	var failure *fault.Error
 	switch {

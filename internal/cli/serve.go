@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"os"
@@ -34,7 +35,7 @@ func serveCommand() *cobra.Command {
 			defer context.AfterFunc(ctx, easel.Cancel)()
 			go easel.Extensions.Watch(ctx)
 			options := server.Options{Dispatcher: easel.Dispatcher, Events: easel.Events, Version: app.Version(), Patience: easel.Settings.JobAfter}
-			return flags.serve(ctx, easel, server.New(ctx, options))
+			return flags.serve(ctx, easel, server.New(ctx, options), cmd.OutOrStdout())
 		}),
 	}
 	serve.Flags().StringVar(&flags.http, "http", "", "serve on this loopback `ADDRESS` or port instead of stdio")
@@ -42,9 +43,9 @@ func serveCommand() *cobra.Command {
 	return serve
 }
 
-func (f serveFlags) serve(ctx context.Context, easel *app.App, s *mcp.Server) error {
+func (f serveFlags) serve(ctx context.Context, easel *app.App, s *mcp.Server, out io.Writer) error {
 	if f == (serveFlags{}) {
-		return serveStdio(ctx, easel, s)
+		return serveStdio(ctx, easel, s, out)
 	}
 	listener, err := web.Listen(cmp.Or(f.http, "0"))
 	if err != nil {
@@ -57,7 +58,7 @@ func (f serveFlags) serve(ctx context.Context, easel *app.App, s *mcp.Server) er
 	}
 	if f.http == "" {
 		go func() { _ = web.Serve(ctx, listener, mux) }() // The client matters more than the page.
-		return serveStdio(ctx, easel, s)
+		return serveStdio(ctx, easel, s, out)
 	}
 	file := filepath.Join(easel.Settings.State, "http-token")
 	token, err := web.Token(file)
@@ -69,9 +70,9 @@ func (f serveFlags) serve(ctx context.Context, easel *app.App, s *mcp.Server) er
 	return web.Serve(ctx, listener, mux)
 }
 
-func serveStdio(ctx context.Context, easel *app.App, s *mcp.Server) error {
+func serveStdio(ctx context.Context, easel *app.App, s *mcp.Server, out io.Writer) error {
 	slog.Info("serving MCP on stdio", "version", app.Version(), "workspaces", easel.Settings.Workspaces)
-	if err := s.Run(ctx, server.Stdio(os.Stdin, os.Stdout)); err != nil && ctx.Err() == nil {
+	if err := s.Run(ctx, server.Stdio(os.Stdin, out)); err != nil && ctx.Err() == nil {
 		return fault.New(fault.IO, "the MCP connection broke: %w", err).WithHint("Start Easel again; open documents are kept.")
 	}
 	return nil
