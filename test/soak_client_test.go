@@ -1,0 +1,244 @@
+//go:build linux
+
+package test
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"image"
+	"image/png"
+	"os"
+	"slices"
+	"syscall"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// unanswered stands for the code of a call that a kill cut off.
+const unanswered = "unanswered"
+
+type reply struct {
+	answer
+	Changed  bool
+	text     string
+	pictures []byte
+}
+
+// soaker is one client. It has a document that it models, and one to which it does anything.
+type soaker struct {
+	*soak
+	improviser
+	session *mcp.ClientSession
+	host    string
+
+	modelled, scratch string
+	history           timeline
+	// cutOff is what the modelled document is if the edit that got no answer was made.
+	cutOff *timeline
+	// earlier has every state that it has been in, since a killed GIMP goes back to one.
+	earlier []stack
+	// toldOfLoss is whether a call on it has answered HOST_LOST.
+	toldOfLoss bool
+}
+
+// send makes one request, and checks what must hold of any answer.
+func (c *soaker) send(tool string, args object) (r reply) {
+	ctx, cancel := context.WithTimeout(c.alive, 3*patience)
+	defer cancel()
+	result, err := c.session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: args})
+	if err != nil {
+		if r.Code = unanswered; !c.killed.Load() {
+			c.fault("no answer", tool, args, err)
+			// This ends the round, and has a server that hangs say where.
+			if !c.killed.Swap(true) {
+				_ = c.server.Process.Signal(syscall.SIGQUIT)
+			}
+		}
+		return r
+	}
+	r.text = result.Content[0].(*mcp.TextContent).Text
+	if !json.Valid([]byte(r.text)) {
+		c.fault("not JSON", tool, args, r.text)
+	}
+	_ = json.Unmarshal([]byte(r.text), &r) // Some tools give these names to values of other types.
+	for _, picture := range result.Content[1:] {
+		r.pictures = append(r.pictures, picture.(*mcp.ImageContent).Data...)
+	}
+	if result.IsError && (r.Code == "" || r.Message == "" || r.Hint == "") {
+		c.fault("an incomplete error", tool, args, r.text)
+	}
+	return r
+}
+
+// call follows a job to its end.
+func (c *soaker) call(tool string, args object) reply {
+	r := c.send(tool, args)
+	for job := r.Job; job != "" && tool != "job_status" && tool != "job_cancel"; {
+		if r = c.send("job_status", object{"job": job, "wait": 30}); r.State != "running" {
+			var ended struct{ Result, Error json.RawMessage }
+			if json.Unmarshal([]byte(r.text), &ended) == nil && r.Code == "" {
+				r = reply{text: string(ended.Result) + string(ended.Error), pictures: r.pictures}
+				_ = json.Unmarshal([]byte(r.text), &r) // Likewise.
+			}
+			c.count("jobs")
+			break
+		}
+	}
+	c.count("calls, checks included")
+	c.count("code " + cmp.Or(r.Code, "none"))
+	if r.Code == "HOST_LOST" && args["document"] == c.modelled {
+		c.toldOfLoss = true
+	}
+	if slices.Contains([]string{"INTERNAL", "JOURNAL_DAMAGED", "OUTCOME_UNKNOWN"}, r.Code) || r.Code == "IO_ERROR" && !c.excused(r) {
+		c.fault(r.Code, tool, args, r.text)
+	}
+	if r.Code == "" && r.SHA256 != "" {
+		if data, err := os.ReadFile(r.Path); fmt.Sprintf("%x", sha256.Sum256(data)) != r.SHA256 {
+			c.fault("a file that is not as reported", tool, args, r.text, err)
+		}
+	}
+	return r
+}
+
+// excused is whether a mishap explains a failure.
+func (c *soaker) excused(r reply) bool {
+	return r.Code == unanswered || r.Code == "CANCELLED" || c.full.Load() && r.Code == "IO_ERROR" ||
+		c.host != "canvas" && (c.gimpKilled.Load() || c.full.Load())
+}
+
+// must makes a call that only a mishap may stop.
+func (c *soaker) must(tool string, args object) (r reply, ok bool) {
+	if r = c.call(tool, args); r.Code != "" && !c.excused(r) {
+		c.fault("a valid call refused", tool, args, r.text)
+	}
+	return r, r.Code == ""
+}
+
+// turn makes one random call, and any that it takes to check it.
+func (c *soaker) turn() {
+	switch choice := c.IntN(20); {
+	case c.modelled == "" || len(c.earlier) > 150 && c.host == "canvas":
+		first := stack{image.Pt(24, 16), []sheet{{"Background", image.Rect(0, 0, 24, 16), [3]int{255, 255, 255}, 100, false}}}
+		r, _ := c.must("document_create", object{"width": 24, "height": 16, "host": c.host})
+		c.modelled, c.history, c.earlier, c.toldOfLoss = r.Document, timeline{states: []stack{first}}, []stack{first}, false
+	case c.scratch == "" || c.oneIn(150):
+		r, _ := c.must("document_open", object{"path": oneOf(c.Rand, "in/photo.png", "in/logo.png"), "host": c.host})
+		c.scratch, c.seen = r.Document, map[string][]string{}
+	case choice < 4:
+		c.editModelled()
+	case choice < 7:
+		c.makeInvalidCall()
+	case choice < 8:
+		tool, args := c.plausible(c.shared)
+		c.call(tool.Name, args)
+	default:
+		c.improvise()
+	}
+}
+
+func (c *soaker) editModelled() {
+	tool, args, after := c.history.next(c.Rand)
+	if c.oneIn(8) {
+		steps := []object{{"tool": tool, "args": args}, {"tool": "document_export", "args": object{"path": c.folder + "/never.png"}},
+			{"tool": "layer_delete", "args": object{"layer": "Absent"}}}
+		if r := c.call("batch", object{"document": c.modelled, "steps": steps}); r.Code == "" {
+			c.fault("a bad batch accepted", tool, args, r.text)
+		}
+		return
+	}
+	args["document"] = c.modelled
+	if r, ok := c.must(tool, args); ok {
+		c.history, c.earlier = after, append(c.earlier, after.now())
+		c.count("modelled edits")
+	} else if r.Code == unanswered || r.Code == "HOST_LOST" {
+		c.cutOff = &after
+		return
+	}
+	if c.oneIn(6) {
+		c.compareWithModel()
+	}
+}
+
+func (c *soaker) makeInvalidCall() {
+	tool, args := c.plausible(c.modelled)
+	c.spoil(tool.InputSchema, args)
+	if r := c.call(tool.Name, args); r.Code == "" {
+		c.fault("an invalid call accepted", tool.Name, args, r.text)
+	}
+	c.count("calls that break their schema")
+}
+
+// improvise checks, now and then, that a failure or a look changes nothing, and that one undo takes an edit back.
+func (c *soaker) improvise() {
+	tool, args := c.plausible(c.scratch)
+	before := ""
+	if args["document"] != nil && c.oneIn(6) {
+		before = c.fingerprint()
+	}
+	r := c.call(tool.Name, args)
+	if r.Code == "" {
+		c.count("success of " + tool.Name)
+	}
+	if r.Layer != "" && r.Document == c.scratch {
+		c.seen["layer"] = append(c.seen["layer"], r.Layer)
+	}
+	if r.Code == "DOCUMENT_NOT_FOUND" {
+		c.scratch = ""
+	}
+	if before == "" || r.Code == "" && slices.Contains([]string{"history", "batch", "document_close", "document_save"}, tool.Name) {
+		return
+	}
+	if r.Changed {
+		if _, ok := c.must("history", object{"action": "undo", "document": c.scratch}); !ok {
+			return
+		}
+	}
+	if after := c.fingerprint(); after != "" && after != before && !c.excused(reply{}) {
+		c.fault("a change that should not be there", tool.Name, args, r.text, before, after)
+	}
+}
+
+// fingerprint describes the scratch document, or is empty if that cannot be done.
+func (c *soaker) fingerprint() string {
+	info, look := c.call("document_info", object{"document": c.scratch}), c.call("preview", object{"document": c.scratch, "max_size": 64})
+	if info.Code != "" || look.Code != "" {
+		return ""
+	}
+	return fmt.Sprintf("%s %x", info.text, sha256.Sum256(look.pictures))
+}
+
+func (c *soaker) compareWithModel() {
+	info, described := c.must("document_info", object{"document": c.modelled})
+	file, exported := c.must("document_export", object{"document": c.modelled, "path": c.folder + "/model.png", "overwrite": true})
+	if !described || !exported {
+		return
+	}
+	var seen sight
+	data, errRead := os.ReadFile(file.Path)
+	picture, errDecode := png.Decode(bytes.NewReader(data))
+	if err := cmp.Or(errRead, errDecode, json.Unmarshal([]byte(info.text), &seen)); err != nil {
+		c.fault("an unreadable answer", "document_export", nil, err)
+		return
+	}
+	seen.picture = copyOf(picture)
+	c.count("comparisons with the model")
+	switch {
+	case c.history.now().explains(seen):
+	case c.cutOff != nil && c.cutOff.now().explains(seen):
+		c.history = *c.cutOff
+		c.count("edits that were cut off, and stored whole")
+	case c.toldOfLoss && slices.ContainsFunc(c.earlier, func(s stack) bool { return s.explains(seen) }):
+		c.count("GIMP documents that went back, and said so")
+	default:
+		c.fault("a wrong document", "document_info", nil, info.text, c.history.now())
+		c.modelled = ""
+	}
+	if c.cutOff != nil && c.cutOff.now().explains(seen) && c.history.place != c.cutOff.place {
+		c.modelled = "" // Both explain it, so its place in the history is unknown.
+	}
+	c.cutOff = nil
+}
