@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/easel/easel/internal/app/apptest"
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/config"
@@ -157,12 +159,12 @@ func TestTheAstronomyExtensions(t *testing.T) {
 }
 
 func TestAFailureChangesNothing(t *testing.T) {
-	pids := filepath.Join(t.TempDir(), "pids")
+	locks := t.TempDir()
 	e := apptest.New(t, declared(t, `[processors]
 		refuses = {program = SELF, args = ["{{input}}"]}
 		silent = {program = SELF, args = ["nothing", "{{input}}"]}
 		garbage = {program = SELF, args = ["garbage", "{{input}}", "{{output}}"]}
-		slow = {program = SELF, args = ["hang", "{{input}}", '`+pids+`'], timeout = "200ms"}
+		slow = {program = SELF, args = ["hang", "{{input}}", '`+locks+`'], timeout = "200ms"}
 		absent = {program = "./absent", args = ["{{input}}"]}`))
 	twoTones(e, "canvas")
 	for name, want := range map[string]fault.Error{
@@ -181,10 +183,9 @@ func TestAFailureChangesNothing(t *testing.T) {
 }
 
 func TestCancellingOrStoppingLeavesNoProcessAndNoFile(t *testing.T) {
-	testenv.File(t, "/proc/self/stat", "Linux")
 	for _, stopEasel := range []bool{false, true} {
-		pids := filepath.Join(t.TempDir(), "pids")
-		e := apptest.New(t, declared(t, `processors.slow = {program = SELF, args = ["hang", "{{input}}", '`+pids+`']}`))
+		locks := t.TempDir()
+		e := apptest.New(t, declared(t, `processors.slow = {program = SELF, args = ["hang", "{{input}}", '`+locks+`']}`))
 		twoTones(e, "canvas")
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
@@ -195,26 +196,26 @@ func TestCancellingOrStoppingLeavesNoProcessAndNoFile(t *testing.T) {
 				cancel()
 			}
 		}})
-		started, _ := os.ReadFile(pids)
-		if fault.CodeOf(err) != fault.Cancelled || len(strings.Fields(string(started))) != 2 {
-			t.Fatal(err, string(started))
+		started, _ := os.ReadDir(locks)
+		if fault.CodeOf(err) != fault.Cancelled || len(started) != 2 {
+			t.Fatal(err, started)
 		}
-		for pid := range strings.FieldsSeq(string(started)) {
-			awaitEnd(t, pid)
+		for _, process := range started {
+			awaitEnd(t, filepath.Join(locks, process.Name()))
 		}
 		expectNoScratch(t, e)
 	}
 }
 
-// awaitEnd gives a killed process time to be scheduled. It then has no command line, even before it is reaped.
-func awaitEnd(t *testing.T, pid string) {
+// awaitEnd gives a killed process time to be scheduled, and so to lose its lock.
+func awaitEnd(t *testing.T, path string) {
 	t.Helper()
-	for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(time.Millisecond) {
-		if running, _ := os.ReadFile("/proc/" + pid + "/cmdline"); len(running) == 0 {
-			return
-		} else if time.Now().After(deadline) {
-			t.Fatalf("%q is still running", running)
-		}
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+	defer cancel()
+	lock := flock.New(path)
+	defer lock.Close()
+	if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
+		t.Fatalf("the %s is still running: %v", filepath.Base(path), err)
 	}
 }
 

@@ -3,18 +3,20 @@ package processor_test
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/gofrs/flock"
 	"golang.org/x/image/tiff"
 
 	"github.com/easel/easel/internal/gimp/gimptest"
@@ -45,7 +47,7 @@ var standIns = map[string]func(found []string){
 		separate(found[1], found[2], found[3])
 	},
 	`hang\n.+\n(.+)`: hang,
-	`sleep`:          func([]string) { time.Sleep(time.Hour) },
+	`sleep\n(.+)`:    func(found []string) { hold(filepath.Join(found[1], "child"), os.Stdout, "ready") },
 	`nothing\n.+`:    func([]string) { fmt.Println("licence expired") },
 	`garbage\n.+\n(.+)`: func(found []string) {
 		must(os.WriteFile(found[1], []byte("II*\x00garbage"), 0o600))
@@ -116,11 +118,20 @@ func graxpert(found []string) {
 }
 
 // hang starts a child, leaves files about, says which processes they are, and reports some progress.
+// hang and its child each hold a lock in a folder, which the system frees only when they end.
 func hang(found []string) {
-	child := exec.Command(os.Args[0], "sleep")
-	must(child.Start())
-	must(os.WriteFile(filepath.Join(os.TempDir(), "cache"), nil, 0o600))
-	must(os.WriteFile(found[1], []byte(strconv.Itoa(os.Getpid())+" "+strconv.Itoa(child.Process.Pid)), 0o600))
-	fmt.Fprint(os.Stderr, "\rtile 1: 12.5%\rtile 2: 42.5 %")
+	child := exec.Command(os.Args[0], "sleep", found[1])
+	ready, err := child.StdoutPipe()
+	must(errors.Join(err, child.Start()))
+	_, err = ready.Read(make([]byte, 1))
+	must(errors.Join(err, os.WriteFile(filepath.Join(os.TempDir(), "cache"), nil, 0o600)))
+	hold(filepath.Join(found[1], "parent"), os.Stderr, "\rtile 1: 12.5%\rtile 2: 42.5 %")
+}
+
+func hold(path string, out io.Writer, report string) {
+	lock := flock.New(path)
+	must(lock.Lock())
+	defer lock.Close()
+	fmt.Fprint(out, report)
 	time.Sleep(time.Hour)
 }

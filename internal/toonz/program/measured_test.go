@@ -89,7 +89,8 @@ func TestTcomposerBehavesAsMeasured(t *testing.T) {
 		t.Fatal(err)
 	}
 	plain := sceneText(4, "absent..png", "")
-	cases := []struct{ name, scene, args, ending, files string }{
+	type behaviour struct{ name, scene, args, ending, files string }
+	cases := []behaviour{
 		{"a missing level is no failure", plain, "1 4 -step 2", "succeeds", "x.0001.png x.0003.png"},
 		{"an end past the scene is clamped", plain, "4 9", "succeeds", "x.0004.png"},
 		{"a start past the scene", plain, "5 9", "hangs", ""},
@@ -98,7 +99,9 @@ func TestTcomposerBehavesAsMeasured(t *testing.T) {
 		{"an absent scene", "", "1 1", "exit status 254", ""},
 		{"stereo", sceneText(4, "absent..png", "<stereoscopic>1 0.05</stereoscopic>"), "2 2", "succeeds", "x_l.0002.png x_r.0002.png"},
 		{"stretched time", sceneText(4, "absent..png", "<timestretch>25 50</timestretch>"), "3 3", "succeeds", "x.0003.png x.0004.png"},
-		{"vectors with no display", sceneText(1, "v.pli", ""), "1 1", "tcomposer failed", ""},
+	}
+	if usesX11 {
+		cases = append(cases, behaviour{"vectors with no display", sceneText(1, "v.pli", ""), "1 1", "tcomposer failed", ""})
 	}
 	programtest.Both(t, func(t *testing.T, settings config.Toonz) {
 		for _, c := range cases {

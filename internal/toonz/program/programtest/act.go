@@ -9,6 +9,7 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -71,7 +72,8 @@ func composer(args []string) int {
 	must(err)
 	s, err := scene.Read(doc, 64)
 	must(err)
-	if os.Getenv("DISPLAY") == "" && slices.ContainsFunc(s.Levels, func(l *scene.Level) bool { return l.Shown && l.Kind == level.Vector }) {
+	displayless := runtime.GOOS == "linux" && os.Getenv("DISPLAY") == ""
+	if displayless && slices.ContainsFunc(s.Levels, func(l *scene.Level) bool { return l.Shown && l.Kind == level.Vector }) {
 		panic("no display for vectors")
 	}
 	from, to := max(o.number("-range", 0, 1), 1), min(o.number("-range", 1, s.Frames), s.Frames)

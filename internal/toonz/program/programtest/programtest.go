@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -38,7 +39,7 @@ const (
 
 // Main acts as a stand-in if the binary was started as one, and otherwise returns. Call it first in TestMain.
 func Main() {
-	act := map[string]func([]string) int{"tcomposer": composer, "tconverter": converter}[filepath.Base(os.Args[0])]
+	act := map[string]func([]string) int{"tcomposer": composer, "tconverter": converter}[strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")]
 	if act == nil {
 		return
 	}
@@ -75,10 +76,21 @@ func StandIns(t testing.TB, mishap Mishap) config.Toonz {
 	self, err := os.Executable()
 	must(err)
 	must(os.WriteFile(filepath.Join(dir, "mishap"), []byte(mishap), 0o600))
-	must(os.Symlink(self, filepath.Join(dir, "tcomposer")))
-	must(os.Symlink(self, filepath.Join(dir, "tconverter")))
+	alias(self, filepath.Join(dir, "tconverter"))
 	t.Setenv("GORACE", "atexit_sleep_ms=0")
-	return config.Toonz{Composer: filepath.Join(dir, "tcomposer")}
+	return config.Toonz{Composer: alias(self, filepath.Join(dir, "tcomposer"))}
+}
+
+// alias gives a program a second name, and returns its path. On Windows, where links need a privilege, it is a copy.
+func alias(program, name string) string {
+	if runtime.GOOS != "windows" {
+		must(os.Symlink(program, name))
+		return name
+	}
+	data, err := os.ReadFile(program)
+	must(err)
+	must(os.WriteFile(name+".exe", data, 0o700))
+	return name + ".exe"
 }
 
 // Run is what a stand-in noted of itself.
