@@ -17,7 +17,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/statefile"
 )
 
 // Listen takes a port, or a loopback address with one.
@@ -91,18 +94,31 @@ func WithBearer(token, file string, next http.Handler) http.Handler {
 // clients need to be set up only once.
 func Token(file string) (string, error) {
 	const shortest = 16
-	text, err := os.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(filepath.Dir(file), 0o700); err == nil {
-			text = []byte(rand.Text())
-			err = os.WriteFile(file, append(text, '\n'), 0o600)
-		}
-	}
-	token := strings.TrimSpace(string(text))
+	text, err := readOrMake(file)
+	// An editor may have added a byte-order mark.
+	token := strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff"))
 	if err == nil && len(token) < shortest {
 		return "", fault.New(fault.InvalidSettings, "the token in %s has fewer than %d characters", file, shortest).WithHint("Delete the file, and Easel makes a new one.")
 	} else if err != nil {
 		return "", fault.New(fault.IO, "the HTTP token: %w", err)
 	}
 	return token, nil
+}
+
+// readOrMake gives the same secret to servers that start together, and leaves no part of one if the disk is full.
+func readOrMake(file string) ([]byte, error) {
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(file + ".lock")
+	if err := lock.Lock(); err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+	text, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		text = []byte(rand.Text() + "\n")
+		err = statefile.ReplaceDurably(file, text)
+	}
+	return text, err
 }

@@ -58,6 +58,14 @@ function layerRow(layer) {
   return row;
 }
 
+/**
+ * Says how much of a long list is not on its first page.
+ * @type {(tag: string, page: {total: number, next_offset?: number}) => HTMLElement[]}
+ */
+function remainder(tag, page) {
+  return page.next_offset ? [element(tag, {}, `and ${page.total - page.next_offset} more`)] : [];
+}
+
 /** @type {(steps: Steps, back: number) => HTMLElement[]} */
 function historyRows(steps, back) {
   return [
@@ -79,7 +87,7 @@ async function showDocument(handle) {
   const path = encodeURIComponent(handle);
   const [info, steps] = await Promise.all([get(`layers/${path}`), get(`history/${path}`)]);
   const back = Math.min(chosen.back, steps.undo_count);
-  show("layers", info.layers, () => info.layers.map(layerRow));
+  show("layers", [info.layers, info.total], () => [...info.layers.map(layerRow), ...remainder("li", info)]);
   show("history", [steps, back], () => historyRows(steps, back));
 
   const state = JSON.stringify([info, steps, news.changed[handle]]);
@@ -95,7 +103,8 @@ async function showDocument(handle) {
 let lastReason = "";
 
 async function draw() {
-  const [{ documents }, { jobs }] = await Promise.all([get("documents"), get("jobs")]);
+  const [list, { jobs }] = await Promise.all([get("documents"), get("jobs")]);
+  const { documents } = list;
   const running = jobs.filter((job) => job.state === "running");
   show("jobs", running, () => running.map(({ tool, progress }) =>
     element("li", {}, tool, element("small", {}, progress.message), element("progress", { max: 100, value: progress.percent }))));
@@ -105,8 +114,8 @@ async function draw() {
   const handles = documents.map((open) => open.document);
   const latest = handles.toSorted((a, b) => (news.changed[a] ?? 0) - (news.changed[b] ?? 0)).at(-1);
   const current = handles.includes(chosen.document) ? chosen.document : latest;
-  show("documents", [documents, current], () => documents.map(({ document: handle, name, width, height }) =>
-    choice(`${name} ${width}×${height}`, handle === current, () => (chosen.document = handle === chosen.document ? "" : handle))));
+  show("documents", [list, current], () => documents.map(({ document: handle, name, width, height }) =>
+    choice(`${name} ${width}×${height}`, handle === current, () => (chosen.document = handle === chosen.document ? "" : handle))).concat(remainder("small", list)));
   [byId("stage").hidden, byId("empty").hidden] = [!current, Boolean(current)];
   if (!current) return ["layers", "history"].forEach((id) => show(id, [], () => []));
   // Looking at a document in an app's window can interrupt the person who is working there.
