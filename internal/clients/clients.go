@@ -6,9 +6,12 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/easel/easel/internal/fault"
@@ -77,23 +80,19 @@ type Launch struct {
 
 // entry returns an entry that starts Easel so, with whatever else the user has put in the old one.
 func (c Client) entry(old map[string]any, launch Launch) map[string]any {
-	entry := map[string]any{}
-	for key, value := range c.fixed {
-		entry[key] = value
-	}
-	for key, value := range old {
-		entry[key] = value
-	}
-	// It would make the entry one for HTTP.
-	if _, remote := entry["url"]; remote {
-		entry = c.entry(nil, launch)
-	}
-	env, args := map[string]any{}, []any{}
-	for name, value := range launch.Env {
-		env[name] = value
-	}
 	theirs, _ := old["env"].(map[string]any)
-	for name, value := range theirs {
+	// An entry for HTTP has nothing else that suits a command.
+	if old["url"] != nil || old["httpUrl"] != nil {
+		old = nil
+	}
+	entry, env, args := map[string]any{}, map[string]any{}, []any{}
+	maps.Copy(entry, c.fixed)
+	maps.Copy(entry, old)
+	maps.Copy(env, theirs)
+	for name, value := range launch.Env {
+		if earlier, _ := env[name].(string); name == "PATH" {
+			value = extendPath(earlier, value)
+		}
 		env[name] = value
 	}
 	for _, arg := range launch.Args {
@@ -101,6 +100,17 @@ func (c Client) entry(old map[string]any, launch Launch) map[string]any {
 	}
 	entry["command"], entry["args"], entry["env"] = launch.Command, args, env
 	return entry
+}
+
+// extendPath keeps the folders that the user has added, and adds those of programs that were installed since.
+func extendPath(earlier, now string) string {
+	folders := filepath.SplitList(earlier)
+	for _, folder := range filepath.SplitList(now) {
+		if !slices.Contains(folders, folder) {
+			folders = append(folders, folder)
+		}
+	}
+	return strings.Join(folders, string(filepath.ListSeparator))
 }
 
 // Change is an edit of a client's settings that has not been saved.
@@ -154,6 +164,9 @@ func (c *Change) Save() (backup string, err error) {
 	mode := fs.FileMode(0o600)
 	if info, err := os.Stat(c.File); err == nil {
 		mode = info.Mode().Perm()
+	}
+	if mode&0o200 == 0 {
+		return "", fault.New(fault.IO, "%s is write-protected", c.File).WithHint("Allow writing to it, or add the entry by hand.")
 	}
 	if now, _ := os.ReadFile(c.File); !bytes.Equal(now, c.before) {
 		return "", fault.New(fault.Busy, "%s changed just now", c.File).WithHint("Close the client, and try again.")

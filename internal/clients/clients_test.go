@@ -113,10 +113,38 @@ func TestAllElseStaysAsItWas(t *testing.T) {
 }
 
 func TestAFileThatCannotBeEditedSafelyIsRefused(t *testing.T) {
-	for _, c := range [][2]string{{"cursor", `{"a": `}, {"cursor", `[]`}, {"cursor", `{"mcpServers": 1}`}, {"codex", `a = `}, {"codex", `mcp_servers = {easel = {command = "x"}}`}} {
+	for _, c := range [][2]string{{"cursor", `{"a": `}, {"cursor", `[]`}, {"cursor", `{"mcpServers": 1}`},
+		{"cursor", `{"mcpServers": {}, "mcpServers": {}}`}, {"cursor", `{"mcpServers": {"easel": {}, "easel": {}}}`}, {"codex", `a = `}, {"codex", `mcp_servers = {easel = {command = "x"}}`}} {
 		if _, err := edit(t, c[0], c[1], launch); fault.CodeOf(err) != fault.FileDamaged {
 			t.Error(c[1], err)
 		}
+	}
+}
+
+func TestInstallingAgainBringsTheEntryUpToDate(t *testing.T) {
+	const old = `{"mcpServers": {"easel": {"httpUrl": "http://127.0.0.1:1", "env": {"PATH": "/theirs", "XDG_STATE_HOME": "/old", "OWN": "kept"}}}}`
+	text, err := edit(t, "gemini", old, &clients.Launch{Command: "/easel", Env: map[string]string{"PATH": "/new", "XDG_STATE_HOME": "/new"}})
+	var settings struct {
+		MCPServers struct{ Easel map[string]any }
+	}
+	want := map[string]any{"command": "/easel", "args": []any{},
+		"env": map[string]any{"PATH": "/theirs" + string(filepath.ListSeparator) + "/new", "XDG_STATE_HOME": "/new", "OWN": "kept"}}
+	if json.Unmarshal([]byte(text), &settings) != nil || !reflect.DeepEqual(settings.MCPServers.Easel, want) {
+		t.Error(text, err)
+	}
+}
+
+func TestAWriteProtectedFileIsLeftAlone(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "settings")
+	if err := os.WriteFile(file, []byte("{}"), 0o400); err != nil {
+		t.Fatal(err)
+	}
+	change, err := client("cursor").Plan(file, launch)
+	if err == nil {
+		_, err = change.Save()
+	}
+	if after, _ := os.ReadFile(file); fault.CodeOf(err) != fault.IO || string(after) != "{}" {
+		t.Errorf("%v, leaving %s", err, after)
 	}
 }
 

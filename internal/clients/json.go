@@ -28,6 +28,10 @@ func editJSON(text []byte, servers, newline string, change func(old map[string]a
 	if found := root.Find(list); root.Value.Kind() != '{' || found != nil && found.Value.Kind() != '{' {
 		return nil, fmt.Errorf("it has no object %s", servers)
 	}
+	// A client reads the last of two, and this would edit the first.
+	if repeats(&root, servers) || repeats(root.Find(list), serverName) {
+		return nil, fmt.Errorf("it has %s, or %s within that, more than once", servers, serverName)
+	}
 	var old map[string]any
 	if found := root.Find(place); found != nil {
 		plain := found.Clone()
@@ -52,6 +56,19 @@ func editJSON(text []byte, servers, newline string, change func(old map[string]a
 		err = errors.Join(err, put(&root, list, serverName, strings.ReplaceAll(pretty.String(), "\n", newline), newline+indent, indent))
 	}
 	return bytes.TrimSuffix(root.Pack(), []byte("\n")), err
+}
+
+// repeats is whether an object, if there is one, has several members of a name.
+func repeats(object *hujson.Value, name string) bool {
+	count := 0
+	if object != nil {
+		for _, member := range object.Value.(*hujson.Object).Members {
+			if member.Name.Value.(hujson.Literal).String() == name {
+				count++
+			}
+		}
+	}
+	return count > 1
 }
 
 // put sets a member of the object at a pointer. margin is what comes before that object's closing brace.
