@@ -139,7 +139,10 @@ func layerRows(size image.Point) []row {
 func retouchRows(size image.Point) []row {
 	w, h := size.X, size.Y
 	ellipse := call("select", `{"shape": "ellipse", "feather": %d}`, w/100)
-	subject := []toolCall{call("paint", `{"kind": "fill", "color": "white", "opacity": 98}`), call("paint", `{"kind": "dab", "color": "fuchsia", "x": %d, "y": %d, "radius": %d, "hardness": 90, "strength": 100}`, w/2, h/2, h/5)}
+	subject := []toolCall{
+		call("paint", `{"kind": "fill", "layer": "Background", "color": "white", "opacity": 98}`),
+		call("paint", `{"kind": "dab", "layer": "Background", "color": "fuchsia", "x": %d, "y": %d, "radius": %d, "hardness": 90, "strength": 100}`, w/2, h/2, h/5),
+	}
 	box := fmt.Sprintf(`{"layer": "Background", "box": {"x": %d, "y": %d, "width": %d, "height": %d}}`, w/4, h/4, w/2, h/2)
 	return []row{
 		{toolCall: call("filter", blur), variant: "blur", sharp: sharpJob{"edit", "blur", 8}},
