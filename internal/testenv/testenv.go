@@ -37,6 +37,19 @@ func File(t testing.TB, path, origin string) string {
 	return path
 }
 
+// Symlink makes a symbolic link, which needs a privilege on Windows.
+func Symlink(t testing.TB, target, name string) {
+	t.Helper()
+	err := os.Symlink(target, name)
+	if err == nil {
+		// Wine reports success, and makes nothing.
+		_, err = os.Lstat(name)
+	}
+	if err != nil {
+		Missing(t, "needs symbolic links: %v", err)
+	}
+}
+
 // Corpus returns a path in the test corpus, which lies beside the repository because it is other people's work.
 // A CI that has no copy of it sets EASEL_TEST_NO_CORPUS.
 func Corpus(t testing.TB, path string) string {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -111,8 +112,12 @@ func TestCollectIsAllOrNothing(t *testing.T) {
 	s.scatter()
 	before := s.tree(".")
 	s.Refuse(fault.FileExists, "toonz_collect", `{"path": "p/scenes/s.tnz", "output": "a"}`)
-	// The project file's name is too long, and it is written after the levels.
-	s.Refuse(fault.IO, "toonz_collect", `{"path": "p/scenes/s.tnz", "output": "`+strings.Repeat("n", 250)+`"}`)
+	// The project file's name is too long, and it is written after the levels. On Windows the limit is known beforehand.
+	tooLong := fault.IO
+	if runtime.GOOS == "windows" {
+		tooLong = fault.InvalidArgument
+	}
+	s.Refuse(tooLong, "toonz_collect", `{"path": "p/scenes/s.tnz", "output": "`+strings.Repeat("n", 250)+`"}`)
 	s.same(before, s.tree("."))
 	if top, _ := os.ReadDir(s.Path(".")); len(top) != 3 {
 		t.Errorf("the workspace holds %v", top)

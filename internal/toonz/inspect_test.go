@@ -2,11 +2,11 @@ package toonz_test
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/testenv"
 )
 
 func TestListFoldsSequences(t *testing.T) {
@@ -18,7 +18,7 @@ func TestListFoldsSequences(t *testing.T) {
 	s.put("p/scenes/sceneIcons/s .png", "x")
 	s.put("p/scenes/s.tnz", shot())
 	s.put("loose.TAB", shot())
-	s.must(os.Symlink(s.Path("p"), s.Path("p/drawings/up")))
+	testenv.Symlink(t, s.Path("p"), s.Path("p/drawings/up"))
 	var got []string
 	for _, kind := range []string{"projects", "scenes", "levels"} {
 		f := s.ask("toonz_list", `{"kind": %q}`, kind)

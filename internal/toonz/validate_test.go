@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/testenv"
 )
 
 func TestSampleLacksOnlyItsAbsentFiles(t *testing.T) {
@@ -22,6 +24,11 @@ func TestSampleLacksOnlyItsAbsentFiles(t *testing.T) {
 	s.same("sample/cleanup.tnz", all.Missing[0].Scene)
 }
 
+// byPath merges lists among which findings are divided differently on each system. A message starts with its path.
+func byPath(lists ...[]finding) []finding {
+	return slices.SortedFunc(slices.Values(slices.Concat(lists...)), func(a, b finding) int { return strings.Compare(a.Path+a.Message, b.Path+b.Message) })
+}
+
 func TestValidateNamesEachCause(t *testing.T) {
 	s := newStudio(t)
 	s.project("p")
@@ -31,9 +38,9 @@ func TestValidateNamesEachCause(t *testing.T) {
 	s.put("p/scenes/s.tnz", shot(`+own\\own.png`, "+drawings/run..png|5", "+drawings/photo_0001.png", "+extras/cut.png", `D:\\art\\bg.png`,
 		`\\\\server\\share\\x.png`, `+extras/it\'s.png`, "+extras/song.wav"))
 	f := s.validate("p/scenes/s.tnz")
-	s.expect(append(f.Missing, f.External...),
-		"run..png incomplete*lacks: 2-3, 5 ", "photo_0001.png incomplete*a still or a sequence", "cut.png damaged*cut short",
-		"D:/art/bg.png*[elsewhere/art/bg.png elsewhere/bg.png]", "//server/share/x.png", "apostrophe*[p/extras/it's.png]", "song.wav missing")
+	s.expect(byPath(f.Missing, f.External),
+		"photo_0001.png incomplete*a still or a sequence", "run..png incomplete*lacks: 2-3, 5 ", "cut.png damaged*cut short",
+		"apostrophe*[p/extras/it's.png]", "song.wav missing", "//server/share/x.png", "D:/art/bg.png*[elsewhere/art/bg.png elsewhere/bg.png]")
 	s.same(8, len(f.Resources))
 }
 
@@ -44,7 +51,7 @@ func TestOtherSpellingsAreReportedAndRepaired(t *testing.T) {
 	s.put("p/scenes/s.tnz", shot("+extras/BG/sky.png", "+extras/caf\u00e9.png", "+drawings/run..png|1"))
 	// Whether they are missing here or only elsewhere depends on the file system.
 	f := s.validate("p/scenes/s.tnz")
-	s.expect(append(f.Problems, f.Missing...), "letter case*p/extras/bg/Sky.png", "Unicode form", "letter case*run..PNG")
+	s.expect(byPath(f.Problems, f.Missing), "letter case*run..PNG", "letter case*p/extras/bg/Sky.png", "Unicode form")
 	copied := s.validate(s.ask("toonz_collect", `{"path": "p/scenes/s.tnz"}`).Path)
 	s.same([]any{true, 0}, []any{copied.Healthy, len(copied.Problems)})
 }
@@ -79,9 +86,9 @@ func TestNothingOutsideTheWorkspaceIsUsed(t *testing.T) {
 	outside.paint("secret.png", "dir/inner.png")
 	s.project("p")
 	s.paint("p/extras/run.0001.png", "p/extras/secret.png")
-	s.must(os.Symlink(outside.Path("secret.png"), s.Path("p/extras/run.0002.png")))
-	s.must(os.Symlink(outside.Path("dir"), s.Path("p/extras/link")))
-	s.must(os.Symlink(s.Path("p/extras"), s.Path("p/scenes/inside")))
+	testenv.Symlink(t, outside.Path("secret.png"), s.Path("p/extras/run.0002.png"))
+	testenv.Symlink(t, outside.Path("dir"), s.Path("p/extras/link"))
+	testenv.Symlink(t, s.Path("p/extras"), s.Path("p/scenes/inside"))
 	s.put("p/scenes/s.tnz", shot(filepath.ToSlash(outside.Path("dir/inner.png")), "+extras/run..png|1", "+extras/link/inner.png",
 		"+extras/link/../secret.png", "$scenefolder/../../../absent.png", "$scenefolder/inside/secret.png"))
 	f := s.validate("p/scenes/s.tnz")

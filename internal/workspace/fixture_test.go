@@ -68,14 +68,7 @@ func (f *fixture) put(name, content string) {
 
 func (f *fixture) symlink(name, target string) {
 	f.Helper()
-	err := os.Symlink(filepath.FromSlash(target), f.path(name))
-	if err == nil {
-		// Wine reports success, and makes nothing.
-		_, err = os.Lstat(f.path(name))
-	}
-	if err != nil {
-		testenv.Missing(f, "needs symbolic links: %v", err)
-	}
+	testenv.Symlink(f, filepath.FromSlash(target), f.path(name))
 }
 
 func (f *fixture) needExactNames() {
