@@ -122,7 +122,7 @@ func (e *Editor) layerDuplicate() *command.Tool {
 		wholes := t.wholes(named)
 		isNamed, isCopied := setOf(named), setOf(wholes)
 		for i, layer := range slices.Backward(wholes) {
-			if !layer.Clipped || !isCopied[t.baseOf(layer)] {
+			if base := t.baseOf(layer); base == layer || !isCopied[base] {
 				above = t.topOf(layer).ID
 			}
 			added := host.Added{As: host.New(i), Name: t.name("", layer.Name+" copy"), Place: host.Place{Relation: host.Above, Layer: above}}

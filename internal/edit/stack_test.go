@@ -58,6 +58,18 @@ func TestClippedLayersStayWithTheirBase(t *testing.T) {
 	}
 }
 
+func TestSeparatingAClippedLayerKeepsItClipped(t *testing.T) {
+	s := blank(t)
+	s.do("layer_transform", `{"move":{"x":50}}`)
+	s.do("layer_add", `{"name":"clipped","color":"silver"}`)
+	s.do("paint", `{"kind":"dab","layer":"clipped","color":"black","x":50,"y":30,"radius":15,"hardness":100}`)
+	s.do("layer_update", `{"clipped":true}`)
+	s.do("separate_layers", `{}`)
+	equal(t, "the stack", s.stack(), "^clipped_separated(Subject Background_2) ^clipped Background")
+	equal(t, "the alpha beside the base", s.Call("measure", `{"kind":"pixel","x":45,"y":30}`).JSON["alpha"], any(0.0))
+	equal(t, "the colour on the base", s.Call("measure", `{"kind":"pixel","x":55,"y":30}`).JSON["color"], any("#000000"))
+}
+
 func TestImpossibleStacksAreRefused(t *testing.T) {
 	s := clippedStack(t)
 	s.refuse(fault.InvalidState, "layer_update", `{"layer":"inner","clipped":true}`)

@@ -245,6 +245,20 @@ func (s *sight) separate(things []*separated, preview bool) (*separation, error)
 	if err != nil {
 		return nil, err
 	}
+	if s.source.Clipped {
+		// Within the group, the copies have no base.
+		rest = append(rest, host.Update{Layer: group, Clipped: new(true)}, host.Update{Layer: background, Clipped: new(false)})
+		for i := range things {
+			rest = append(rest, host.Update{Layer: host.New(i), Clipped: new(false)})
+		}
+	}
+	if s.source.Clipped {
+		// The copies have left their base behind, and would show nothing.
+		rest = append(rest, host.Update{Layer: group, Clipped: new(true)}, host.Update{Layer: background, Clipped: new(false)})
+		for i := range things {
+			rest = append(rest, host.Update{Layer: host.New(i), Clipped: new(false)})
+		}
+	}
 	created, err := t.apply(slices.Concat(ops, rest, []host.Op{s.hideSource(), host.SelectLayers{Layers: justFresh}})...)
 	if err != nil {
 		return nil, err
