@@ -5,6 +5,7 @@ import (
 	"image"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -107,12 +108,23 @@ func draw(window uintptr, size image.Point) (image.Image, error) {
 	surface := call(gdi32, "CreateCompatibleDC", 0)
 	defer call(gdi32, "DeleteDC", surface)
 	if bitmap == 0 || call(gdi32, "SelectObject", surface, bitmap) == 0 || call(user32, "PrintWindow", window, surface, renderFullContent) == 0 {
-		return nil, fault.New(fault.HostRefused, "Windows gave no picture of Photoshop's window").
-			WithHint("Photoshop may be running as administrator. Call preview to see the document.")
+		return nil, noPicture()
 	}
 	call(gdi32, "GdiFlush")
+	return fromBGRX(unsafe.Slice(pixels, 4*size.X*size.Y), size)
+}
+
+func noPicture() error {
+	return fault.New(fault.HostRefused, "Windows gave no picture of Photoshop's window").
+		WithHint("Photoshop may be running as administrator. Call preview to see the document.")
+}
+
+func fromBGRX(bgrx []byte, size image.Point) (image.Image, error) {
+	// PrintWindow can report success without having drawn anything.
+	if slices.Max(bgrx) == 0 {
+		return nil, noPicture()
+	}
 	picture := image.NewRGBA(image.Rectangle{Max: size})
-	bgrx := unsafe.Slice(pixels, len(picture.Pix))
 	for i := 0; i < len(bgrx); i += 4 {
 		picture.Pix[i], picture.Pix[i+1], picture.Pix[i+2], picture.Pix[i+3] = bgrx[i+2], bgrx[i+1], bgrx[i], 0xff
 	}
