@@ -62,7 +62,7 @@ var plausibleWords = map[string]string{
 	"document_export.path":   "@a.png|@a.jpg|@a.tif|@a.webp|@deep/ü 名.png|in/photo.png",
 	"document_save.path":     "@a.psd|@a.psb|@a.xcf",
 	"paths":                  "@a.png|@a.jpg|@a.psd|@a.gif|in/photo.png",
-	"files":                  "in/logo.png|in/*.png",
+	"files":                  "in/logo.png|in/p*.png",
 	"graphite.path":          "@a.graphite",
 	"graphite.output":        "@a.png|@a.jpg|@a.svg|@a.gif",
 	"template":               "arc-tiles|solid-background|spinner-loop|soft-gradient|text-on-background|duotone-image",
@@ -154,6 +154,7 @@ var forKinds = regexp.MustCompile(`(?i)(?:^|[(;.] ?)(required |not )?for ([a-z_,
 var usualArguments = map[string][]string{
 	"graphite_render": {"template", "width", "height"}, "graphite_variants": {"template", "width", "height"},
 	"graphite_validate": {"template"}, "workflow_run": {"files"}, "text": {"text"}, "document_resize": {"width"},
+	"document_export": {"path"},
 }
 
 func (m *improviser) arguments(tool string, s *schema) object {

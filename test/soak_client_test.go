@@ -43,6 +43,8 @@ type soaker struct {
 	earlier []stack
 	// toldOfLoss is whether a call on it has answered HOST_LOST.
 	toldOfLoss bool
+	// exported is the last export of it that was acknowledged, unless a later one was cut off.
+	exported reply
 }
 
 // send makes one request, and checks what must hold of any answer.
@@ -97,11 +99,15 @@ func (c *soaker) call(tool string, args object) reply {
 		c.fault(r.Code, tool, args, r.text)
 	}
 	if r.Code == "" && r.SHA256 != "" {
-		if data, err := os.ReadFile(r.Path); fmt.Sprintf("%x", sha256.Sum256(data)) != r.SHA256 {
-			c.fault("a file that is not as reported", tool, args, r.text, err)
-		}
+		c.wantAsReported(tool, r)
 	}
 	return r
+}
+
+func (c *soaker) wantAsReported(when string, r reply) {
+	if data, err := os.ReadFile(r.Path); fmt.Sprintf("%x", sha256.Sum256(data)) != r.SHA256 {
+		c.fault("a file that is not as reported", when, nil, r.text, err)
+	}
 }
 
 // excused is whether a mishap explains a failure.
@@ -126,7 +132,11 @@ func (c *soaker) turn() {
 		r, _ := c.must("document_create", object{"width": 24, "height": 16, "host": c.host})
 		c.modelled, c.history, c.earlier, c.toldOfLoss = r.Document, timeline{states: []stack{first}}, []stack{first}, false
 	case c.scratch == "" || c.oneIn(150):
-		r, _ := c.must("document_open", object{"path": oneOf(c.Rand, "in/photo.png", "in/logo.png"), "host": c.host})
+		path := oneOf(c.Rand, "in/photo.png", "in/logo.png")
+		if c.oneIn(10) {
+			path = "in/tiles.png"
+		}
+		r, _ := c.must("document_open", object{"path": path, "host": c.host})
 		c.scratch, c.seen = r.Document, map[string][]string{}
 	case choice < 4:
 		c.editModelled()
@@ -202,11 +212,24 @@ func (c *soaker) improvise() {
 	}
 }
 
+type layerTree struct {
+	Clipped    bool
+	Layers     []layerTree
+	NextOffset int `json:"next_offset"`
+}
+
+func (t layerTree) lacksABase() bool {
+	return len(t.Layers) > 0 && t.Layers[len(t.Layers)-1].Clipped || slices.ContainsFunc(t.Layers, layerTree.lacksABase)
+}
+
 // fingerprint describes the scratch document, or is empty if that cannot be done.
 func (c *soaker) fingerprint() string {
 	info, look := c.call("document_info", object{"document": c.scratch}), c.call("preview", object{"document": c.scratch, "max_size": 64})
 	if info.Code != "" || look.Code != "" {
 		return ""
+	}
+	if tree := new(layerTree); json.Unmarshal([]byte(info.text), tree) == nil && tree.NextOffset == 0 && tree.lacksABase() {
+		c.fault("a clipped layer with no base", "document_info", nil, c.call("history", object{"document": c.scratch}).text, info.text)
 	}
 	return fmt.Sprintf("%s %x", info.text, sha256.Sum256(look.pictures))
 }
@@ -214,6 +237,9 @@ func (c *soaker) fingerprint() string {
 func (c *soaker) compareWithModel() {
 	info, described := c.must("document_info", object{"document": c.modelled})
 	file, exported := c.must("document_export", object{"document": c.modelled, "path": c.folder + "/model.png", "overwrite": true})
+	if exported || file.Code == unanswered {
+		c.exported = file
+	}
 	if !described || !exported {
 		return
 	}

@@ -61,8 +61,8 @@ type soak struct {
 	alive                    context.Context
 	end                      context.CancelFunc
 	killed, gimpKilled, full atomic.Bool
-	// megabytes and descriptors are the present server's, after each round.
-	megabytes, descriptors []float64
+	// These are the present server's, after each round. The heap is what the last collection left.
+	heap, resident, descriptors []float64
 
 	mu     sync.Mutex
 	counts map[string]int
@@ -81,11 +81,12 @@ func TestSoak(t *testing.T) {
 		r := mishaps[i%len(mishaps)]
 		// One process serves the last part, so that its memory has time to grow.
 		r.kill = r.kill && s.counts["random calls"] < *soakCalls*6/10
-		r.useGIMP = i%13 == 12
+		r.useGIMP = i%11 == 10
 		r.killGIMP = r.useGIMP && !r.kill
 		s.play(r, turns)
 	}
-	s.wantSteady("megabytes", s.megabytes, 64)
+	s.wantSteady("megabytes of live heap", s.heap, 8)
+	s.wantSteady("resident megabytes", s.resident, 64)
 	s.wantSteady("open files", s.descriptors, 2*soakClients)
 	s.play(round{useGIMP: true}, turns)
 	// The short soak starts only one GIMP, so nothing asks for it after this.
@@ -116,6 +117,7 @@ func newSoak(t *testing.T) *soak {
 	draw.Draw(logo, image.Rect(10, 12, 30, 28), image.Black, image.Point{}, draw.Src)
 	writePNG(t, s.path("in/logo.png"), logo)
 	writePNG(t, s.path("in/photo.png"), noise(48, 32, 1))
+	writePNG(t, s.path("in/tiles.png"), noise(270, 260, 2))
 	check(t, os.WriteFile(s.path("in/cut.png"), readFile(t, s.path("in/photo.png"))[:900], 0o600))
 	// With another state folder, these are the user's files, which the server must never change.
 	s.run(binary, "call", "--state", t.TempDir(), "batch", batchOf(step("document_open", `{"path": "in/photo.png"}`), step("text", `{"text": "A"}`),
@@ -152,10 +154,10 @@ func (s *soak) startServer() {
 	defer log.Close()
 	// Low limits keep the pictures small, and little patience turns some calls into jobs.
 	server := exec.CommandContext(s.t.Context(), binary, "serve", "--http", "0", "--job-after", "0.5", "--limits-side", "300", "--limits-memory-mb", "256", "--limits-gif-frames", "8")
-	server.Dir, server.Env, server.Stderr = s.dir, s.env, log
+	server.Dir, server.Env, server.Stderr = s.dir, append(slices.Clip(s.env), "GODEBUG=gctrace=1"), log
 	check(s.t, server.Start())
 	s.t.Cleanup(func() { _ = server.Wait() })
-	s.server, s.megabytes, s.descriptors = server, nil, nil
+	s.server, s.heap, s.resident, s.descriptors = server, nil, nil, nil
 	s.alive, s.end = context.WithCancel(s.t.Context())
 	s.killed.Store(false)
 
@@ -201,6 +203,9 @@ func (s *soak) play(r round, turns int) {
 	for _, c := range s.clients {
 		working.Go(func() {
 			for i := 0; i < turns && !s.killed.Load() && (c != first || !s.gimpKilled.Load()); i++ {
+				if c == first && i == when/2 && r.useGIMP && (r.kill || r.killGIMP) {
+					time.Sleep(7 * time.Second) // Easel writes GIMP's documents meanwhile, so that there is something to go back to.
+				}
 				if c == first && i == when {
 					working.Go(func() { time.Sleep(delay); s.strike(r) })
 				}
@@ -212,7 +217,7 @@ func (s *soak) play(r round, turns int) {
 	working.Wait()
 	if s.killed.Load() {
 		if err := s.server.Wait(); !r.kill || s.server.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGKILL {
-			s.t.Errorf("the server ended with %v: %.20000s", err, readFile(s.t, s.log))
+			s.t.Errorf("the server ended with %v: %.20000s", err, s.readLog())
 		}
 		s.wantNoStrays()
 		s.startServer()
@@ -231,8 +236,10 @@ func (s *soak) resizeDisk(size uint64) error {
 func (s *soak) strike(r round) {
 	if r.fill && s.mounted {
 		s.full.Store(true)
+		// With a little room left, a write can fail at any of its stages.
+		room := s.random.Uint64N(24)
 		// The size is refused if more has been written since it was measured.
-		for disk := new(syscall.Statfs_t); syscall.Statfs(s.disk, disk) == nil && s.resizeDisk((disk.Blocks-disk.Bfree+4)*uint64(disk.Bsize)) != nil; {
+		for disk := new(syscall.Statfs_t); syscall.Statfs(s.disk, disk) == nil && s.resizeDisk((disk.Blocks-disk.Bfree+room)*uint64(disk.Bsize)) != nil; {
 			time.Sleep(time.Millisecond)
 		}
 		s.count("full disks")
@@ -270,9 +277,13 @@ func (s *soak) audit(r round) {
 	}
 	var kept []string
 	for _, c := range s.clients {
+		if c.exported.Path != "" {
+			c.wantAsReported("the audit", c.exported)
+		}
 		if c.modelled != "" {
 			c.compareWithModel()
 		}
+		c.exported = reply{}
 		if c.host != "canvas" {
 			c.modelled, c.scratch, c.cutOff = "", "", nil
 		}
@@ -293,7 +304,10 @@ func (s *soak) audit(r round) {
 	server := process(s.server.Process.Pid)
 	open, err := os.ReadDir(server.file("fd"))
 	check(s.t, err)
-	s.megabytes, s.descriptors = append(s.megabytes, server.megabytes("RssAnon")), append(s.descriptors, float64(len(open)))
+	if collections := regexp.MustCompile(`->(\d+) MB`).FindAllSubmatch(readFile(s.t, s.log), -1); collections != nil {
+		s.heap = append(s.heap, parse[float64](s.t, string(collections[len(collections)-1][1])))
+	}
+	s.resident, s.descriptors = append(s.resident, server.megabytes("RssAnon")), append(s.descriptors, float64(len(open)))
 }
 
 func (s *soak) wantWholeFiles() {
@@ -318,14 +332,19 @@ func (s *soak) wantWholeFiles() {
 // wantSteady compares the lowest figures of two halves, since garbage comes and goes.
 func (s *soak) wantSteady(what string, figures []float64, slack float64) {
 	s.t.Logf("%s of the last server, round by round: %.0f", what, figures)
-	if half := len(figures) / 2; half > 0 && slices.Min(figures[half:]) > slices.Min(figures[:half])+slack {
+	if half := len(figures) / 2; half > 1 && slices.Min(figures[half:]) > slices.Min(figures[:half])+slack {
 		s.t.Errorf("the server's %s keep growing", what)
 	}
 }
 
+// readLog leaves out the reports of garbage collections.
+func (s *soak) readLog() string {
+	return regexp.MustCompile(`(?m)^gc \d.*\n`).ReplaceAllString(string(readFile(s.t, s.log)), "")
+}
+
 func (s *soak) wantNoStrays() {
 	await(s.t, "the server's programs to end", func() bool { return len(processesWith(s.t, s.disk)) == 0 })
-	if log := string(readFile(s.t, s.log)); strings.Contains(log, "panic") || strings.Contains(log, "fatal error") {
+	if log := s.readLog(); strings.Contains(log, "panic") || strings.Contains(log, "fatal error") {
 		s.t.Errorf("the server's log: %.4000s", log)
 	}
 }
