@@ -36,9 +36,7 @@ func TestPathsStayInTheWorkspace(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(outside, "in.png"), s.putPNG("good.png", noise(2, 2)), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.Symlink(outside, s.Path("link")); err != nil {
-		testenv.Missing(t, "cannot make a link: %v", err)
-	}
+	testenv.Symlink(t, outside, s.Path("link"))
 	for _, folder := range []string{outside, "../" + filepath.Base(outside), "link"} {
 		s.refuse(fault.OutsideWorkspace, "document_open", fmt.Sprintf(`{"path":%q}`, folder+"/in.png"))
 		s.refuse(fault.OutsideWorkspace, "layer_add", fmt.Sprintf(`{"kind":"file","path":%q}`, folder+"/in.png"))
