@@ -57,6 +57,7 @@ checksum:
     - glob: dist/*.mcpb
 
 release:
+  github: { owner: easel, name: easel }
   draft: true
   prerelease: auto
   extra_files: *bundle
