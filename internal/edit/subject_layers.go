@@ -42,6 +42,10 @@ func (e *Editor) layerSight(call *command.Call, a cutting) (*sight, error) {
 // maskedCopy returns the operations that copy the source and hide all of it but a mask, or, for the complement, only that.
 func (s *sight) maskedCopy(added host.Added, mask *pixel.Image, complement bool) ([]host.Op, error) {
 	ops := []host.Op{host.Duplicate{Added: added, Layer: s.source.ID}, host.Update{Layer: added.As, Visible: new(true)}}
+	if s.source.Clipped && added.Place.Layer != s.source.ID {
+		// Away from its base, the copy would show nothing.
+		ops = append(ops, host.Update{Layer: added.As, Clipped: new(false)})
+	}
 	if s.source.Mask != nil {
 		ops = append(ops, host.RemoveMask{Layer: added.As})
 	}
@@ -246,18 +250,7 @@ func (s *sight) separate(things []*separated, preview bool) (*separation, error)
 		return nil, err
 	}
 	if s.source.Clipped {
-		// Within the group, the copies have no base.
-		rest = append(rest, host.Update{Layer: group, Clipped: new(true)}, host.Update{Layer: background, Clipped: new(false)})
-		for i := range things {
-			rest = append(rest, host.Update{Layer: host.New(i), Clipped: new(false)})
-		}
-	}
-	if s.source.Clipped {
-		// The copies have left their base behind, and would show nothing.
-		rest = append(rest, host.Update{Layer: group, Clipped: new(true)}, host.Update{Layer: background, Clipped: new(false)})
-		for i := range things {
-			rest = append(rest, host.Update{Layer: host.New(i), Clipped: new(false)})
-		}
+		rest = append(rest, host.Update{Layer: group, Clipped: new(true)})
 	}
 	created, err := t.apply(slices.Concat(ops, rest, []host.Op{s.hideSource(), host.SelectLayers{Layers: justFresh}})...)
 	if err != nil {
