@@ -58,7 +58,7 @@ var visionSettings = []setting{
 		},
 	},
 	visionNumber("vision_threshold", "`PROBABILITY` from which a pixel answers to words (default: the model's)", 0.01, 0.99, func(v *Vision) *float64 { return &v.Threshold }),
-	visionNumber("vision_slope", "`FACTOR` by which the edge of a mask for words is made firmer (default: 2)", 0.25, 8, func(v *Vision) *float64 { return &v.Slope }),
+	visionNumber("vision_slope", "`FACTOR` of firmness for a soft edge on masks for words (default: fitted to the picture's edge)", 0.25, 8, func(v *Vision) *float64 { return &v.Slope }),
 	visionTime("vision_timeout", "`TIME` that a vision worker may take over one answer (default: 5m)", func(v *Vision) *time.Duration { return &v.Timeout }),
 	visionTime("vision_idle", "`TIME` after which an idle vision worker ends (default: 5m)", func(v *Vision) *time.Duration { return &v.Idle }),
 }

@@ -36,6 +36,7 @@ func TestOnEveryHost(t *testing.T) {
 			isolatesAtEveryDepth(s)
 			separates(s)
 			keepsWhatTheLayerHas(s)
+			staysClipped(s)
 		})
 	}
 }
@@ -140,6 +141,22 @@ func keepsWhatTheLayerHas(s studio) {
 	}
 }
 
+func staysClipped(s studio) {
+	for tool, behind := range map[string]color.NRGBA{"isolate_subject": {0, 255, 0, 255}, "separate_layers": white} {
+		s.open(blocks(white))
+		source := s.ask("layer_update", `{"name":"Photo"}`).Layer
+		s.Call("select", `{"shape":"rectangle","height":90}`)
+		s.Call("layer_add", `{"position":"bottom"}`)
+		s.Call("paint", `{"kind":"fill","color":"lime","layer":"Layer"}`)
+		s.Call("layer_update", fmt.Sprintf(`{"layer":%q,"clipped":true}`, source))
+		s.Call(tool, fmt.Sprintf(`{"layer":%q}`, source))
+		m := s.export("")
+		expect(s.t, tool+": the subject on the base", m.NRGBAAt(50, 50), red)
+		expect(s.t, tool+": the background on the base", m.NRGBAAt(5, 5), behind)
+		expect(s.t, tool+": the subject off the base", m.NRGBAAt(100, 115).A, 0)
+	}
+}
+
 func TestAProfileDoesNotShiftTheRim(t *testing.T) {
 	profile, err := os.ReadFile(testenv.File(t, "/usr/share/color/icc/colord/AdobeRGB1998.icc", "colord-data"))
 	if err != nil {
@@ -184,6 +201,20 @@ func TestIsolatingTakesAllInstances(t *testing.T) {
 	s.open(blocks(white))
 	a := s.ask("isolate_subject", `{"prompt":" red "}`)
 	expect(t, "the layer", fmt.Sprint(a.Name, " ", a.Box.Rectangle(), a.Area), fmt.Sprint("red ", block1.Union(block2), 4600))
+}
+
+func TestPartialValuesStayOnlyWhereTheyAreMeant(t *testing.T) {
+	for _, c := range []struct {
+		args  string
+		slope float64
+		want  uint8
+	}{{`{}`, 0, 128}, {`{"prompt":"yellow"}`, 0, 255}, {`{"prompt":"yellow"}`, 1, 128}, {`{"points":[[100,110]]}`, 1, 255}} {
+		model, _ := withModel(t)
+		s := newStudio(t, model, func(s *config.Settings) { s.Vision.Slope = c.slope })
+		s.open(filled(image.Pt(200, 150), white, map[image.Rectangle]color.Color{block1: red, block3: color.NRGBA{255, 255, 0, 255}}))
+		s.Call("isolate_subject", c.args)
+		expect(t, fmt.Sprint(c.args, " at a slope of ", c.slope), s.export("").NRGBAAt(100, 115), color.NRGBA{255, 255, 0, c.want})
+	}
 }
 
 func TestAGroupCanBeTheSource(t *testing.T) {

@@ -188,7 +188,7 @@ func (f *Finder) byModel(ctx context.Context, p *Picture, r Request) (Finding, e
 		}
 	}
 	for _, candidate := range candidates {
-		m, err := matte.Snap(ctx, picture, candidate.Mask)
+		m, err := matte.Snap(ctx, picture, candidate.Mask, candidate.Soft)
 		if err != nil {
 			return Finding{}, err
 		}

@@ -49,7 +49,7 @@ func Backdrop(ctx context.Context, p Picture, guide Guide) (*Matte, error) {
 			return nil, err
 		}
 		if s.isOutlined(subject) && !s.hasLeaked() {
-			return g.refine(ctx, subject)
+			return g.refine(ctx, subject, nil)
 		}
 	}
 	return nil, fault.New(fault.SubjectNotFound, "nothing stands out from the background")

@@ -47,7 +47,7 @@ func Boxed(ctx context.Context, p Picture, guide Guide) (*Matte, error) {
 	if enlarged, err = fine.snap(ctx, enlarged, int16(2+coarse.factor/fine.factor)); err != nil {
 		return nil, err
 	}
-	return fine.refine(ctx, enlarged)
+	return fine.refine(ctx, enlarged, nil)
 }
 
 func (g *grid) grab(ctx context.Context, box set, guide Guide, caution float32) (set, error) {

@@ -15,6 +15,8 @@ type edge struct {
 	// numbers lead from the cells near the outline into guesses. All other cells have none.
 	numbers []int32
 	guesses []guess
+	// wisps may be nil.
+	wisps *wisps
 }
 
 // guess holds for the middle of a cell, and is interpolated between cells.
@@ -24,12 +26,15 @@ type guess struct {
 	frontNoise, backNoise float32
 	// shape is the smoothed outline. Alpha lies from least to most, whatever the colours say.
 	shape, least, most float32
+	// wispy is how far alpha is the given one, which is set for each pixel.
+	wispy, given float32
 }
 
 func (a *guess) add(b *guess, k float32) {
 	a.front, a.back = a.front.plus(b.front.times(k)), a.back.plus(b.back.times(k))
 	a.frontNoise, a.backNoise = a.frontNoise+b.frontNoise*k, a.backNoise+b.backNoise*k
 	a.shape, a.least, a.most = a.shape+b.shape*k, a.least+b.least*k, a.most+b.most*k
+	a.wispy += b.wispy * k
 }
 
 // trust says how well the colours tell alpha.
@@ -49,11 +54,18 @@ func (a *guess) alpha(c color) float32 {
 	length := higher(a.front.minus(a.back).length(), 1)
 	floor, ceiling := min(0.02+(1+a.backNoise)/length, 0.35), 1-min(0.02+(1+a.frontNoise)/length, 0.35)
 	shape := ramp(a.shape, 0.3, 0.7)
-	return clamp(shape+(ramp(a.share(c), floor, ceiling)-shape)*a.trust(), ramp(a.least, 0.2, 0.85), ramp(a.most, 0.15, 0.8))
+	alpha := clamp(shape+(ramp(a.share(c), floor, ceiling)-shape)*a.trust(), ramp(a.least, 0.2, 0.85), ramp(a.most, 0.15, 0.8))
+	return alpha + (a.given-alpha)*a.wispy
 }
 
 // unmixed takes the background's share out of a colour. The fainter the pixel, the more it relies on the guess.
 func (a *guess) unmixed(c color, alpha float32) color {
+	if a.wispy > 0.5 {
+		// A model's alpha may be mere doubt, so only a colour that looks like a mix of the two is changed.
+		share, span, change := clamp(a.share(c), 0, 1), a.front.minus(a.back), c.minus(a.back)
+		fits := ramp(change.minus(span.times(share)).length()/(1+a.backNoise+change.length()), 0.4, 0.2)
+		return c.plus(span.times(fits * (1 - share) * min(share/alpha, 1)))
+	}
 	unexplained := c.minus(a.front.times(alpha)).minus(a.back.times(1 - alpha))
 	// Hue bleeds across an edge in lenses and in JPEG, so only its tone is believed at once.
 	tone := color{1, 1, 1}.times(unexplained.tone())
@@ -62,9 +74,12 @@ func (a *guess) unmixed(c color, alpha float32) color {
 }
 
 // refine turns a subject's cells into a matte.
-func (g *grid) refine(ctx context.Context, subject set) (*Matte, error) {
+func (g *grid) refine(ctx context.Context, subject set, kept *wisps) (*Matte, error) {
 	mixed := g.mixed(subject)
-	e := &edge{grid: g, subject: subject, numbers: make([]int32, len(subject))}
+	if kept != nil {
+		mixed = g.where(func(i int) bool { return mixed[i] || kept.cells[i] })
+	}
+	e := &edge{grid: g, subject: subject, numbers: make([]int32, len(subject)), wisps: kept}
 	count := int32(0)
 	for i, distance := range g.distances(mixed) {
 		if e.numbers[i] = none; distance <= 2 {
@@ -98,6 +113,12 @@ func (g *grid) refine(ctx context.Context, subject set) (*Matte, error) {
 func (e *edge) guess(i int, mixed set, front, back *field) (a guess) {
 	a.front, a.frontNoise = front.at(i)
 	a.back, a.backNoise = back.at(i)
+	if e.wisps != nil && e.wisps.cells[i] {
+		if a.wispy = 1; front.whole().weight == 0 {
+			a.front = a.back
+		}
+		return a
+	}
 	if mixed[i] || e.subject[i] {
 		a.most = 1
 	}
@@ -176,6 +197,13 @@ func (e *edge) unmix(rect image.Rectangle, whole func(from, to int, subject bool
 	colors := pixel.NewBlock(rect, e.picture.Layout())
 	defer colors.Release()
 	e.picture.Read(colors)
+	var given []float32
+	if e.wisps != nil {
+		block := pixel.NewBlock(rect, e.wisps.mask.Layout())
+		defer block.Release()
+		e.wisps.mask.Read(block)
+		given = block.Color[0]
+	}
 	var a guess
 	local, scale := rect.Sub(e.region.Min), 1/float32(e.factor)
 	for y := local.Min.Y; y < local.Max.Y; y++ {
@@ -191,6 +219,9 @@ func (e *edge) unmix(rect image.Rectangle, whole func(from, to int, subject bool
 			}
 			for ; x < min((column+1)*e.factor, local.Max.X); x++ {
 				if e.between(&a, (float32(x)+0.5)*scale-0.5, (float32(y)+0.5)*scale-0.5) {
+					if a.wispy > 0 {
+						a.given = given[start+x]
+					}
 					partial(start+x, colorAt(colors, start+x), &a)
 				} else {
 					whole(start+x, start+x+1, e.subject[row+column])

@@ -191,9 +191,45 @@ func TestSnapSharpensARoughMask(t *testing.T) {
 		truth := pixeltest.Draw(t, s.Truth.Rect, pixel.MaskLayout(pixel.Depth8), func(_, x, y int) float64 { return float64(s.Truth.NRGBAAt(x+2, y-1).A) / 255 })
 		rough := must(resample.Reduce(t.Context(), truth, 2, image.Rect(0, 0, 160, 120)))
 		before := iou(s, must(resample.TransformCutOut(t.Context(), rough, pixel.Scaling(4, 4), s.Truth.Rect)))
-		if after := iou(s, found(t)(matte.Snap(t.Context(), whole(s.Image(t, rgb8)), rough)).Mask); 1-after > (1-before)/2 {
+		if after := iou(s, found(t)(matte.Snap(t.Context(), whole(s.Image(t, rgb8)), rough, false)).Mask); 1-after > (1-before)/2 {
 			t.Errorf("%s: IoU went from %.4f to only %.4f", s.Name, before, after)
 		}
+	}
+}
+
+func TestSnapKeepsTheHairAndTheVeilOfAMatte(t *testing.T) {
+	size, front, back := image.Pt(1200, 900), [3]float64{0.3, 0.15, 0.05}, [3]float64{0.5, 0.7, 1}
+	alpha := func(x, y int) float64 {
+		switch {
+		case from(x, y, 600, 450) < 200:
+			return 1
+		case x > 600 && x < 1000 && y >= 450 && y < 452:
+			return 0.4
+		case x > 250 && x < 600 && y > 400 && y < 500:
+			return 0.3
+		}
+		return 0
+	}
+	picture := whole(drawn(t, size, func(x, y int) (c [3]float64) {
+		for i := range c {
+			c[i] = back[i] + (front[i]-back[i])*alpha(x, y)
+		}
+		return c
+	}))
+	given := pixeltest.Draw(t, picture.Bounds, pixel.MaskLayout(pixel.Depth8), func(_, x, y int) float64 { return alpha(x, y) })
+	m := found(t)(matte.Snap(t.Context(), picture, given, true))
+	rim := pixeltest.Must(t)(m.Rim(t.Context()))
+	for _, at := range []image.Point{{803, 450}, {810, 451}, {950, 450}, {950, 454}, {300, 450}, {395, 450}, {600, 450}, {600, 245}} {
+		want := alpha(at.X, at.Y)
+		if got := float64(m.Mask.At(at.X, at.Y).R); math.Abs(got-want) > 0.02 {
+			t.Errorf("alpha at %v is %.2f, and not %.2f", at, got, want)
+		}
+		if got := float64(rim.At(at.X, at.Y).B); want > 0 && want < 1 && math.Abs(got-front[2]) > 0.05 {
+			t.Errorf("blue at %v is %.2f, and not %.2f", at, got, front[2])
+		}
+	}
+	if got := found(t)(matte.Snap(t.Context(), picture, given, false)).Mask.At(300, 450).R; got != 0 {
+		t.Errorf("a doubtful part has an alpha of %.2f", got)
 	}
 }
 
@@ -234,7 +270,7 @@ func TestOddShapesAndPlaces(t *testing.T) {
 				}
 			}
 			full := pixel.Solid(image.Rect(0, 0, 2, 2), pixel.MaskLayout(pixel.Depth8), pixel.Color{R: 1})
-			if got := found(t)(matte.Snap(t.Context(), picture, full)).Mask.Occupied(); got != bounds {
+			if got := found(t)(matte.Snap(t.Context(), picture, full, true)).Mask.Occupied(); got != bounds {
 				t.Errorf("a full mask covers %v of %v", got, bounds)
 			}
 		}

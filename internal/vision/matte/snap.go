@@ -8,8 +8,9 @@ import (
 )
 
 // Snap moves a rough mask's outline onto the picture's own edges, and refines it. The mask may have any size, and is
-// stretched over the picture. The result is nil if the mask nowhere reaches a half.
-func Snap(ctx context.Context, p Picture, rough *pixel.Image) (*Matte, error) {
+// stretched over the picture. If soft is true, its partial values mean partial cover, and stay wherever they are more
+// than a blurred outline. The result is nil if the mask nowhere reaches a half.
+func Snap(ctx context.Context, p Picture, rough *pixel.Image, soft bool) (*Matte, error) {
 	// A model's outline is good to about a 256th of the picture's side, which is this many of its cells.
 	const slack, margin = 3, 16
 	if rough.Occupied().Empty() {
@@ -22,18 +23,45 @@ func Snap(ctx context.Context, p Picture, rough *pixel.Image) (*Matte, error) {
 	if err != nil {
 		return nil, err
 	}
-	fitted, err := resample.TransformCutOut(ctx, pixel.Extend(rough, from, pixel.AllSides), stretch.Then(g.toCells()), g.bounds())
+	endless, reach := pixel.Extend(rough, from, pixel.AllSides), int16(slack*factor/g.factor)
+	fitted, err := resample.TransformCutOut(ctx, endless, stretch.Then(g.toCells()), g.bounds())
 	if err != nil {
 		return nil, err
 	}
-	subject := make(set, len(g.cells))
-	if err := g.read(ctx, fitted, func(i int, c color) { subject[i] = c.r > 127 }); err != nil {
+	cover := make([]float32, len(g.cells))
+	if err := g.read(ctx, fitted, func(i int, c color) { cover[i] = c.r / 255 }); err != nil {
 		return nil, err
 	}
-	if subject, err = g.snap(ctx, subject, int16(slack*factor/g.factor)); err != nil || subject.empty() {
+	subject, err := g.snap(ctx, g.where(func(i int) bool { return cover[i] > 0.5 }), reach)
+	if err != nil || subject.empty() {
 		return nil, err
 	}
-	return g.refine(ctx, subject)
+	if !soft {
+		return g.refine(ctx, subject, nil)
+	}
+	kept := &wisps{cells: g.wispy(cover, 2*reach)}
+	if kept.mask, err = resample.TransformCutOut(ctx, endless, stretch, region); err != nil {
+		return nil, err
+	}
+	return g.refine(ctx, subject, kept)
+}
+
+// wisps are the parts of a subject, such as hair or glass, whose alpha is taken from a model's mask as it is.
+type wisps struct {
+	cells set
+	mask  *pixel.Image
+}
+
+// wispy returns the partly covered cells that do not lie on a short way from clear to solid, and those near them.
+func (g *grid) wispy(cover []float32, short int16) set {
+	const trace = 0.05
+	fromClear := g.distances(g.where(func(i int) bool { return cover[i] < trace }))
+	fromSolid := g.distances(g.where(func(i int) bool { return cover[i] > 1-trace }))
+	partial := g.where(func(i int) bool { return fromClear[i] > 0 && fromSolid[i] > 0 })
+	roots := g.distances(g.where(func(i int) bool { return partial[i] && int(fromClear[i])+int(fromSolid[i]) > int(short) }))
+	// A cell to each side lets a strand keep its strength when the guesses are smoothed.
+	beside := g.distances(g.where(func(i int) bool { return partial[i] && roots[i] <= short }))
+	return g.where(func(i int) bool { return beside[i] <= 2 })
 }
 
 // snap decides again on the cells near an outline, by the colours on each side of it there.

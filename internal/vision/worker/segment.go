@@ -42,8 +42,11 @@ type Request struct {
 type Candidate struct {
 	// Score is the model's own confidence, from 0 to 1.
 	Score float64
-	// Mask is soft, has 8 bits and the picture's bounds, and is not empty.
-	Mask  *pixel.Image
+	// Mask has 8 bits and the picture's bounds, and is not empty.
+	Mask *pixel.Image
+	// Soft is true if the mask's partial values are meant as partial cover: in a subject's matte, and where a slope
+	// was chosen for words. Otherwise they are the model's doubt.
+	Soft  bool
 	Model string
 }
 
@@ -73,13 +76,14 @@ func (c *Client) Segment(ctx context.Context, picture *pixel.Image, r Request) (
 	}); err != nil {
 		return nil, err
 	}
+	soft := request.Kinds()[0] == Subject || r.Prompt != "" && r.Slope != 0
 	for i, gray := range masks {
 		mask, err := enlarge(ctx, gray, bounds)
 		if err != nil {
 			return nil, err
 		}
 		if !mask.Occupied().Empty() {
-			found = append(found, Candidate{Score: *answer.Candidates[i].Score, Mask: mask, Model: protocol.Shorten(answer.Model)})
+			found = append(found, Candidate{Score: *answer.Candidates[i].Score, Mask: mask, Soft: soft, Model: protocol.Shorten(answer.Model)})
 		}
 	}
 	slices.SortStableFunc(found, func(a, b Candidate) int { return cmp.Compare(b.Score, a.Score) })

@@ -3,6 +3,7 @@
 //   - Words are a CSS colour, perhaps followed by more ("red discs"). Each connected patch of it is an instance.
 //   - A point means the patch that it lies on, and a box the patch at its middle, cut to the box.
 //   - The subject is all that is unlike the top left pixel.
+//   - Whatever is found is only half covered where it is yellow.
 package workertest
 
 import (
@@ -118,6 +119,9 @@ func (s *standIn) Segment(_ context.Context, picture *pixel.Image, r protocol.Re
 		masks = s.find(r)
 	}
 	for i, mask := range masks[:min(len(masks), r.MaxInstances)] {
+		for at, yellow := range s.like(pixel.Color{R: 1, G: 1}, mask.Rect).Pix {
+			mask.Pix[at] = min(mask.Pix[at], 255-yellow/2)
+		}
 		candidate, err := protocol.NewCandidate(0.9-float64(i)/100, mask)
 		if answer.Candidates = append(answer.Candidates, candidate); err != nil {
 			return answer, err
