@@ -78,7 +78,7 @@ var Catalog = []Entry{
 	{UnsavedChanges, "Closing would discard edits.", "Export what you need, then pass discard: true."},
 	{Unsupported, "The request is valid, but this host or format cannot do it.", "Call status to see what is available."},
 	{LimitExceeded, "The work is larger than a limit in the settings.", "Use a smaller input, or ask the user to raise the limit in the settings."},
-	{Busy, "Another call or process is holding the document.", "Call again when the other work has finished."},
+	{Busy, "Another call or process is holding the document or file.", "Call again when the other work has finished."},
 	{Cancelled, "The call was cancelled and rolled back.", "Call again if the work is still wanted."},
 	{Timeout, "The work ran past its deadline and was ended.", "Call again with less work."},
 	{ProgramNotFound, "An external program is missing or cannot be run.", "Install the program, or correct its path in the settings."},

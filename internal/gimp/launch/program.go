@@ -2,7 +2,6 @@ package launch
 
 import (
 	"context"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -63,14 +62,8 @@ var versionLine = regexp.MustCompile(`(?:GNU|GIMP).*?\b((\d+)\.\d+\.\d+)`)
 func examine(ctx context.Context, path string) (Program, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	process, err := proc.Start(ctx, proc.Command{Path: path, Args: []string{"--version"}, Env: []string{"LANGUAGE=en", "LC_ALL=C"}})
+	output, err := proc.Output(ctx, proc.Command{Path: path, Args: []string{"--version"}, Env: []string{"LANGUAGE=en", "LC_ALL=C"}})
 	if err != nil {
-		return Program{}, err
-	}
-	defer process.Stop()
-	process.Stdin.Close()
-	output, _ := io.ReadAll(io.LimitReader(process.Stdout, 4<<10)) // Wait tells what went wrong.
-	if err := process.Wait(); err != nil {
 		return Program{}, err
 	}
 	switch found := versionLine.FindStringSubmatch(string(output)); {
