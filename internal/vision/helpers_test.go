@@ -94,6 +94,7 @@ type thing struct {
 type answer struct {
 	thing
 	Source, Background string
+	Notes              []string
 	Width, Height      int
 	Selection          *host.Rect
 	Candidates, Things []thing

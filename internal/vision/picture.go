@@ -105,7 +105,9 @@ func (p *Picture) byTransparency(ctx context.Context) (Finding, error) {
 			dst.Color[0][i] = float32(math.Ceil(float64(a)))
 		}
 	})
-	return Finding{Strategy: Transparency, Things: []Thing{{&matte.Matte{Mask: mask, Distinct: 1}, 1}}}, err
+	return Finding{Strategy: Transparency, Things: []Thing{{&matte.Matte{Mask: mask, Distinct: 1}, 1}}, Notes: []string{
+		"The picture was taken as already cut out, so all that it shows is the subject. If it is a tilted or shaped photograph, give a box around the subject.",
+	}}, err
 }
 
 // Coverage returns how much of each pixel a mask leaves showing, the picture's own transparency included.

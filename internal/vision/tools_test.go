@@ -249,6 +249,15 @@ func TestChoosingAStrategy(t *testing.T) {
 	expect(t, "workers started", len(log()), 0)
 }
 
+func TestShouldersThatFillTheFrame(t *testing.T) {
+	s, head, shoulders := newStudio(t), image.Rect(70, 20, 130, 80), image.Rect(0, 80, 200, 150)
+	s.open(filled(image.Pt(200, 150), white, map[image.Rectangle]color.Color{head: red, shoulders: blue}))
+	if hint := s.Refuse(fault.SubjectNotFound, "isolate_subject", `{}`).Hint; !strings.Contains(hint, "the strategy background") {
+		t.Errorf("the hint is %q", hint)
+	}
+	expect(t, "the area", s.ask("isolate_subject", `{"strategy":"background"}`).Area, 60*60+200*70)
+}
+
 func TestSelectingAndCroppingAroundTheSubject(t *testing.T) {
 	s := newStudio(t)
 	for _, behind := range []color.Color{white, color.Transparent} {
@@ -266,7 +275,9 @@ func TestTransparency(t *testing.T) {
 	s := newStudio(t)
 	cut := visiontest.Plain(t, 1, image.Pt(200, 150)).Truth
 	s.open(cut)
-	expect(t, "a cut-out", s.ask("isolate_subject", `{}`).Strategy, "transparency")
+	a := s.ask("isolate_subject", `{}`)
+	expect(t, "a cut-out", a.Strategy, "transparency")
+	expect(t, "it says that nothing was removed", strings.Contains(a.Notes[0], "already cut out"), true)
 	for i, m := 3, s.export(""); i < len(m.Pix); i += 4 {
 		if m.Pix[i] != cut.Pix[i] {
 			t.Fatalf("an alpha of %d became %d", cut.Pix[i], m.Pix[i])

@@ -129,6 +129,9 @@ func withoutModel(ctx context.Context, p *Picture, r Request) (Finding, error) {
 	var m *matte.Matte
 	var err error
 	strategy, hint := Background, "Look at the picture, and give segment or isolate_subject a box around the subject, with the strategy auto."
+	if r.Plain = r.Strategy == Background; !r.Plain {
+		hint += " If the background is plain and the frame cuts the subject off, use the strategy background."
+	}
 	if r.Strategy != GraphCut {
 		m, err = matte.Backdrop(ctx, picture, r.Guide)
 	}

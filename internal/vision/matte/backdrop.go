@@ -62,7 +62,11 @@ func (s *studio) find(ctx context.Context) (set, error) {
 		return nil, err
 	}
 	seeds := s.seeds()
-	if s.noise.grain > mostGrain || len(seeds) < len(s.frame())*2/5 {
+	least := len(s.frame()) * 2 / 5
+	if s.guide.Plain {
+		least /= 2
+	}
+	if s.noise.grain > mostGrain || len(seeds) < least {
 		return nil, errBusy()
 	}
 	s.reach(seeds)
@@ -70,8 +74,11 @@ func (s *studio) find(ctx context.Context) (set, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.tidy(subject); s.isLand(subject) || s.isCluttered(subject) {
+	if s.tidy(subject); s.isCluttered(subject) {
 		return nil, errBusy()
+	}
+	if !s.guide.Plain && s.isLand(subject) {
+		return nil, fault.New(fault.SubjectNotFound, "what stands before the plain background runs out of the picture or the box, and may be scenery")
 	}
 	for i, inside := range s.guide.cells(s.grid) {
 		subject[i] = subject[i] && inside

@@ -22,6 +22,8 @@ type Guide struct {
 	Box image.Rectangle
 	// Include are points on the subject, and Exclude points off it.
 	Include, Exclude []image.Point
+	// Plain vouches for the background, so that the subject may fill much of the frame, as shoulders do.
+	Plain bool
 }
 
 // Matte is a subject's coverage.

@@ -163,6 +163,42 @@ func TestWhatIsInsideASubjectOnWhite(t *testing.T) {
 	}
 }
 
+func TestBoldLettersHaveHoles(t *testing.T) {
+	// Each is a square O, with sides thicker than its top, as type has them.
+	letters := func(count int, shading float64) matte.Picture {
+		return whole(drawn(t, image.Pt(400, 200), func(x, y int) [3]float64 {
+			if at := image.Pt(x%100, y); x/100 < count && at.In(image.Rect(20, 60, 80, 140)) && !at.In(image.Rect(44, 78, 56, 122)) {
+				return [3]float64{0.1, 0.1, 0.2 + shading*float64(y-60)/80}
+			}
+			return [3]float64{1, 1, 1}
+		}))
+	}
+	for name, c := range map[string]struct {
+		picture matte.Picture
+		want    float32
+	}{"a word": {letters(4, 0), 0}, "one thing with a glint": {letters(1, 0), 1}, "shaded things with glints": {letters(4, 0.5), 1}} {
+		mask := found(t)(matte.Backdrop(t.Context(), c.picture, matte.Guide{})).Mask
+		if hole, ink := mask.At(50, 100).R, mask.At(30, 100).R; hole != c.want || ink != 1 {
+			t.Errorf("%s: the middle has the alpha %g, and the side %g", name, hole, ink)
+		}
+	}
+}
+
+func TestSmallPrintIsNotDust(t *testing.T) {
+	for strokes, want := range map[int]float32{0: 0, 5: 1} {
+		picture := whole(drawn(t, image.Pt(400, 300), func(x, y int) [3]float64 {
+			if from(x, y, 200, 130) < 100 || from(x, y, 250, 272) < 3 || x >= 140 && x < 140+20*strokes && x%20 < 4 && y >= 255 && y < 275 {
+				return [3]float64{0.1, 0.1, 0.2}
+			}
+			return [3]float64{1, 1, 1}
+		}))
+		mask := found(t)(matte.Backdrop(t.Context(), picture, matte.Guide{})).Mask
+		if stroke, dot := mask.At(142, 265).R, mask.At(250, 272).R; stroke != want || dot != want {
+			t.Errorf("with %d strokes, the first has the alpha %g, and the dot %g", strokes, stroke, dot)
+		}
+	}
+}
+
 func TestPointsCorrectAGraphCut(t *testing.T) {
 	// Two patches in the box are unlike the checked background.
 	picture := whole(drawn(t, image.Pt(300, 200), func(x, y int) [3]float64 {

@@ -18,6 +18,7 @@ func (s *studio) tidy(subject set) {
 	behind := s.field(s.backdrop)
 	s.openCrevices(subject)
 	s.openLace(subject, behind)
+	marks := s.openLetters(subject, behind)
 	subject.put(s.under(s.guide.Include), true)
 	s.guide.choose(s.grid, subject, func(part []int) (weight float32) {
 		stride := 1 + len(part)/64
@@ -27,6 +28,12 @@ func (s *studio) tidy(subject set) {
 		}
 		return weight
 	})
+	if marks != nil && s.guide.Include == nil {
+		box := s.guide.cells(s.grid)
+		for _, mark := range marks {
+			subject.put(mark, box.share(mark) > 0.5)
+		}
+	}
 }
 
 // openLace lets a coloured backdrop show through gaps that are too small to be pockets, as among leaves or hair. A
