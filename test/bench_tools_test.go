@@ -136,7 +136,9 @@ func newTrial(b *testing.B, f fixture) *trial {
 	if composer := os.Getenv("EASEL_TCOMPOSER"); composer != "" {
 		u.env = append(u.env, "EASEL_TCOMPOSER="+composer)
 	}
-	u.prepare(sharpJob{"sticker", testenv.Corpus(b, "photos"), "sticker.png", 128}, sharpJob{"open", "photo.jpg"}, sharpJob{"store", "photo.v"})
+	// sharp's document has Easel's pixels, since two JPEG decoders differ a little.
+	u.call("batch", batchOf(step("document_open", openPhoto), step("document_export", `{"path": "decoded.png"}`), step("document_close", discard)))
+	u.prepare(sharpJob{"sticker", testenv.Corpus(b, "photos"), "sticker.png", 128}, sharpJob{"open", "decoded.png"}, sharpJob{"store", "photo.v"})
 	t := &trial{fixture: f, user: u, state: b.TempDir()}
 	t.canvas = u.withState(b, t.state).openStudio(f, "canvas")
 	t.canvas.call("font_list", `{}`)
@@ -166,8 +168,8 @@ func (t *trial) time(b *testing.B, r row, got *figures) {
 	s := *t.canvas
 	s.easelServer = u.startEasel()
 	defer s.stop()
-	// The first round loads the document.
-	got.mcp.repeat(2, s.throughMCP(r))
+	// The first round loads the document, and the second still takes fresh memory from the system.
+	got.mcp.repeat(3, s.throughMCP(r))
 	got.command.repeat(1, func() cost {
 		return s.round(r, func(args string) cost { return costOfProgram(b, u.command(binary, "call", r.tool, args)) })
 	})
@@ -176,14 +178,14 @@ func (t *trial) time(b *testing.B, r row, got *figures) {
 	}
 	sharp := u.startSharp()
 	defer sharp.stop()
-	sharp.do("open", "photo.jpg")
+	sharp.do("open", "photo.v")
 	judge := func(who int) {
 		if r.output != "" && t.everyPeer {
 			got.outputs[who] = sharp.judge(r.output, "none")
 		}
 	}
 	judge(0)
-	got.sharp.repeat(1, func() cost { _, c := sharp.do(r.sharp...); return c })
+	got.sharp.repeat(2, func() cost { _, c := sharp.do(r.sharp...); return c })
 	judge(1)
 	if t.everyPeer {
 		got.sharpCommand.repeat(1, func() cost { return costOfProgram(b, u.sharpOnce(sharpJob{"attach", "photo.v"}, r.sharp)) })

@@ -37,10 +37,10 @@ func (c cost) better(other cost) cost {
 	return cost{min(c.wall, other.wall), min(c.cpu, other.cpu), max(c.peakMB, other.peakMB)}
 }
 
-// repeat runs a round at least so many times, and a quick one more often.
+// repeat runs a round at least so many times, unless that takes very long, and a quick one more often.
 func (c *cost) repeat(least int, round func() cost) {
-	const most, enough = 7, 150 * time.Millisecond
-	for i, start := 0, time.Now(); i < least || i < most && time.Since(start) < enough; i++ {
+	const most, enough, tooLong = 7, 150 * time.Millisecond, 4 * time.Second
+	for i, start := 0, time.Now(); i < least && time.Since(start) < tooLong || i < most && time.Since(start) < enough; i++ {
 		*c = c.better(round())
 	}
 }
