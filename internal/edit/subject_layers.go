@@ -92,6 +92,12 @@ func (s *sight) cutOut(added host.Added, thing vision.Thing) ([]host.Op, error) 
 
 func (s *sight) hideSource() host.Op {
 	s.t.note("%s is unchanged, and hidden.", describe(s.source))
+	if !s.source.Bounds.Rectangle().In(s.t.doc.Bounds()) && s.source.Kind == host.PixelLayer {
+		s.t.note("Only its part on the canvas was looked at, and the rest counts as background.")
+	}
+	if s.source.Style != nil {
+		s.t.note("Each copy has its style, which now follows the cut edge.")
+	}
 	return host.Update{Layer: s.source.ID, Visible: new(false)}
 }
 

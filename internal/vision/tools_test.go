@@ -217,6 +217,20 @@ func TestPartialValuesStayOnlyWhereTheyAreMeant(t *testing.T) {
 	}
 }
 
+func TestNotesTellOfSurprises(t *testing.T) {
+	s := newStudio(t)
+	for _, c := range []struct{ tool, args, want string }{
+		{"layer_transform", `{"move":[10,0]}`, "on the canvas"},
+		{"layer_style", `{"kind":"stroke","size":2,"color":"lime"}`, "its style"},
+	} {
+		s.open(blocks(white))
+		s.Call(c.tool, c.args)
+		if notes := s.ask("separate_layers", `{}`).Notes; len(notes) != 2 || !strings.Contains(notes[1], c.want) {
+			t.Errorf("after %s, the notes are %q", c.tool, notes)
+		}
+	}
+}
+
 func TestAGroupCanBeTheSource(t *testing.T) {
 	s := newStudio(t)
 	s.open(blocks(white))
@@ -362,7 +376,9 @@ func TestPhotographs(t *testing.T) {
 			if c.args == "" {
 				return
 			}
-			mask := s.maskOf(s.ask("isolate_subject", c.args).Layer)
+			a := s.ask("isolate_subject", c.args)
+			expect(t, "it asks for a look", strings.Contains(a.Notes[0], "look at it"), name != "pepper")
+			mask := s.maskOf(a.Layer)
 			for want, places := range map[uint8][]image.Point{255: c.on, 0: c.off} {
 				for _, at := range places {
 					expect(t, fmt.Sprint("the mask at ", at), mask.NRGBAAt(at.X, at.Y).R, want)

@@ -121,7 +121,7 @@ func (r Request) kinds() (kinds []worker.Kind) {
 
 func withoutModel(ctx context.Context, p *Picture, r Request) (Finding, error) {
 	// Below this, too much of an outline was guessed to go unremarked.
-	const doubtful = 0.6
+	const doubtful = 0.9
 	picture, boxed := p.opaque(), !r.Box.Empty()
 	if r.Box = r.Box.Intersect(picture.Bounds); boxed && r.Box.Empty() {
 		return Finding{}, fault.New(fault.SubjectNotFound, "the picture is transparent in the box").WithHint("Give a box around the subject.")
@@ -150,8 +150,9 @@ func withoutModel(ctx context.Context, p *Picture, r Request) (Finding, error) {
 	finding := Finding{Strategy: strategy, Things: []Thing{{m, m.Distinct}}}
 	if strategy == GraphCut || m.Distinct < doubtful {
 		finding.Notes = []string{"The outline was found by colour alone, so look at it. points and exclude correct it."}
-	} else if !boxed && m.Mask.Occupied().Dx() == picture.Bounds.Dx() {
-		finding.Notes = []string{"What was found reaches from side to side, so it may include a floor or a table. A box leaves that out."}
+	}
+	if !boxed && m.Mask.Occupied().Dx() == picture.Bounds.Dx() {
+		finding.Notes = append(finding.Notes, "What was found reaches from side to side, so it may include a floor or a table. A box leaves that out.")
 	}
 	return finding, nil
 }

@@ -8,8 +8,8 @@ type moments struct {
 	square, weight float32
 }
 
-func (m *moments) add(c color, weight float32) {
-	m.sum, m.square, m.weight = m.sum.plus(c.times(weight)), m.square+c.dot(c)*weight, m.weight+weight
+func (m *moments) add(c color) {
+	m.sum, m.square, m.weight = m.sum.plus(c), m.square+c.dot(c), m.weight+1
 }
 
 func (m *moments) join(other *moments, weight float32) {
@@ -46,7 +46,7 @@ func (g *grid) field(known set) *field {
 		sums := last.sums[y/2*last.width:]
 		for x, belongs := range known[y*g.width:][:g.width] {
 			if belongs {
-				sums[x/2].add(g.cells[y*g.width+x], 1)
+				sums[x/2].add(g.cells[y*g.width+x])
 			}
 		}
 	}
@@ -70,7 +70,7 @@ func (f *field) at(i int) (mean color, deviation float32) {
 	var near, wide moments
 	f.around(i, 1, func(j int) {
 		if f.known[j] {
-			near.add(f.cells[j], 1)
+			near.add(f.cells[j])
 		}
 	})
 	p, weight := f.place(i), float32(1)

@@ -46,7 +46,7 @@ func (s *studio) isStroke(part []int, depths []int16) bool {
 	var deepest int16
 	for _, i := range part {
 		if box, deepest = box.Union(s.square(i)), max(deepest, depths[i]); depths[i] > 2 {
-			ink.add(s.cells[i], 1)
+			ink.add(s.cells[i])
 		}
 	}
 	return max(4*int(deepest-1), leastSide) <= max(box.Dx(), box.Dy()) && ink.deviation() < s.tolerance()

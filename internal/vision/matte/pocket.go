@@ -193,7 +193,7 @@ func (p pocket) framing() (framed, sudden float32) {
 func (p pocket) isSealed() bool {
 	var own moments
 	for _, i := range p.shore {
-		own.add(p.grid.cells[i], 1)
+		own.add(p.grid.cells[i])
 	}
 	reached := slices.Clone(p.cells)
 	p.unvisited.put(reached, false)
