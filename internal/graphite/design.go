@@ -64,8 +64,7 @@ func (s *Toolset) read(a subject) (d design, text []byte, err error) {
 	switch size := int64(len(text)); {
 	case err != nil:
 	case size > s.Limits.SceneMB<<20:
-		err = fault.New(fault.LimitExceeded, "the %s is over the limit of %d MB", given[0], s.Limits.SceneMB).
-			WithHint("Use a smaller document, or ask the user to raise limits.scene_mb in the settings.")
+		err = s.tooLarge(given[0])
 	case size*swelling > s.Limits.MemoryMB<<20:
 		err = fault.New(fault.LimitExceeded, "reading the %s may take %d MB, and the limit is %d MB", given[0], size*swelling>>20, s.Limits.MemoryMB).
 			WithHint("Use a smaller document, or ask the user to raise limits.memory_mb in the settings.")
@@ -75,13 +74,21 @@ func (s *Toolset) read(a subject) (d design, text []byte, err error) {
 
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
-// readFile stops just past the limit.
+func (s *Toolset) tooLarge(what string) error {
+	return fault.New(fault.LimitExceeded, "the %s is over the limit of %d MB", what, s.Limits.SceneMB).
+		WithHint("Use a smaller document, or ask the user to raise limits.scene_mb in the settings.")
+}
+
+// readFile stops just past the limit, should the file grow meanwhile.
 func (s *Toolset) readFile(path command.Path) ([]byte, error) {
 	file, err := s.Workspace.Read(path.Path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > s.Limits.SceneMB<<20 {
+		return nil, s.tooLarge("file")
+	}
 	return io.ReadAll(io.LimitReader(file, s.Limits.SceneMB<<20+1))
 }
 

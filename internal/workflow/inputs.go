@@ -54,8 +54,6 @@ func (t *Toolset) inputs(call *command.Call, given []string, accepts string) (in
 		case statErr != nil || !info.IsDir():
 			inputs = append(inputs, &input{path: cmp.Or(path.String(), text), base: filepath.Dir(path.String()), err: cmp.Or(err, t.readable(path))})
 			continue
-		default:
-			notes = append(notes, t.leftOut(call, path, options)...)
 		}
 		entries, err := t.Workspace.List(call, path, options)
 		if entries = slices.DeleteFunc(entries, func(e workspace.Entry) bool {
@@ -66,6 +64,9 @@ func (t *Toolset) inputs(call *command.Call, given []string, accepts string) (in
 		}
 		if err != nil {
 			return nil, nil, err
+		}
+		if statErr == nil {
+			notes = append(notes, t.leftOut(call, path, options)...)
 		}
 		for _, e := range entries {
 			inputs = append(inputs, &input{path: e.Path, base: path.String(), matched: true})
