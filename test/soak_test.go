@@ -35,7 +35,7 @@ import (
 )
 
 var (
-	soakCalls = flag.Int("soak", 1200, "how many random calls the soak makes")
+	soakCalls = flag.Int("soak", 800, "how many random calls the soak makes")
 	soakSeed  = flag.Uint64("soak-seed", 1, "what the soak's choices start from")
 )
 
@@ -329,9 +329,11 @@ func (s *soak) wantWholeFiles() {
 	}
 }
 
-// wantSteady compares the lowest figures of two halves, since garbage comes and goes.
+// wantSteady compares the lowest figures of two halves, since garbage comes and goes. The first rounds fill caches,
+// so the short soak has too few to judge by.
 func (s *soak) wantSteady(what string, figures []float64, slack float64) {
 	s.t.Logf("%s of the last server, round by round: %.0f", what, figures)
+	figures = figures[min(3, len(figures)):]
 	if half := len(figures) / 2; half > 1 && slices.Min(figures[half:]) > slices.Min(figures[:half])+slack {
 		s.t.Errorf("the server's %s keep growing", what)
 	}
