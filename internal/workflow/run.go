@@ -130,12 +130,12 @@ func (t *Toolset) runOnce(call *command.Call, d *Definition, params command.Argu
 func describe(plan []planned) (lines []string) {
 	for _, p := range plan {
 		for _, call := range p.calls {
-			line := call.Label()
+			line := []string{call.Label()}
 			read, written := call.Paths()
 			for _, path := range append(read, written...) {
-				line += " " + path.String()
+				line = append(line, path.String())
 			}
-			lines = append(lines, line)
+			lines = append(lines, strings.Join(line, " "))
 		}
 	}
 	return lines
