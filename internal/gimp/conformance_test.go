@@ -1,6 +1,7 @@
 package gimp_test
 
 import (
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -27,7 +28,16 @@ func TestConformanceThroughThePlugin(t *testing.T) {
 	conform.Run(t, apptest.New(t, gimptest.Plugin(t).Configure), hosttest.GIMP("gimp"))
 }
 
+var thorough = flag.Bool("thorough", false, "run every conformance case through Script-Fu, which takes minutes")
+
+// The adapter is the same as with the plug-in, so a case of each topic is enough to try the slower channel.
 func TestConformanceThroughScriptFu(t *testing.T) {
 	t.Parallel()
-	conform.Run(t, apptest.New(t, gimptest.ScriptFu(t).Configure), hosttest.GIMP("gimp"))
+	client, tried := conform.Client{Easel: apptest.New(t, gimptest.ScriptFu(t).Configure)}, map[string]bool{}
+	for _, c := range hosttest.GIMP("gimp").Cases() {
+		if topic, _, _ := strings.Cut(c.Name, "/"); *thorough || !tried[topic] {
+			tried[topic] = true
+			t.Run(c.Name, func(t *testing.T) { c.Run(client, t) })
+		}
+	}
 }
