@@ -126,7 +126,7 @@ func (u *user) call(tool, args string) answer {
 // answer has those members of the tools' results and errors that the tests read.
 type answer struct {
 	Document, Layer, Name, Path, SHA256 string
-	Width, Height                       int
+	Width, Height, Failed, Skipped      int
 	Layers, Documents, Jobs             []answer
 	Images                              []string
 	Code, Message, Hint                 string

@@ -43,6 +43,9 @@ func TestAKilledRunResumesToTheSameOutputs(t *testing.T) {
 		t.Fatal(report, once.status, once.stderr)
 	}
 
+	// This one has started before any of the kills, so it cannot rely on what a start clears up.
+	survivor := killed.serve()
+	survivor.call("document_list", "{}")
 	random := rand.New(rand.NewPCG(1, 2))
 	for round := range 8 {
 		cmd := killed.command(binary, export...)
@@ -54,9 +57,8 @@ func TestAKilledRunResumesToTheSameOutputs(t *testing.T) {
 		time.Sleep(time.Duration(random.IntN(3000)) * time.Microsecond)
 		_, _ = cmd.Process.Kill(), cmd.Wait()
 	}
-	resumed := killed.easel(export...)
-	if report := parse[runReport](t, resumed.stdout); report.Failed != corrupt || report.Skipped < 20 || report.Done+report.Skipped != photos-corrupt {
-		t.Error(report, resumed.stderr)
+	if report := survivor.call("workflow_run", `{"workflow": "web-export", "files": "photos", "params": {"sizes": [64, 32, 16]}}`); report.Failed != corrupt || report.Skipped < 20 {
+		t.Errorf("%d failed and %d were skipped", report.Failed, report.Skipped)
 	}
 	if got, want := killed.digests("easel-out"), whole.digests("easel-out"); !maps.Equal(got, want) || len(want) != 3*(photos-corrupt) {
 		t.Errorf("%d outputs, against %d from one run: %q", len(got), len(want), killed.files())

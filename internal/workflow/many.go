@@ -46,6 +46,7 @@ func (m *manyFiles) run(call *command.Call, a runArgs) (Report, error) {
 	}
 	if inputs = a.Shard.of(inputs); !a.DryRun {
 		m.records.prune()
+		m.Workspace.Sweep()
 	}
 	m.memory = semaphore.NewWeighted(m.budget())
 	outcomes := make([]Outcome, len(inputs))
@@ -83,6 +84,11 @@ func (m *manyFiles) outcome(ctx context.Context, call *command.Call, in *input, 
 	outcome := Outcome{File: in.path}
 	err := in.err
 	if err == nil {
+		err = m.settle(ctx, call, in, dry, &outcome)
+	}
+	if in.err == nil && !dry && fault.CodeOf(err) == fault.FileExists {
+		// What is in the way may be the work of a run that has only just been killed.
+		m.Workspace.Sweep()
 		err = m.settle(ctx, call, in, dry, &outcome)
 	}
 	if err != nil {

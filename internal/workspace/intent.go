@@ -114,8 +114,9 @@ func (c *Change) end(err error) error {
 	return nil
 }
 
-// sweep reverts the unsettled changes of dead processes, the last first.
-func (w *Workspace) sweep() {
+// Sweep reverts the unsettled changes of dead processes, the last first. Open does it too, but misses a process that
+// dies later, or that was killed a moment before and still holds its locks.
+func (w *Workspace) Sweep() {
 	notes, _ := os.ReadDir(w.intents())
 	for _, note := range slices.Backward(notes) {
 		if strings.HasSuffix(note.Name(), receiptSuffix) {
@@ -152,9 +153,11 @@ func (w *Workspace) sweepOne(id string) error {
 	}
 	// A change outside this workspace waits for a process that may go there.
 	if at := w.place(note.Target); at.root != nil {
+		w.mu.Lock()
 		for _, folder := range note.Folders {
 			w.made[folder] = true
 		}
+		w.mu.Unlock()
 		c := &Change{w: w, at: at, intent: note, backedUp: true}
 		if err := ignoreMissing(c.withdraw(page)); err != nil {
 			return err

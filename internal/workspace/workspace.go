@@ -64,7 +64,7 @@ func Open(dirs []string, state string, private ...string) (*Workspace, error) {
 			return nil, err
 		}
 	}
-	w.sweep()
+	w.Sweep()
 	return w, nil
 }
 
