@@ -240,7 +240,7 @@ func TestAFailingCLILeavesNoFile(t *testing.T) {
 
 func TestTheCorpusRenders(t *testing.T) {
 	check := func(s studio, name, engine string) {
-		s.Put(name, readFile(t, testenv.Corpus(t, "graphite/"+name)))
+		s.Put(name, readFile(s.t, testenv.Corpus(s.t, "graphite/"+name)))
 		a := s.render(`{"path": %q, "width": 200, "engine": %q}`, name, engine)
 		shades := map[color.RGBA]bool{}
 		for m, i := a.picture(), 0; i < 100*100; i++ {
