@@ -25,7 +25,8 @@ import (
 const standInVariable = "PROCESSOR_STAND_IN"
 
 func TestMain(m *testing.M) {
-	if os.Getenv(standInVariable) != "" {
+	// A fuzzing worker inherits the variable too.
+	if os.Getenv(standInVariable) != "" && !strings.HasPrefix(os.Args[1], "-test.") {
 		standIn(os.Args[1:])
 		return
 	}
