@@ -18,10 +18,8 @@ type GIMP struct {
 }
 
 func setGIMP(s *Settings, items []string) error {
-	if s.GIMP.Program = items[0]; s.GIMP.Program == "" {
-		return invalid("the program's name is empty").WithHint("Name GIMP's program, or leave the setting out.")
-	}
-	return nil
+	s.GIMP.Program = items[0]
+	return checkProgram(items, "GIMP's program")
 }
 
 func setScriptFu(s *Settings, items []string) error {

@@ -14,10 +14,8 @@ var graphiteSettings = []setting{
 	{
 		key: "graphite_cli", isProgram: true, usage: "Graphite's graphene-cli `PROGRAM` (default: found on PATH or in ~/.cargo/bin)",
 		set: func(s *Settings, items []string) error {
-			if s.Graphite.CLI = items[0]; items[0] == "" {
-				return invalid("the program's name is empty").WithHint("Name graphene-cli, or leave the setting out.")
-			}
-			return nil
+			s.Graphite.CLI = items[0]
+			return checkProgram(items, "graphene-cli")
 		},
 	},
 	{

@@ -191,6 +191,14 @@ func setLogLevel(s *Settings, items []string) error {
 	return s.LogLevel.UnmarshalText([]byte(items[0]))
 }
 
+// checkProgram refuses an empty name, which would otherwise mean "look in the usual places".
+func checkProgram(items []string, which string) error {
+	if len(items) == 0 || items[0] == "" {
+		return invalid("the program's name is empty").WithHint("Name %s, or leave the setting out.", which)
+	}
+	return nil
+}
+
 func unknownWord(word string, known []string) error {
 	return invalid("%q is not a known value", word).WithHint("Choose from %s.", strings.Join(known, ", ")).Suggest(word, known)
 }

@@ -33,9 +33,7 @@ var toonzSettings = []setting{
 
 func toonzProgram(key, usage string, field func(*Toonz) *string) setting {
 	return setting{key: key, isProgram: true, usage: usage, set: func(s *Settings, items []string) error {
-		if *field(&s.Toonz) = items[0]; items[0] == "" {
-			return invalid("the program's name is empty").WithHint("Name the program, or leave the setting out.")
-		}
-		return nil
+		*field(&s.Toonz) = items[0]
+		return checkProgram(items, "the program")
 	}}
 }

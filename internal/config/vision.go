@@ -32,10 +32,8 @@ var visionSettings = []setting{
 		key: "vision_worker", shape: folders, isProgram: true, takesArguments: true,
 		usage: "`PROGRAM` of another vision worker; repeat it for each argument (default: Easel's own)",
 		set: func(s *Settings, items []string) error {
-			if s.Vision.Worker = items; len(items) == 0 || items[0] == "" {
-				return invalid("the program's name is empty").WithHint("Name the worker's program, or leave the setting out.")
-			}
-			return nil
+			s.Vision.Worker = items
+			return checkProgram(items, "the worker's program")
 		},
 	},
 	visionPath("vision_models", "`FOLDER` for pulled models (default: models in the state folder)", func(v *Vision) *string { return &v.Models }),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	_ "embed"
 	"encoding/json"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -123,11 +124,7 @@ func (p *processor) set(key config.ProcessorKey) (err error) {
 // assign stores a value in the field of that name. A nil field is listed only for the hint.
 func assign(name string, value any, fields map[string]any) error {
 	if fields[name] == nil {
-		var known []string
-		for field := range fields {
-			known = append(known, field)
-		}
-		slices.Sort(known)
+		known := slices.Sorted(maps.Keys(fields))
 		return mistake("there is no such key").WithHint("The keys here are: %s.", strings.Join(known, ", ")).Suggest(name, known)
 	}
 	if value == nil || json.Unmarshal(command.JSON(value), fields[name]) != nil {

@@ -66,7 +66,7 @@ func (t *Toolset) inputs(call *command.Call, given []string, accepts string) (in
 			return nil, nil, err
 		}
 		if statErr == nil {
-			notes = append(notes, t.leftOut(call, path, options)...)
+			notes = append(notes, t.leftOut(call, path, options, len(entries))...)
 		}
 		for _, e := range entries {
 			inputs = append(inputs, &input{path: e.Path, base: path.String(), matched: true})
@@ -85,14 +85,12 @@ func (t *Toolset) readable(path workspace.Path) error {
 	return err
 }
 
-func (t *Toolset) leftOut(call *command.Call, folder workspace.Path, options workspace.ListOptions) []string {
-	taken, _ := t.Workspace.List(call, folder, options)
+func (t *Toolset) leftOut(call *command.Call, folder workspace.Path, options workspace.ListOptions, taken int) []string {
 	all, _ := t.Workspace.List(call, folder, workspace.ListOptions{MaxScanned: options.MaxScanned})
-	taken = slices.DeleteFunc(taken, func(e workspace.Entry) bool { return e.Dir })
-	if len(all) <= len(taken) {
+	if len(all) <= taken {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s has %d folders and other files that are not like %s. They were left out.", folder, len(all)-len(taken), options.Pattern)}
+	return []string{fmt.Sprintf("%s has %d folders and other files that are not like %s. They were left out.", folder, len(all)-taken, options.Pattern)}
 }
 
 // nameOutputs keeps apart a/1.jpg and b/1.jpg by their folders, and 1.jpg and 1.png by their extensions.
