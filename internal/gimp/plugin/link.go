@@ -47,9 +47,11 @@ type link struct {
 	replies chan reply
 	writing sync.Mutex
 	// open counts transactions, during which the link sends heartbeats.
-	open  atomic.Int32
-	alive context.Context
-	lose  context.CancelCauseFunc
+	open atomic.Int32
+	// asking is how many bytes of pixels the request in flight reads.
+	asking atomic.Int64
+	alive  context.Context
+	lose   context.CancelCauseFunc
 }
 
 // Dial connects to the plug-in. It waits for a GIMP that is busy or still starting until ctx is done.
@@ -103,7 +105,7 @@ func (l *link) receive(proof string) error {
 	if err == nil && greeting.Proof != proof {
 		return errors.New("another program has its address")
 	}
-	for r := greeting; err == nil; r, err = readReply(stream) {
+	for r := greeting; err == nil; r, err = l.readReply(stream) {
 		select {
 		case l.replies <- r:
 		case <-l.alive.Done():
@@ -127,9 +129,12 @@ func readJSON(stream io.Reader, limit uint32) (r reply, err error) {
 	return r, json.Unmarshal(text, &r)
 }
 
-func readReply(stream io.Reader) (reply, error) {
+func (l *link) readReply(stream io.Reader) (reply, error) {
 	r, err := readJSON(stream, 1<<30)
 	for i := 0; err == nil && i < len(r.Blobs); i++ {
+		if size := int64(r.Blobs[i]); size < 0 || l.asking.Add(-size) < 0 {
+			return r, fmt.Errorf("a reply claims to have %d bytes of pixels, which were not asked for", size)
+		}
 		r.data = append(r.data, make([]byte, r.Blobs[i]))
 		_, err = io.ReadFull(stream, r.data[i])
 	}
@@ -201,6 +206,12 @@ func (l *link) End(transaction int) {
 }
 
 func (l *link) Execute(ctx context.Context, transaction int, steps []pdb.Step) ([]pdb.Outcome, error) {
+	l.asking.Store(0)
+	for _, step := range steps {
+		if step.Op == pdb.OpRead {
+			l.asking.Add(int64(step.Raster.Size()))
+		}
+	}
 	answer, err := l.ask(ctx, request{Verb: "run", Transaction: transaction, Steps: steps})
 	for i := range min(len(answer.Outcomes), len(steps)) {
 		if steps[i].Op == pdb.OpRead && len(answer.data) > 0 {
