@@ -121,3 +121,20 @@ func TestChangesAreLoaded(t *testing.T) {
 		}
 	})
 }
+
+func FuzzManifest(f *testing.F) {
+	example, err := os.ReadFile("bundled/example/extension.json")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(saver)
+	f.Add(string(example))
+	f.Fuzz(func(t *testing.T, manifest string) {
+		dir := t.TempDir()
+		install(t, dir, "fuzzed", manifest)
+		// Whatever is offered or refused, the good one must still be there.
+		if got := status(with(t, config.Levels, "example", dir)); !strings.Contains(got, "example_soft_glow") {
+			t.Error(got)
+		}
+	})
+}

@@ -27,10 +27,10 @@ func must[T any](value T, err error) T {
 // studio is Easel with shorthands.
 type studio struct {
 	*apptest.Easel
-	t *testing.T
+	t testing.TB
 }
 
-func newStudio(t *testing.T, change ...func(*config.Settings)) studio {
+func newStudio(t testing.TB, change ...func(*config.Settings)) studio {
 	return studio{apptest.New(t, change...), t}
 }
 

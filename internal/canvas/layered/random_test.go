@@ -81,7 +81,7 @@ func TestRandomEditsOfPhotoshopsFilesSurviveASave(t *testing.T) {
 
 func TestChangedBytesInPhotoshopsLayersAreRefusedOrDrawn(t *testing.T) {
 	t.Parallel()
-	s := newStudio(t, func(settings *config.Settings) { settings.Limits.Megapixels, settings.Limits.MemoryMB = 1, 64 })
+	s := newStudio(t, tightLimits)
 	random := rand.New(rand.NewPCG(5, 6))
 	for _, source := range []string{
 		"effects/double-stroke-effects.psd", "colormodes/4x4_16bit_rgb.psd", "transparency/fill-opacity.psd", "passthrough_vector_mask.psd", "layers/gradient-map.psd",
@@ -94,16 +94,35 @@ func TestChangedBytesInPhotoshopsLayersAreRefusedOrDrawn(t *testing.T) {
 			for range 3 {
 				changed[start+random.IntN(min(len(data)-start, 8000))] = []byte{0, 1, 0x7f, 0x80, 0xff, byte(random.Uint32())}[random.IntN(6)]
 			}
-			s.Put("changed.psd", changed)
-			for _, call := range []string{
-				`document_open {"path":"changed.psd"}`, `document_resize {"width":20,"preview":true}`,
-				`document_save {"path":"saved.psd","overwrite":true,"approximate":true}`, `document_close {"discard":true}`,
-			} {
-				tool, args, _ := strings.Cut(call, " ")
-				if _, err := s.Try(tool, args); fault.CodeOf(err) == fault.Internal {
-					t.Errorf("%s: %s: %v", source, tool, err)
-				}
-			}
+			s.drawAndSave(changed)
 		}
 	}
+}
+
+func tightLimits(settings *config.Settings) {
+	settings.Limits.Megapixels, settings.Limits.MemoryMB = 1, 64
+}
+
+// drawAndSave checks that any bytes are drawn and saved, or refused with a reason.
+func (s studio) drawAndSave(file []byte) {
+	s.Put("changed.psd", file)
+	for _, call := range []string{
+		`document_open {"path":"changed.psd"}`, `document_resize {"width":20,"preview":true}`,
+		`document_save {"path":"saved.psd","overwrite":true,"approximate":true}`, `document_close {"discard":true}`,
+	} {
+		tool, args, _ := strings.Cut(call, " ")
+		if _, err := s.Try(tool, args); fault.CodeOf(err) == fault.Internal {
+			s.t.Errorf("%s: %v", tool, err)
+		}
+	}
+}
+
+func FuzzDrawing(f *testing.F) {
+	s := newStudio(f)
+	s.compose(8, "rgb", "white")
+	s.embellish()
+	s.do("document_resize", `{"width":12}`)
+	s.do("document_save", `{"path":"seed.psd"}`)
+	f.Add(must(os.ReadFile(s.Path("seed.psd"))))
+	f.Fuzz(func(t *testing.T, file []byte) { newStudio(t, tightLimits).drawAndSave(file) })
 }

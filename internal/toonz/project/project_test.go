@@ -63,3 +63,27 @@ func TestNewProjectKeepsTheNamingRule(t *testing.T) {
 		t.Errorf("got %+v", p)
 	}
 }
+
+func FuzzProject(f *testing.F) {
+	f.Add(`<project><folders><folder name="scenes" path="s"/><folder name="a" path="..\\b\\$scenepath" useScenePath="yes"/></folders>
+		<filePathProperties><useStandard>0</useStandard><letterCountForSuffix>2</letterCountForSuffix></filePathProperties></project>`, "+a/b.0012c.png")
+	f.Fuzz(func(t *testing.T, text, path string) {
+		doc, err := tnz.Parse([]byte(text), 1)
+		if err != nil {
+			return
+		}
+		p, err := Read("/p/p_otprj.xml", doc)
+		if err != nil {
+			return
+		}
+		if decoded := p.Decode("/p/s/one.tnz", tnz.CleanPath(path)); decoded != "" && !IsAbsolute(decoded) {
+			t.Errorf("%q stands for the relative path %q", path, decoded)
+		}
+		if name, drawing := p.Naming().Split(path); drawing == level.Unnumbered && name != path || drawing != level.Unnumbered && !level.IsSequence(name) {
+			t.Errorf("%q is drawing %v of %q", path, drawing, name)
+		}
+		if copied := read(t, Text(p)); copied.Naming() != p.Naming() {
+			t.Errorf("a new project names files by %+v, not %+v", copied.Naming(), p.Naming())
+		}
+	})
+}
