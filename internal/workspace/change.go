@@ -24,7 +24,9 @@ type Change struct {
 	// backedUp is set while the file that was there waits under a hidden name.
 	backedUp bool
 	intent   intent
-	settled  bool
+	// swept is set for the change of a dead process.
+	swept   bool
+	settled bool
 }
 
 // Delete removes a file, or a link without its target, if its owner is at most the given one.

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -12,21 +13,20 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/easel/easel/internal/fault"
 )
 
-// An intent is a note in the state folder that a change is under way. Its process keeps it locked, so a note that
-// is not locked marks the hidden files of a process that died, without a search or a guess from their age.
+// An intent is a note in the state folder that a change is under way. A note whose lease has lapsed
+// marks the hidden files of a process that died, without a search or a guess from their age.
 type intent struct {
 	Target string `json:"target"`
 	// Folders did not exist when the change began.
 	Folders []string `json:"folders"`
+	// Lease is the name of a file beside the note. A note that names none is its own lease.
+	Lease string `json:"lease"`
 
 	// id is the target's page in the ledger, a dash, the time and a random word, so a file's changes sort in order.
-	id   string
-	lock *flock.Flock
+	id string
 }
 
 const stagingPrefix, stagedSuffix, backupSuffix = ".easel-", ".part", ".backup"
@@ -49,7 +49,8 @@ type receipt struct {
 
 const receiptSuffix = ".receipt"
 
-func (c *Change) receiptPath() string { return c.intent.lock.Path() + receiptSuffix }
+func (c *Change) notePath() string    { return filepath.Join(c.w.intents(), c.intent.id) }
+func (c *Change) receiptPath() string { return c.notePath() + receiptSuffix }
 
 func (c *Change) writeReceipt(replacing bool) error {
 	data, err := json.Marshal(receipt{c.written, c.before, replacing})
@@ -73,7 +74,7 @@ func (c *Change) dropReceipt() error {
 
 // begin notes the change before it touches the workspace.
 func (c *Change) begin(ctx context.Context) error {
-	// The page's lock keeps a sweep from finding the note before it is locked.
+	// The page's lock keeps a sweep from finding the note before it is whole, or a new lease before it is locked.
 	pageName := pageOf(c.at.path)
 	page, err := c.w.openPage(ctx, pageName)
 	if err != nil {
@@ -84,18 +85,19 @@ func (c *Change) begin(ctx context.Context) error {
 	for at := c.at.parent(); at != at.parent() && !exists(at.path); at = at.parent() {
 		note.Folders = append(note.Folders, at.path)
 	}
-	note.lock = flock.New(filepath.Join(c.w.intents(), note.id))
-	data, err := json.Marshal(note)
-	if err == nil {
-		err = os.MkdirAll(c.w.intents(), 0o700)
-	}
-	if err == nil {
-		err = os.WriteFile(note.lock.Path(), data, 0o600)
-	}
-	if err == nil {
-		err = note.lock.Lock()
+	path := filepath.Join(c.w.intents(), note.id)
+	if err = os.MkdirAll(c.w.intents(), 0o700); err == nil {
+		note.Lease, err = c.w.lease.join(path + leaseSuffix)
 	}
 	if err != nil {
+		return stateError(err)
+	}
+	data, err := json.Marshal(note)
+	if err == nil {
+		err = os.WriteFile(path, data, 0o600)
+	}
+	if err != nil {
+		c.w.lease.leave()
 		return stateError(err)
 	}
 	c.intent = note
@@ -104,13 +106,15 @@ func (c *Change) begin(ctx context.Context) error {
 
 // end releases the note and returns err. After a failure the note stays, for a later sweep to try again.
 func (c *Change) end(err error) error {
-	c.intent.lock.Close()
+	if !c.swept {
+		defer c.w.lease.leave()
+	}
 	if err != nil {
 		return fault.From(err)
 	}
 	// A note that stays behind points to nothing, and the next sweep removes it.
 	_ = os.Remove(c.receiptPath())
-	_ = os.Remove(c.intent.lock.Path())
+	_ = os.Remove(c.notePath())
 	return nil
 }
 
@@ -138,18 +142,18 @@ func (w *Workspace) sweepOne(id string) error {
 		return err
 	}
 	defer page.close()
-	note := intent{id: id, lock: flock.New(filepath.Join(w.intents(), id))}
-	if dead, err := note.lock.TryLock(); !dead {
-		return err
-	}
-	// Windows cannot read a locked file.
-	note.lock.Close()
-	data, err := os.ReadFile(note.lock.Path())
+	note, path := intent{id: id}, filepath.Join(w.intents(), id)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	if json.Unmarshal(data, &note) != nil {
-		return os.Remove(note.lock.Path())
+	isNote := json.Unmarshal(data, &note) == nil
+	if !lapsed(filepath.Join(w.intents(), cmp.Or(note.Lease, id))) {
+		return nil
+	}
+	if !isNote {
+		// It is a lease, or was cut short.
+		return os.Remove(path)
 	}
 	// A change outside this workspace waits for a process that may go there.
 	if at := w.place(note.Target); at.root != nil {
@@ -158,7 +162,7 @@ func (w *Workspace) sweepOne(id string) error {
 			w.made[folder] = true
 		}
 		w.mu.Unlock()
-		c := &Change{w: w, at: at, intent: note, backedUp: true}
+		c := &Change{w: w, at: at, intent: note, backedUp: true, swept: true}
 		if err := ignoreMissing(c.withdraw(page)); err != nil {
 			return err
 		}

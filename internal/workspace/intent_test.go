@@ -67,3 +67,12 @@ func hangInABatch(f *fixture) {
 	})
 	f.must(deleted.Keep(), replaced.Keep())
 }
+
+func TestSweepOfANoteThatNamesNoLease(t *testing.T) {
+	f := setUp(t)
+	id := pageOf(f.path("a.png")) + "-1"
+	f.put(stagingPrefix+id+backupSuffix, "user's")
+	f.put("../state/intents/"+id, fmt.Sprintf(`{"target": %q, "folders": null}`, f.path("a.png")))
+	f.open()
+	f.wantDisk(disk{"a.png": "user's"})
+}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -74,4 +75,25 @@ func TestMovedWorkspaceIsReported(t *testing.T) {
 	f.must(os.Rename(f.path("."), f.path("../moved")), os.Mkdir(f.path("."), 0o777))
 	f.wantError(f.write("a", "", Nobody), fault.IO, "restart")
 	f.equal(f.disk("../moved"), disk{})
+}
+
+func TestUnsettledChangesKeepNoFileOpen(t *testing.T) {
+	f := setUp(t)
+	open := func() int {
+		descriptors, err := os.ReadDir("/dev/fd")
+		f.must(err)
+		return len(descriptors)
+	}
+	changes := []*Change{f.change("first.png", "a")}
+	before := open()
+	for i := range 40 {
+		changes = append(changes, f.change(strconv.Itoa(i)+".png", "a"))
+	}
+	if grown := open() - before; grown > 10 {
+		t.Errorf("%d more files are open", grown)
+	}
+	for _, c := range changes {
+		f.must(c.Revert())
+	}
+	f.equal(f.disk("../state/intents"), disk{})
 }

@@ -25,6 +25,7 @@ type Workspace struct {
 	// link makes a hard link. Tests replace it to stand for a file system that has none.
 	link      func(dir *os.Root, from, to string) error
 	spellings spellings
+	lease     lease
 
 	mu sync.Mutex
 	// made holds the folders that were created for writes of which none is kept yet.
