@@ -57,16 +57,16 @@ func fold(layers []*node) (folded []*node) {
 		if i := slices.IndexFunc(n.Layers, isExtent); i >= 0 {
 			n.extent, n.Layers = new(*n.Layers[i]), slices.Delete(slices.Clone(n.Layers), i, i+1)
 		}
-		n.Layers, n.clipped = fold(n.Layers), n.tag().Unbased
+		if n.Layers = fold(n.Layers); n.tag().Unbased {
+			n.foldClipping()
+		}
 		if !isWrapper(n, physical) {
 			folded = append(folded, n)
 			continue
 		}
 		base := n.Layers[len(n.Layers)-1]
 		for _, above := range n.Layers[:len(n.Layers)-1] {
-			if above.clipped = true; above.kind() != host.AdjustmentLayer {
-				above.Blend.CompositeMode = unionComposite
-			}
+			above.foldClipping()
 		}
 		if base.Blend.Mode != passThroughMode {
 			base.Blend = n.Blend
@@ -75,6 +75,13 @@ func fold(layers []*node) (folded []*node) {
 		folded, n.Layers = append(folded, n.Layers...), nil
 	}
 	return folded
+}
+
+// foldClipping marks a layer as clipped, and gives it the composite mode that it will have once it is not.
+func (n *node) foldClipping() {
+	if n.clipped = true; n.kind() != host.AdjustmentLayer {
+		n.Blend.CompositeMode = unionComposite
+	}
 }
 
 func isExtent(n *node) bool { return !n.Visible && n.tag().Role == extentRole }
