@@ -18,7 +18,7 @@ type adjustArgs struct {
 	Points  []tone.Point `json:"points" for:"curves" required:"true" range:"0,255" doc:"[input, output] pairs: [[0,0],[64,54],[192,202],[255,255]] adds contrast."`
 	Channel tone.Channel `json:"channel" for:"curves,levels" enum:"rgb,red,green,blue" default:"rgb" doc:"A layer holds each."`
 	Hues    tone.Family  `json:"hues" for:"hue_saturation" enum:"reds,yellows,greens,cyans,blues,magentas" doc:"Shift only these."`
-	Colors  []host.Color `json:"colors" for:"gradient_map" required:"true" doc:"Evenly spaced, from shadows to highlights."`
+	Colors  []host.Color `json:"colors" for:"gradient_map" required:"true" doc:"Evenly spaced, from shadows to highlights. Two make a duotone."`
 	toneSettings
 	Layer string `json:"layer" doc:"An adjustment: change the settings given. Another layer: adjust only it. root: the whole picture."`
 	naming

@@ -76,6 +76,9 @@ func (e *Editor) start(call *command.Call, a starting, longest int, begin func(h
 			WithHint("Use one of the candidates, or leave host out.").Suggest(a.Host, names).WithCandidates(names)
 	}
 	session, notes, err := begin(e.Hosts[chosen])
+	if fault.CodeOf(err) == fault.HostNotConnected {
+		err = orElse(err, "Or offer the built-in canvas, which needs no app and opens and saves PSD: leave host out.")
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -41,7 +41,7 @@ func (e *Editor) Tools() []*command.Tool {
 // Arguments that many tools embed.
 type (
 	onDocument struct {
-		Document string `json:"document" doc:"Left out, the one in use."`
+		Document string `json:"document" doc:"Needed if you use several."`
 	}
 	editing struct {
 		onDocument

@@ -83,7 +83,7 @@ func (t *target) export(a exportArgs) (exportResult, error) {
 	}
 	path := a.Path.Path
 	if err == nil && path.IsZero() {
-		path, err = t.Workspace.Output(t.doc.Name, format.Extension())
+		path, err = t.Workspace.Output(t.exportName(view), format.Extension())
 	}
 	if err != nil {
 		return result, err
@@ -105,6 +105,15 @@ func (t *target) export(a exportArgs) (exportResult, error) {
 		},
 	})
 	return result, err
+}
+
+// exportName tells the files of one document's layers apart.
+func (t *target) exportName(view host.View) string {
+	name := t.doc.Name
+	for _, layer := range t.where(func(l *host.Layer) bool { return l.ID == view.Layer }) {
+		name += "-" + layer.Name
+	}
+	return name
 }
 
 func (t *target) exportFormat(a exportArgs, view host.View) (codec.Format, error) {

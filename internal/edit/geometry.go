@@ -94,14 +94,14 @@ func (a *aspect) UnmarshalText(text []byte) error {
 }
 
 type cropArgs struct {
-	X       *int    `json:"x" range:"-1000000,1000000" doc:"Left edge. Left out, 0, or centred when aspect is given."`
-	Y       *int    `json:"y" range:"-1000000,1000000" doc:"Top edge. Left out, 0, or centred when aspect is given."`
-	Width   int     `json:"width" range:"1," doc:"Left out, up to the right edge."`
-	Height  int     `json:"height" range:"1," doc:"Left out, down to the bottom edge."`
-	Aspect  *aspect `json:"aspect" doc:"A ratio such as 16:9: the largest such rectangle, unless width or height is given."`
-	Subject bool    `json:"subject" doc:"Crop around the subject; aspect then widens the crop."`
-	Margin  float64 `json:"margin" range:"0,1000" doc:"Around the subject, in percent of its longer side."`
-	Trim    bool    `json:"trim" doc:"Delete the pixels outside, rather than keep them hidden."`
+	X       *int     `json:"x" range:"-1000000,1000000" doc:"Left edge. Left out, 0, or centred when aspect is given."`
+	Y       *int     `json:"y" range:"-1000000,1000000" doc:"Top edge. Left out, 0, or centred when aspect is given."`
+	Width   int      `json:"width" range:"1," doc:"Left out, up to the right edge."`
+	Height  int      `json:"height" range:"1," doc:"Left out, down to the bottom edge."`
+	Aspect  *aspect  `json:"aspect" doc:"A ratio such as 16:9: the largest such rectangle, unless width or height is given."`
+	Subject bool     `json:"subject" doc:"Crop around the subject, to aspect if given."`
+	Margin  *float64 `json:"margin" range:"0,1000" doc:"Around the subject, in percent of its longer side; may extend the canvas."`
+	Trim    bool     `json:"trim" doc:"Delete the pixels outside, rather than keep them hidden."`
 	editing
 	noLayers
 }
@@ -114,7 +114,7 @@ func (t *target) cropRect(a cropArgs) (image.Rectangle, error) {
 	switch {
 	case a.Subject:
 		return t.aroundSubject(a)
-	case a.Margin != 0:
+	case a.Margin != nil && *a.Margin != 0:
 		return image.Rectangle{}, fault.New(fault.InvalidArgument, "margin means nothing without subject").WithHint("Pass subject: true, or leave margin out.")
 	case a.X == nil && a.Y == nil && a.Width == 0 && a.Height == 0 && a.Aspect == nil && !a.Trim:
 		return image.Rectangle{}, fault.New(fault.InvalidArgument, "no rectangle is given").WithHint("Give x, y, width and height, or aspect, or subject.")

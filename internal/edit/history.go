@@ -37,7 +37,8 @@ type historyResult struct {
 func (e *Editor) history() *command.Tool {
 	return command.Define(command.Info{
 		Name: "history", Title: "Undo, redo and checkpoints", Level: config.Read, Worst: config.Edit,
-		Description: "List, undo or redo a document's steps, or keep and restore named checkpoints. Exported files are not taken back.",
+		Description: "List, undo or redo a document's steps, or keep and restore named checkpoints. Exported files are not taken back. " +
+			"To compare, call preview with before, and then undo.",
 	}, func(call *command.Call, a historyArgs) (any, error) {
 		if a.Action != "list" {
 			if err := call.Require(config.Edit, "history "+a.Action); err != nil {

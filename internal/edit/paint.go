@@ -25,7 +25,7 @@ type paintArgs struct {
 	Strength *float64  `json:"strength" for:"dab,dodge,burn" range:"0,100" doc:"Left out, 100 for dab, else 40."`
 	Hardness *float64  `json:"hardness" for:"dab,dodge,burn" range:"0,100" doc:"Percent of the radius at full strength. Left out, 50 for dab, else 0."`
 	Dabs     []dab     `json:"dabs" for:"dab,dodge,burn" doc:"What one leaves out is taken from above."`
-	Spots    []blemish `json:"spots" for:"heal" doc:"Several spots. Overlap them to follow a scratch."`
+	Spots    []blemish `json:"spots" for:"heal" doc:"Overlap them to follow a scratch."`
 	Layer    string    `json:"layer" doc:"Paint on this pixel layer. Left out, on a layer of its own."`
 	naming
 	editing

@@ -16,8 +16,8 @@ import (
 const largestSpot = 400
 
 type blemish struct {
-	X      float64 `json:"x" required:"true" doc:"Centre."`
-	Y      float64 `json:"y" required:"true" doc:"Centre."`
+	X      float64 `json:"x" required:"true"`
+	Y      float64 `json:"y" required:"true"`
 	Radius float64 `json:"radius" range:"0.5,400"`
 }
 

@@ -62,10 +62,11 @@ func (e *Editor) preview() *command.Tool {
 		Document string       `json:"document"`
 		Layer    host.LayerID `json:"layer,omitempty"`
 		*shown
+		Notes []string `json:"notes,omitempty"`
 	}
 	return command.Define(command.Info{
 		Name: "preview", Title: "Look at a document", Level: config.Read,
-		Description: "Return a picture of the document as it is now, in sRGB. It changes nothing. To judge detail, ask for " +
+		Description: "Show the document, in sRGB. It changes nothing. To judge detail, ask for " +
 			"a region no larger than max_size. Divide what you measure in it by scale, and add the region's corner, to get document pixels.",
 	}, func(call *command.Call, a previewArgs) (any, error) {
 		t, err := e.target(call, a.Document, a.Layer)
@@ -82,7 +83,7 @@ func (e *Editor) preview() *command.Tool {
 		} else {
 			picture, err = t.show(view, a.MaxSize, a.Background)
 		}
-		return result{t.doc.ID, view.Layer, picture}, err
+		return result{t.doc.ID, view.Layer, picture, t.notes}, err
 	})
 }
 

@@ -28,6 +28,9 @@ func (t *target) showSheet(view host.View, a previewArgs) (*shown, error) {
 		if earlier, _, err = t.look(view, box, a.Background); err != nil {
 			return nil, err
 		}
+		if err := t.noteIfUndone(); err != nil {
+			return nil, err
+		}
 		picture.Offset = earlier.Bounds().Dx() + gutter
 		frame = frame.Add(image.Pt(picture.Offset, 0))
 	}
@@ -50,6 +53,15 @@ func (t *target) showSheet(view host.View, a previewArgs) (*shown, error) {
 		return nil, err
 	}
 	return picture, s.Attach(t.call)
+}
+
+// noteIfUndone keeps a comparison made after an undo from passing for one of what was undone.
+func (t *target) noteIfUndone() error {
+	history, err := t.session.History(t.call)
+	if undone := len(history.Steps) - history.Applied; err == nil && undone > 0 {
+		t.note("Neither side has the steps that were undone (%d). To see those, redo, compare, and undo again.", undone)
+	}
+	return err
 }
 
 // gridStep returns the smallest round number of document pixels that leaves room for labels.

@@ -92,7 +92,8 @@ func (t *target) storedMask(a selectArgs) (*pixel.Image, error) {
 func (t *target) recognised(a selectArgs) (*pixel.Image, error) {
 	finder, ok := t.session.Session.(host.Finder)
 	if !ok && a.Shape == string(host.MainSubject) {
-		return t.subject()
+		mask, _, err := t.subject()
+		return mask, err
 	} else if !ok {
 		return nil, fault.New(fault.Unsupported, "the host %s cannot find the %s", t.doc.Host, a.Shape).
 			WithHint("The host photoshop can. Here, select by shape or colour.")

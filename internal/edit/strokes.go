@@ -17,8 +17,8 @@ import (
 const mostDabs = 1000
 
 type dab struct {
-	X        float64  `json:"x" required:"true" doc:"Centre."`
-	Y        float64  `json:"y" required:"true" doc:"Centre."`
+	X        float64  `json:"x" required:"true"`
+	Y        float64  `json:"y" required:"true"`
 	Radius   float64  `json:"radius" range:"0.5,10000"`
 	Strength *float64 `json:"strength" range:"0,100"`
 	Hardness *float64 `json:"hardness" range:"0,100"`

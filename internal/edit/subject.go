@@ -1,8 +1,10 @@
 package edit
 
 import (
+	"cmp"
 	"image"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/easel/easel/internal/command"
@@ -23,12 +25,17 @@ func (e *Editor) VisionTools() []*command.Tool {
 	return tools
 }
 
+// pointing are the arguments that say where a thing is.
+type pointing struct {
+	Box     *host.Rect   `json:"box"`
+	Points  [][2]float64 `json:"points" doc:"[x, y] on it."`
+	Exclude [][2]float64 `json:"exclude" doc:"[x, y] off it."`
+}
+
 // seeking are the arguments that say what to find.
 type seeking struct {
-	Prompt   string          `json:"prompt" doc:"Needs a model."`
-	Box      *host.Rect      `json:"box"`
-	Points   [][2]float64    `json:"points" doc:"[x, y] on it."`
-	Exclude  [][2]float64    `json:"exclude" doc:"[x, y] off it."`
+	Prompt string `json:"prompt" doc:"Needs a model."`
+	pointing
 	Strategy vision.Strategy `json:"strategy"`
 }
 
@@ -89,7 +96,14 @@ func (s *sight) find(a seeking, single bool) (finding vision.Finding, err error)
 		return finding, err
 	}
 	finding, err = s.t.Vision.Find(s.t.call, s.Picture, request, s.t.call.Require(config.External, "running a vision model"))
-	s.t.notes = append(s.t.notes, finding.Notes...)
+	if request.Prompt != "" && fault.CodeOf(err) == fault.ModelUnavailable {
+		err = orElse(err, "Or go on without it: look with preview and grid: true, and give a box in place of the words (to separate_layers, as things).")
+	}
+	for _, note := range finding.Notes {
+		if !slices.Contains(s.t.notes, note) {
+			s.t.notes = append(s.t.notes, note)
+		}
+	}
 	return finding, err
 }
 
@@ -112,18 +126,19 @@ func (s *sight) outside(what string, x, y float64) error {
 		WithHint("Give pixels from the top left of the document, not of the layer.")
 }
 
-// subject returns the coverage of the composite's subject.
-func (t *target) subject() (*pixel.Image, error) {
+// subject returns the coverage of the composite's subject, and how it was found.
+func (t *target) subject() (*pixel.Image, vision.Strategy, error) {
 	s, err := t.sight(nil)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	finding, err := s.find(seeking{}, true)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	t.note("The subject was found by the strategy %s.", finding.Strategy)
-	return s.Coverage(t.call, finding.Things[0].Mask)
+	coverage, err := s.Coverage(t.call, finding.Things[0].Mask)
+	return coverage, finding.Strategy, err
 }
 
 // method says how things were found.
@@ -213,12 +228,19 @@ func (t *target) aroundSubject(a cropArgs) (image.Rectangle, error) {
 	if a.X != nil || a.Y != nil || a.Width != 0 || a.Height != 0 {
 		return image.Rectangle{}, fault.New(fault.InvalidArgument, "subject cannot go with x, y, width or height").WithHint("Shape the crop with margin and aspect.")
 	}
-	mask, err := t.subject()
+	mask, strategy, err := t.subject()
+	if fault.CodeOf(err) == fault.SubjectNotFound {
+		err = fault.From(err).WithHint("Look with preview and grid: true, and place the crop yourself: leave subject out, and give x and y with aspect or a size.")
+	}
 	if err != nil {
 		return image.Rectangle{}, err
 	}
 	rect := mask.Occupied()
-	rect = rect.Inset(-int(math.Round(float64(max(rect.Dx(), rect.Dy())) * a.Margin / 100)))
+	// A cut-out has empty space around it anyway, but a photograph must not gain any unasked.
+	if a.Aspect != nil && a.Margin == nil && strategy != vision.Transparency {
+		return t.framing(rect, *a.Aspect), nil
+	}
+	rect = rect.Inset(-int(math.Round(float64(max(rect.Dx(), rect.Dy())) * *cmp.Or(a.Margin, new(0.0)) / 100)))
 	if a.Aspect == nil {
 		return rect, nil
 	}
@@ -228,4 +250,18 @@ func (t *target) aroundSubject(a cropArgs) (image.Rectangle, error) {
 	}
 	corner := rect.Min.Sub(size.Sub(rect.Size()).Div(2))
 	return image.Rectangle{corner, corner.Add(size)}, nil
+}
+
+// framing returns the largest rectangle of an aspect on the canvas, as nearly centred on a subject as it can be.
+// A subject that is too tall loses its foot, not its head.
+func (t *target) framing(subject image.Rectangle, shape aspect) image.Rectangle {
+	canvas := t.doc.Bounds().Size()
+	size := image.Pt(min(canvas.X, side(float64(canvas.Y)*shape.ratio)), min(canvas.Y, side(float64(canvas.X)/shape.ratio)))
+	corner, last := subject.Min.Sub(size.Sub(subject.Size()).Div(2)), canvas.Sub(size)
+	corner = image.Pt(min(max(corner.X, 0), last.X), min(max(min(corner.Y, subject.Min.Y), 0), last.Y))
+	frame := image.Rectangle{corner, corner.Add(size)}
+	if !subject.In(frame) {
+		t.note("The subject is %d × %d, so the crop cuts into it. To keep all of it, undo and give a margin, which extends the canvas.", subject.Dx(), subject.Dy())
+	}
+	return frame
 }

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -39,8 +40,9 @@ func (e *Editor) layerSight(call *command.Call, a cutting) (*sight, error) {
 	return t.sight(source)
 }
 
-// maskedCopy returns the operations that copy the source and hide all of it but a mask, or, for the complement, only that.
-func (s *sight) maskedCopy(added host.Added, mask *pixel.Image, complement bool) ([]host.Op, error) {
+// maskedCopy returns the operations that copy the source and hide all of it but a mask. A copy that goes behind the mask
+// hides only what that covers wholly: two layers that shared a soft edge would be up to a quarter transparent there.
+func (s *sight) maskedCopy(added host.Added, mask *pixel.Image, behind bool) ([]host.Op, error) {
 	ops := []host.Op{host.Duplicate{Added: added, Layer: s.source.ID}, host.Update{Layer: added.As, Visible: new(true)}}
 	if s.source.Clipped && added.Place.Layer != s.source.ID {
 		// Away from its base, the copy would show nothing.
@@ -56,15 +58,17 @@ func (s *sight) maskedCopy(added host.Added, mask *pixel.Image, complement bool)
 			return nil, err
 		}
 		area = s.area
-	} else if complement {
+	} else if behind {
 		from = host.FromWhite
 	}
 	var err error
-	if complement || within != nil {
+	if behind || within != nil {
 		shown := mask
 		mask, err = pixel.Render(s.t.call, pixel.Func(shown.Layout(), func(dst *pixel.Block) {
-			if shown.Read(dst); complement {
-				kernel.MultiplyAdd(dst.Color[0], -1, 1)
+			if shown.Read(dst); behind {
+				for i, cover := range dst.Color[0] {
+					dst.Color[0][i] = 1 - float32(int(cover))
+				}
 			}
 			if within != nil {
 				old := pixel.NewBlock(dst.Rect, within.Layout())
@@ -167,23 +171,30 @@ type separation struct {
 	Overlaps   []overlap    `json:"overlaps"`
 }
 
+// pointedAt is a thing that the caller has found by eye.
+type pointedAt struct {
+	Name string `json:"name" range:",200"`
+	pointing
+}
+
 func (e *Editor) separateLayers() *command.Tool {
 	type args struct {
-		Prompts []string `json:"prompts" doc:"Up to 8; needs a model. Left out, the subject."`
+		Prompts []string    `json:"prompts" doc:"Up to 8; needs a model."`
+		Things  []pointedAt `json:"things" doc:"Or say where each is, front first."`
 		cutting
 	}
 	return command.Define(command.Info{
 		Name: "separate_layers", Title: "Separate things", Level: config.Edit,
-		Description: "Make a group of masked copies of a layer: each thing found, and the background.",
+		Description: "Make a group of masked copies of a layer: each thing (left out, the subject) and the background. Reports overlaps.",
 	}, func(call *command.Call, a args) (any, error) {
-		if err := checkPrompts(a.Prompts); err != nil {
+		if err := cmp.Or(checkPrompts(a.Prompts), checkThings(a.Things)); err != nil {
 			return nil, err
 		}
 		s, err := e.layerSight(call, a.cutting)
 		if err != nil {
 			return nil, err
 		}
-		things, err := s.findEach(a.Prompts)
+		things, err := s.findEach(a.Prompts, a.Things)
 		if err != nil {
 			return nil, err
 		}
@@ -207,26 +218,50 @@ func checkPrompts(prompts []string) error {
 	return nil
 }
 
-func (s *sight) findEach(prompts []string) (things []*separated, err error) {
-	if len(prompts) == 0 {
+func checkThings(things []pointedAt) error {
+	if len(things) >= mostSeparated {
+		return fault.New(fault.LimitExceeded, "there are %d things, and %d is the most", len(things), mostSeparated-1).
+			WithHint("Separate some things first, and then the others from the background layer.")
+	}
+	for i, thing := range things {
+		if thing.Box == nil && len(thing.Points) == 0 {
+			return fault.New(fault.InvalidArgument, "thing %d has no box and no points", i+1).WithHint("Say where it is. A name only names its layer.")
+		}
+	}
+	return nil
+}
+
+func (s *sight) findEach(prompts []string, pointed []pointedAt) (things []*separated, err error) {
+	add := func(name string, a seeking) error {
+		finding, err := s.find(a, a.Prompt == "")
+		if err != nil {
+			return err
+		}
+		if len(things)+len(finding.Things) >= mostSeparated {
+			return fault.New(fault.LimitExceeded, "with the %d instances of %q and the background, there would be more than %d layers", len(finding.Things), name, mostSeparated).
+				WithHint("Give fewer or narrower prompts. isolate_subject puts all instances in one layer.")
+		}
+		for _, thing := range finding.Things {
+			one := &separated{Name: s.t.name("", cmp.Or(name, "Subject")), Prompt: a.Prompt, method: methodOf(finding), thing: thing}
+			if one.extent, err = s.extent(thing); err != nil {
+				return err
+			}
+			things = append(things, one)
+		}
+		return nil
+	}
+	for i, thing := range pointed {
+		if err := add(strings.TrimSpace(thing.Name), seeking{pointing: thing.pointing}); err != nil {
+			return nil, fault.About(fmt.Sprint("thing ", i+1), err)
+		}
+	}
+	if len(prompts)+len(pointed) == 0 {
 		prompts = []string{""}
 	}
 	for _, prompt := range prompts {
 		prompt = strings.TrimSpace(prompt)
-		finding, err := s.find(seeking{Prompt: prompt}, prompt == "")
-		if err != nil {
+		if err := add(prompt, seeking{Prompt: prompt}); err != nil {
 			return nil, err
-		}
-		if len(things)+len(finding.Things) >= mostSeparated {
-			return nil, fault.New(fault.LimitExceeded, "with the %d instances of %q and the background, there would be more than %d layers", len(finding.Things), prompt, mostSeparated).
-				WithHint("Give fewer or narrower prompts. isolate_subject puts all instances in one layer.")
-		}
-		for _, thing := range finding.Things {
-			one := &separated{Name: s.t.name("", cmp.Or(prompt, "Subject")), Prompt: prompt, method: methodOf(finding), thing: thing}
-			if one.extent, err = s.extent(thing); err != nil {
-				return nil, err
-			}
-			things = append(things, one)
 		}
 	}
 	return things, nil

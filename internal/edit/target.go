@@ -79,6 +79,12 @@ func (t *target) note(format string, args ...any) {
 	t.notes = append(t.notes, fmt.Sprintf(format, args...))
 }
 
+// orElse adds another way out to an error's hint.
+func orElse(err error, advice string) error {
+	failure := *fault.From(err)
+	return failure.WithHint("%s %s", failure.Hint, advice)
+}
+
 // hold finds the document that a call means. If it names none, that is the one its layers belong to, or else the one
 // that its batch used last, or else the only one that this client is using. Only a client that has used none yet
 // takes it to be the only one open, which may be another session's.
@@ -228,7 +234,7 @@ func (e *Editor) search(call *command.Call, name string) (string, error) {
 		return "", fault.New(fault.Busy, "no such document was found. %s", strings.Join(notes, " ")).WithHint("Call again, or call status to see what is wrong.")
 	case len(matches) > 1:
 		return "", fault.New(fault.Ambiguous, "%d open documents could be meant", len(matches)).
-			WithHint("Pass document with the handle of one of the candidates.").WithCandidates(describeDocuments(matches))
+			WithHint("Pass document with the handle of one of the candidates, in every call while you use several.").WithCandidates(describeDocuments(matches))
 	case name == "" && len(open) > 0:
 		return "", fault.New(fault.DocumentNotFound, "none of the open documents is in use here").
 			WithHint("Pass document with the handle of one of the candidates, or open another.").WithCandidates(describeDocuments(open))

@@ -153,7 +153,7 @@ func (l *Loader) checkStep(e *extension, info *command.Info, name string, args c
 func (l *Loader) define(info command.Info, d *workflow.Definition, ceiling command.Ceiling) *command.Tool {
 	params := d.Params
 	if !slices.ContainsFunc(params, func(p command.Param) bool { return p.Name == "document" }) {
-		params = append(slices.Clip(params), command.Param{Name: "document", Type: "string", Optional: true, Description: "Left out, the one in use."})
+		params = append(slices.Clip(params), command.Param{Name: "document", Type: "string", Optional: true, Description: "Needed if you use several."})
 	}
 	limit := l.Settings.Limits.BatchSteps
 	tool := command.DefineWith(info, params, func(call *command.Call, args command.Arguments) (any, error) {

@@ -31,7 +31,7 @@ type runArgs struct {
 	Name     string            `json:"name" required:"true"`
 	Params   command.Arguments `json:"params"`
 	Layer    string            `json:"layer" doc:"Left out, the selected one; root is the whole picture."`
-	Document string            `json:"document" doc:"Left out, the one in use."`
+	Document string            `json:"document" doc:"Needed if you use several."`
 	Preview  bool              `json:"preview" doc:"Also show it."`
 }
 

@@ -107,10 +107,10 @@ func separates(s studio) {
 	if len(a.Overlaps) != 1 || a.Overlaps[0].Layers != [2]string{a.Things[2].Layer, a.Things[3].Layer} || a.Overlaps[0].Area != a.Things[2].Area {
 		s.t.Errorf("the overlaps are %+v", a.Overlaps)
 	}
-	background, partial := s.maskOf(a.Background), 0
+	background, stack, partial := s.maskOf(a.Background), s.export(""), 0
 	for i, covered := range union {
-		if background.Pix[4*i] != 255-covered {
-			s.t.Fatalf("pixel %d has %d in the things and %d in the background", i, covered, background.Pix[4*i])
+		if (background.Pix[4*i] == 0) != (covered == 255) || stack.Pix[4*i+3] != 255 {
+			s.t.Fatalf("pixel %d has %d in the things, %d in the background and %d in all", i, covered, background.Pix[4*i], stack.Pix[4*i+3])
 		}
 		if covered%255 != 0 {
 			partial++
@@ -285,6 +285,47 @@ func TestSelectingAndCroppingAroundTheSubject(t *testing.T) {
 	s.Refuse(fault.InvalidArgument, "document_crop", `{"subject":true,"width":5}`)
 }
 
+func TestACropToAnAspectAddsNoEmptySpaceToAPhotograph(t *testing.T) {
+	s := newStudio(t)
+	for _, c := range []struct {
+		subject image.Rectangle
+		behind  color.Color
+		aspect  string
+		want    image.Rectangle
+		cuts    bool
+	}{
+		{image.Rect(90, 50, 130, 90), white, "1:1", image.Rect(35, 0, 185, 150), false},
+		{image.Rect(10, 10, 50, 50), white, "2:1", image.Rect(0, 0, 200, 100), false},
+		{image.Rect(150, 100, 190, 140), white, "1:1", image.Rect(50, 0, 200, 150), false},
+		{image.Rect(80, 15, 120, 135), white, "2:1", image.Rect(0, 15, 200, 115), true},
+		{image.Rect(80, 15, 120, 135), color.Transparent, "2:1", image.Rect(-20, 15, 220, 135), false},
+	} {
+		s.open(filled(image.Pt(200, 150), c.behind, map[image.Rectangle]color.Color{c.subject: red}))
+		s.Call("select", `{"shape":"subject"}`)
+		a := s.ask("document_crop", fmt.Sprintf(`{"subject":true,"aspect":%q}`, c.aspect))
+		expect(t, fmt.Sprint("the size around ", c.subject), image.Pt(a.Width, a.Height), c.want.Size())
+		expect(t, "the subject's corner", a.Selection.Rectangle().Min, c.subject.Min.Sub(c.want.Min))
+		expect(t, "it tells of a cut", strings.Contains(fmt.Sprint(a.Notes), "cuts into"), c.cuts)
+	}
+}
+
+func TestSeparatingByBoxesNeedsNoModel(t *testing.T) {
+	s := newStudio(t)
+	s.open(blocks(white))
+	const first = `{"name":"fox","box":{"x":10,"y":10,"width":80,"height":70}}`
+	failure := s.Refuse(fault.OutOfRange, "separate_layers", `{"things":[`+first+`,{"points":[[900,1]]}]}`)
+	expect(t, "the failure names its thing", strings.HasPrefix(failure.Message, "thing 2: "), true)
+	a := s.ask("separate_layers", `{"things":[`+first+`,{"box":{"x":50,"y":90,"width":120,"height":50}},
+		{"name":"pair","box":{"x":10,"y":10,"width":150,"height":70}}]}`)
+	var found []string
+	for _, thing := range a.Things {
+		found = append(found, fmt.Sprint(thing.Name, " ", thing.Area))
+	}
+	expect(t, "the things", strings.Join(found, ", "), "fox 3000, Subject 3000, pair 4600")
+	expect(t, "the overlaps", fmt.Sprint(a.Overlaps), fmt.Sprintf("[{[%s %s] 3000}]", a.Things[0].Layer, a.Things[2].Layer))
+	expect(t, "the picture is as it was", bytes.Equal(s.export("").Pix, blocks(white).Pix), true)
+}
+
 func TestTransparency(t *testing.T) {
 	s := newStudio(t)
 	cut := visiontest.Plain(t, 1, image.Pt(200, 150)).Truth
@@ -315,7 +356,14 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	}
 	s.Refuse(fault.SubjectNotFound, "select", `{"shape":"subject"}`)
 	s.Refuse(fault.ModelUnavailable, "isolate_subject", `{"prompt":"the fox"}`)
-	s.Refuse(fault.ModelUnavailable, "separate_layers", `{"prompts":["the fox"]}`)
+	if hint := s.Refuse(fault.ModelUnavailable, "separate_layers", `{"prompts":["the fox"]}`).Hint; !strings.Contains(hint, "box") {
+		t.Errorf("with no model, the hint is %q", hint)
+	}
+	if hint := s.Refuse(fault.SubjectNotFound, "document_crop", `{"subject":true}`).Hint; !strings.Contains(hint, "x and y") {
+		t.Errorf("for a crop, the hint is %q", hint)
+	}
+	s.Refuse(fault.InvalidArgument, "separate_layers", `{"things":[{"name":"the fox"}]}`)
+	s.Refuse(fault.LimitExceeded, "separate_layers", `{"things":[`+strings.Repeat(`{"points":[[1,1]]},`, 23)+`{"points":[[1,1]]}]}`)
 	s.Refuse(fault.InvalidArgument, "isolate_subject", `{"prompt":"the fox","strategy":"background"}`)
 	s.Refuse(fault.InvalidArgument, "isolate_subject", `{"strategy":"graph_cut"}`)
 	s.Refuse(fault.OutOfRange, "segment", `{"points":[[240,1]]}`)

@@ -128,7 +128,7 @@ func withoutModel(ctx context.Context, p *Picture, r Request) (Finding, error) {
 	}
 	var m *matte.Matte
 	var err error
-	strategy, hint := Background, "Look at the picture, and give segment or isolate_subject a box around the subject, with the strategy auto."
+	strategy, hint := Background, "Look at the picture, and give segment, isolate_subject or the things of separate_layers a box around the subject, with the strategy auto."
 	if r.Plain = r.Strategy == Background; !r.Plain {
 		hint += " If the background is plain and the frame cuts the subject off, use the strategy background."
 	}
@@ -149,7 +149,7 @@ func withoutModel(ctx context.Context, p *Picture, r Request) (Finding, error) {
 	}
 	finding := Finding{Strategy: strategy, Things: []Thing{{m, m.Distinct}}}
 	if strategy == GraphCut || m.Distinct < doubtful {
-		finding.Notes = []string{"The outline was found by colour alone, so look at it. points and exclude correct it."}
+		finding.Notes = []string{"The outline was found by colour alone, so look at it. A box, points and exclude correct it, in the tools that take them."}
 	}
 	if !boxed && m.Mask.Occupied().Dx() == picture.Bounds.Dx() {
 		finding.Notes = append(finding.Notes, "What was found reaches from side to side, so it may include a floor or a table. A box leaves that out.")

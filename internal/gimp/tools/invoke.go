@@ -26,7 +26,7 @@ type invokeArgs struct {
 	Context  command.Arguments `json:"context" doc:"Paint settings for this call alone, such as foreground or brush-size: any gimp-context-set-NAME."`
 	Layer    string            `json:"layer" doc:"To filter, or for what args leaves out. Left out, the selected one."`
 	Merge    bool              `json:"merge" doc:"Bake a GEGL filter into the pixels instead of adding it as a live one."`
-	Document string            `json:"document" doc:"Left out, the one in use."`
+	Document string            `json:"document" doc:"Needed if you use several."`
 	Preview  bool              `json:"preview" doc:"Also show it."`
 }
 

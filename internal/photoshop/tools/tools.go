@@ -37,7 +37,7 @@ func (s *Toolset) Tools() []*command.Tool {
 }
 
 type editing struct {
-	Document string `json:"document" doc:"Left out, the one in use."`
+	Document string `json:"document" doc:"Needed if you use several."`
 	Preview  bool   `json:"preview" doc:"Also show it."`
 }
 
@@ -54,7 +54,7 @@ func (s *Toolset) hold(call *command.Call, document string, layers ...string) (e
 	session, ok := held.Session().(photoshop.Session)
 	if !ok {
 		return held, nil, fault.New(fault.Unsupported, "%s is in the host %s, and only Photoshop can do this", held.Document().ID, held.Document().Host).
-			WithHint("Open the file with host: photoshop.")
+			WithHint("Open the file with host: photoshop, or use adjust and filter, which work on every host.")
 	}
 	return held, session, nil
 }
