@@ -16,6 +16,7 @@ import (
 
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/statefile"
 )
 
 func callCommand() *cobra.Command {
@@ -67,12 +68,7 @@ func savePictures(dir string, images []command.Image) (paths []string, err error
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	old, _ := os.ReadDir(dir)
-	for _, entry := range old {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
-			_ = os.Remove(filepath.Join(dir, entry.Name()))
-		}
-	}
+	statefile.Sweep(dir, 24*time.Hour)
 	for _, image := range images {
 		path := filepath.Join(dir, strings.ToLower(rand.Text()[:8])+"."+strings.TrimPrefix(image.MediaType, "image/"))
 		if err := os.WriteFile(path, image.Data, 0o600); err != nil {

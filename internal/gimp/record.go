@@ -148,15 +148,7 @@ func (f folder) write(r *record) error {
 
 // lock waits for a headless document, which has no GIMP to take turns in while it is on disk.
 func (f folder) lock(ctx context.Context) (*flock.Flock, error) {
-	const poll = 2 * time.Millisecond
-	patience, cancel := context.WithTimeout(ctx, 4*pdb.Patience)
-	defer cancel()
-	lock := flock.New(f.path("lock"))
-	_, err := lock.TryLockContext(patience, poll)
-	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		return nil, fault.New(fault.Busy, "another Easel process has held the document for %v", 4*pdb.Patience)
-	}
-	return lock, err
+	return statefile.Lock(ctx, f.path("lock"), "the document", 4*pdb.Patience)
 }
 
 func decodeJSON(name string, data []byte, value any) error {
@@ -191,12 +183,7 @@ func digestOf(data []byte) string {
 // temporary returns a path in the state folder for a file that passes between Easel and GIMP, and a way to remove it.
 func (a *Adapter) temporary(extension string) (path string, remove func(), err error) {
 	dir := filepath.Join(a.root, "exchange")
-	left, _ := os.ReadDir(dir)
-	for _, entry := range left {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
-			_ = os.Remove(filepath.Join(dir, entry.Name())) // Left by a process that was killed.
-		}
-	}
+	statefile.Sweep(dir, 24*time.Hour) // Left by a process that was killed.
 	path = filepath.Join(dir, token()+extension)
 	return path, func() { _ = os.Remove(path) }, os.MkdirAll(dir, privateDir)
 }

@@ -1,4 +1,5 @@
-// Package statefile replaces files in the state folder in one step, so that no process reads half of one.
+// Package statefile keeps files in the state folder, which processes share. It replaces them in one step, so that none
+// reads half of one, locks them, and clears old ones away.
 package statefile
 
 import (

@@ -1,6 +1,7 @@
 package typeset
 
 import (
+	"bytes"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/statefile"
 )
 
 // The index is our own because fontscan's keeps no display names or variable instances, is global to the
@@ -125,13 +127,9 @@ func writeIndex(dir string, files []*fontFile) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	staged, err := os.CreateTemp(dir, indexName+".*")
-	if err != nil {
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(files); err != nil {
 		return err
 	}
-	defer os.Remove(staged.Name())
-	if err := errors.Join(gob.NewEncoder(staged).Encode(files), staged.Close()); err != nil {
-		return err
-	}
-	return os.Rename(staged.Name(), filepath.Join(dir, indexName))
+	return statefile.ReplaceUnlocked(filepath.Join(dir, indexName), encoded.Bytes())
 }

@@ -98,13 +98,7 @@ func (m *manyFiles) origin(path string) origin {
 // prune marks this workflow as in use, and forgets those that have long not been.
 func (r records) prune() {
 	_ = os.Chtimes(r.folder, time.Time{}, time.Now())
-	all := filepath.Dir(r.folder)
-	runs, _ := os.ReadDir(all)
-	for _, run := range runs {
-		if info, err := run.Info(); err == nil && time.Since(info.ModTime()) > recordLife {
-			_ = os.RemoveAll(filepath.Join(all, run.Name()))
-		}
-	}
+	statefile.Sweep(filepath.Dir(r.folder), recordLife)
 }
 
 // intact returns those of the outputs that are still as they were written.

@@ -94,19 +94,16 @@ func (w *Workspace) openPage(ctx context.Context, name string) (*page, error) {
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return nil, stateError(err)
 	}
-	const patience = time.Minute
-	waiting, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	p := &page{file: file + ".json", lock: flock.New(file + ".lock")}
-	if _, err := p.lock.TryLockContext(waiting, 2*time.Millisecond); err != nil {
-		switch {
-		case ctx.Err() != nil:
-			return nil, fault.From(ctx.Err())
-		case waiting.Err() != nil:
-			return nil, fault.New(fault.Busy, "another Easel process has held %s for a minute", p.lock.Path())
-		}
+	lock, err := statefile.Lock(ctx, file+".lock", file+".lock", time.Minute)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return nil, fault.From(ctx.Err())
+	case fault.CodeOf(err) == fault.Busy:
+		return nil, err
+	case err != nil:
 		return nil, stateError(err)
 	}
+	p := &page{file: file + ".json", lock: lock}
 	data, err := os.ReadFile(p.file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		p.close()

@@ -35,7 +35,6 @@ const (
 	privateFile = 0o600
 	privateDir  = 0o700
 
-	lockPoll     = 2 * time.Millisecond
 	lockPatience = 2 * time.Minute
 )
 
@@ -76,22 +75,11 @@ type Lock struct {
 
 // Lock waits for a document. The error is fs.ErrNotExist if there is none.
 func (s Store) Lock(ctx context.Context, handle string) (*Lock, error) {
-	file, err := lock(ctx, s.path(handle, lockFile))
+	file, err := statefile.Lock(ctx, s.path(handle, lockFile), "the document", lockPatience)
 	if err != nil {
 		return nil, err
 	}
 	return &Lock{s, handle, file}, nil
-}
-
-func lock(ctx context.Context, path string) (*flock.Flock, error) {
-	patience, cancel := context.WithTimeout(ctx, lockPatience)
-	defer cancel()
-	file := flock.New(path)
-	_, err := file.TryLockContext(patience, lockPoll)
-	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		return nil, fault.New(fault.Busy, "another Easel process has held the document for %v", lockPatience)
-	}
-	return file, err
 }
 
 // Release unlocks the document, and clears its folder away if it was closed or never came to be.
@@ -117,7 +105,7 @@ func (s Store) Reserve(ctx context.Context) (*Lock, error) {
 	if err := os.MkdirAll(string(s), privateDir); err != nil {
 		return nil, err
 	}
-	counter, err := lock(ctx, s.path(lockFile))
+	counter, err := statefile.Lock(ctx, s.path(lockFile), "the document", lockPatience)
 	if err != nil {
 		return nil, err
 	}

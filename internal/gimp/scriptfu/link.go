@@ -10,14 +10,13 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"os"
-	"path/filepath"
 	"regexp"
 	"sync/atomic"
 	"time"
 
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/pdb"
+	"github.com/easel/easel/internal/statefile"
 )
 
 //go:embed prelude.scm
@@ -65,19 +64,9 @@ func (s Server) Dial(ctx context.Context) (pdb.Link, error) {
 		l.Close()
 		return nil, err
 	}
-	s.sweep()
+	statefile.Sweep(s.Scratch, time.Hour) // Pixels that an Easel left behind when it was killed.
 	go l.beat()
 	return l, nil
-}
-
-// sweep removes the pixels that an Easel left behind when it was killed.
-func (s Server) sweep() {
-	entries, _ := os.ReadDir(s.Scratch)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Hour {
-			_ = os.RemoveAll(filepath.Join(s.Scratch, entry.Name()))
-		}
-	}
 }
 
 // permitted looks no name up: a name could mean another machine tomorrow.

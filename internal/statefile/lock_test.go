@@ -1,0 +1,28 @@
+package statefile
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/easel/easel/internal/fault"
+)
+
+func TestALockThatStaysHeldIsBusyUnlessTheCallerGaveUp(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "lock")
+	held, err := Lock(t.Context(), path, "the thing", time.Minute)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer held.Close()
+	if _, err := Lock(t.Context(), path, "the thing", time.Millisecond); fault.CodeOf(err) != fault.Busy {
+		t.Errorf("out of patience: %v", err)
+	}
+	hurried, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+	defer cancel()
+	if _, err := Lock(hurried, path, "the thing", time.Minute); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("past the caller's deadline: %v", err)
+	}
+}
