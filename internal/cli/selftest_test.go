@@ -80,9 +80,9 @@ func TestSelftestGivesReasons(t *testing.T) {
 }
 
 func TestWithoutPaths(t *testing.T) {
-	t.Setenv("HOME", "/home/ana")
-	t.Setenv("USERPROFILE", "/home/ana")
-	got := withoutPaths(`C:\Users\Ana\t\1.png {"path":"C:\\Users\\Ana\\t\\2.png"} file:C:/Users/Ana/t /home/ana/state/x /home/ana/y`, `C:\Users\Ana\t`, "/home/ana/state")
+	t.Setenv("HOME", "/home/me")
+	t.Setenv("USERPROFILE", "/home/me")
+	got := withoutPaths(`C:\Users\Me\t\1.png {"path":"C:\\Users\\Me\\t\\2.png"} file:C:/Users/Me/t /home/me/state/x /home/me/y`, `C:\Users\Me\t`, "/home/me/state")
 	if want := `SCRATCH\1.png {"path":"SCRATCH\\2.png"} file:SCRATCH STATE/x HOME/y`; got != want {
 		t.Errorf("got %s", got)
 	}
