@@ -38,7 +38,7 @@ type Canvas struct {
 func New(state string, files *workspace.Workspace, fonts *typeset.Library, limits config.Limits) *Canvas {
 	return &Canvas{
 		store: journal.Store(filepath.Join(state, "documents")), workspace: files, fonts: fonts, limits: limits,
-		memory: memory{limit: limits.MemoryMB << 20},
+		memory: memory{limits: limits},
 	}
 }
 

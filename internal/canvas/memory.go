@@ -5,14 +5,14 @@ import (
 	"sync"
 
 	"github.com/easel/easel/internal/canvas/journal"
+	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/fault"
-	"github.com/easel/easel/internal/host"
 )
 
 // memory keeps pixels within the limit. Running calls claim what they need before they allocate it. Documents that
 // no call is using stay loaded while there is room, and are otherwise read from their journals again.
 type memory struct {
-	limit int64
+	limits config.Limits
 
 	mu      sync.Mutex
 	claimed int64
@@ -48,7 +48,7 @@ func (m *memory) put(handle string, j *journal.Journal) {
 	m.idle = slices.Delete(m.idle, 0, max(len(m.idle)-spareDocuments, 0))
 	m.shrinkTo(spareBytes)
 	m.idle = append(m.idle, idleDocument{handle, j, resident})
-	m.shrinkTo(m.limit - m.claimed)
+	m.shrinkTo(m.limits.MemoryBytes() - m.claimed)
 }
 
 func (m *memory) shrinkTo(room int64) {
@@ -72,14 +72,14 @@ func (c *claim) set(bytes int64) error {
 	m := c.memory
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if err := host.CheckMemory(bytes, m.limit); err != nil {
+	if err := m.limits.CheckMemory(bytes); err != nil {
 		return err
 	}
-	if m.claimed-c.bytes+bytes > m.limit {
-		return fault.New(fault.Busy, "the call needs %d MB for pixels, and other calls are using %d of the %d MB allowed", bytes>>20, (m.claimed-c.bytes)>>20, m.limit>>20)
+	if m.claimed-c.bytes+bytes > m.limits.MemoryBytes() {
+		return fault.New(fault.Busy, "the call needs %d MB for pixels, and other calls are using %d of the %d MB allowed", bytes>>20, (m.claimed-c.bytes)>>20, m.limits.MemoryMB)
 	}
 	m.claimed, c.bytes = m.claimed-c.bytes+bytes, bytes
-	m.shrinkTo(m.limit - m.claimed)
+	m.shrinkTo(m.limits.MemoryBytes() - m.claimed)
 	return nil
 }
 

@@ -29,18 +29,9 @@ func (e *editor) adopt(ctx context.Context, m *pixel.Image, from *icc.Profile) (
 	if err != nil {
 		return scene.Placed{}, err
 	}
-	conversion, err := icc.NewTransform(from, to)
+	src, err := host.InOwnColors(m, from, to, e.next.Layout(), &e.outcome.Notes)
 	if err != nil {
 		return scene.Placed{}, err
-	}
-	layout := m.Layout()
-	if layout.Depth > e.next.Depth {
-		e.note("The 16-bit picture was reduced to the document's 8 bits.")
-	}
-	layout.Depth = e.next.Depth
-	src := conversion.Source(m.As(layout))
-	if e.next.Gray && !src.Layout().Gray {
-		src = host.FirstColor(src)
 	}
 	if err := e.room(m.Bounds().Size(), src.Layout()); err != nil {
 		return scene.Placed{}, err

@@ -107,7 +107,7 @@ func (s *session) record(j *journal.Journal, label string) error {
 		return nil
 	}
 	limits := s.canvas.limits
-	return j.AddStep(label, s.scene, s.lastLayer, journal.Limits{Steps: limits.HistorySteps, Bytes: limits.MemoryMB << 20})
+	return j.AddStep(label, s.scene, s.lastLayer, journal.Limits{Steps: limits.HistorySteps, Bytes: limits.MemoryBytes()})
 }
 
 func (s *session) Release() {

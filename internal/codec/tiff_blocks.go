@@ -165,7 +165,7 @@ func (t *tiffReader) readBlock(ctx context.Context, b tiffBlock, planes [][]byte
 				dst := planes[c][(y*t.size.X+b.rect.Min.X)*sample:][:b.rect.Dx()*sample]
 				gather(dst, row, index*sample, b.count*sample, depth)
 				if differences {
-					integrate(dst, depth)
+					pixel.AddDeltas(dst, depth)
 				}
 			}
 		}
@@ -230,23 +230,6 @@ func (t *tiffReader) readJPEGBlock(ctx context.Context, b tiffBlock, planes [][]
 		paste(planes[c], image.Rectangle{Max: t.size}, decoded[index], b.rect)
 	}
 	return nil
-}
-
-// integrate undoes differentiate.
-func integrate(row []byte, depth pixel.Depth) {
-	if depth == pixel.Depth8 {
-		var sum byte
-		for i, v := range row {
-			sum += v
-			row[i] = sum
-		}
-		return
-	}
-	var sum uint16
-	for i := 0; i < len(row); i += 2 {
-		sum += binary.LittleEndian.Uint16(row[i:])
-		binary.LittleEndian.PutUint16(row[i:], sum)
-	}
 }
 
 type reversedBits struct{ r io.Reader }

@@ -25,7 +25,9 @@ func (e *export) writeTIFF(ctx context.Context, w io.Writer) error {
 		data := work.buffer[:min(height, e.size.Y-strip*height)*stride]
 		for y := range len(data) / stride {
 			planes := work.read(strip*height + y)
-			differentiate(planes, e.layout.Depth)
+			for _, plane := range planes {
+				pixel.TakeDeltas(plane, e.layout.Depth)
+			}
 			if e.layout.Depth == pixel.Depth16 && dir.Order == binary.BigEndian {
 				swapBytes(planes)
 			}
@@ -90,23 +92,4 @@ func (e *export) tiffDirectory() *ifd.Dir {
 		}
 	}
 	return dir
-}
-
-// differentiate replaces each sample of a row by its difference from the one before.
-func differentiate(planes [][]byte, depth pixel.Depth) {
-	for _, plane := range planes {
-		if depth == pixel.Depth8 {
-			var before byte
-			for i, v := range plane {
-				plane[i], before = v-before, v
-			}
-			continue
-		}
-		var before uint16
-		for i := 0; i < len(plane); i += 2 {
-			v := binary.LittleEndian.Uint16(plane[i:])
-			binary.LittleEndian.PutUint16(plane[i:], v-before)
-			before = v
-		}
-	}
 }

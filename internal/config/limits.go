@@ -72,3 +72,15 @@ func tooLarge(size image.Point, most int, unit, name string) error {
 	return fault.New(fault.LimitExceeded, "%d×%d is over the limit of %d %s", size.X, size.Y, most, unit).
 		WithHint("Use a smaller size, or ask the user to raise %s in the settings (--%s).", s.key, s.flag())
 }
+
+// MemoryBytes is the limit on pixel memory.
+func (l Limits) MemoryBytes() int64 { return l.MemoryMB << 20 }
+
+// CheckMemory refuses pixels that take more bytes than the limit.
+func (l Limits) CheckMemory(bytes int64) error {
+	if bytes <= l.MemoryBytes() {
+		return nil
+	}
+	return fault.New(fault.LimitExceeded, "the call needs %d MB for pixels, and the limit is %d MB", bytes>>20, l.MemoryMB).
+		WithHint("Work on a smaller picture, merge layers, or ask the user to raise limits.memory_mb in the settings.")
+}

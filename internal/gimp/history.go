@@ -298,7 +298,7 @@ func (s *session) collect() (copies []*layerCopy, keep map[string]bool, err erro
 	for _, c := range s.rec.Copies {
 		bytes += c.Bytes
 	}
-	limit := s.limits.MemoryMB << 20
+	limit := s.limits.MemoryBytes()
 	if copied := s.unrecorded != nil; s.rec.Dropped < worthwhile && (!copied || s.rec.Dropped == 0 && bytes <= limit) {
 		return nil, nil, nil
 	}

@@ -80,24 +80,16 @@ func (e *editor) adopt(ctx context.Context, m *pixel.Image, from *icc.Profile) (
 	if err != nil {
 		return nil, err
 	}
-	conversion, err := icc.NewTransform(from, to)
+	layout := e.live.layout()
+	layout.Alpha = m.Layout().Alpha
+	src, err := host.InOwnColors(m, from, to, layout, &e.outcome.Notes)
 	if err != nil {
 		return nil, err
 	}
-	layout, own := m.Layout(), e.live.layout()
-	if layout.Depth > own.Depth {
-		e.note("The 16-bit picture was reduced to the document's 8 bits.")
-	}
-	layout.Depth = own.Depth
-	src := conversion.Source(m.As(layout))
-	if own.Gray && !src.Layout().Gray {
-		src = host.FirstColor(src)
-	}
 	converted, err := pixel.Render(ctx, src, m.Bounds())
-	if err != nil || own.Gray || !converted.Layout().Gray {
+	if err != nil || converted.Layout() == layout {
 		return converted, err
 	}
-	layout.Gray = false
 	return pixel.Render(ctx, converted.As(layout), m.Bounds())
 }
 

@@ -60,7 +60,7 @@ func (a *Adapter) open(ctx context.Context, gimp reach, path workspace.Path) (ho
 		}
 		return s, notes, nil
 	}
-	picture, err := host.ReadPicture(ctx, a.files, path, a.limits, a.checkMemory)
+	picture, err := host.ReadPicture(ctx, a.files, path, a.limits, a.limits.CheckMemory)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -68,16 +68,12 @@ func (a *Adapter) open(ctx context.Context, gimp reach, path workspace.Path) (ho
 	return s, picture.Notes, err
 }
 
-func (a *Adapter) checkMemory(bytes int64) error {
-	return host.CheckMemory(bytes, a.limits.MemoryMB<<20)
-}
-
 // room refuses pixels that are too many to handle.
 func (a *Adapter) room(size image.Point, layout pixel.Layout) error {
 	if err := a.limits.CheckSize(size); err != nil {
 		return err
 	}
-	return a.checkMemory(layout.Bytes(size))
+	return a.limits.CheckMemory(layout.Bytes(size))
 }
 
 func (a *Adapter) create(ctx context.Context, gimp reach, blank host.Blank) (host.Session, error) {

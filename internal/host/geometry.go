@@ -6,8 +6,6 @@ import (
 	"math"
 
 	"github.com/easel/easel/internal/pixel"
-	"github.com/easel/easel/internal/pixel/blend"
-	"github.com/easel/easel/internal/pixel/kernel"
 	"github.com/easel/easel/internal/pixel/resample"
 )
 
@@ -108,48 +106,4 @@ func pickSides(sides pixel.Sides, chosen, other image.Rectangle) image.Rectangle
 		other.Max.Y = chosen.Max.Y
 	}
 	return other
-}
-
-// WithinSelection fades from original to changed as far as the selection says. It shares the untouched tiles if it can.
-func WithinSelection(ctx context.Context, original, changed *pixel.Image, layout pixel.Layout, selection *pixel.Image) (*pixel.Image, error) {
-	faded := pixel.Func(layout, func(dst *pixel.Block) {
-		to, amount := pixel.NewBlock(dst.Rect, layout), pixel.NewBlock(dst.Rect, selection.Layout())
-		defer to.Release()
-		defer amount.Release()
-		original.Read(dst)
-		changed.Read(to)
-		selection.Read(amount)
-		blend.Fade(dst, to, amount.Color[0])
-	})
-	if layout == original.Layout() && changed.Bounds().In(original.Bounds()) {
-		return original.Patched(ctx, faded, changed.Bounds())
-	}
-	return pixel.Render(ctx, faded, original.Bounds().Union(changed.Bounds()))
-}
-
-// AlphaOf views where a source has pixels, as a mask.
-func AlphaOf(src pixel.Source) pixel.Source {
-	return pixel.Func(pixel.MaskLayout(src.Layout().Depth), func(dst *pixel.Block) {
-		if !src.Layout().Alpha {
-			kernel.Fill(dst.Color[0], 1)
-			return
-		}
-		whole := pixel.NewBlock(dst.Rect, src.Layout())
-		defer whole.Release()
-		src.Read(whole)
-		copy(dst.Color[0], whole.Alpha)
-	})
-}
-
-// FirstColor views a neutral RGB source as grey.
-func FirstColor(src pixel.Source) pixel.Source {
-	layout := src.Layout()
-	layout.Gray = true
-	return pixel.Func(layout, func(dst *pixel.Block) {
-		rgb := pixel.NewBlock(dst.Rect, src.Layout())
-		defer rgb.Release()
-		src.Read(rgb)
-		copy(dst.Color[0], rgb.Color[0])
-		copy(dst.Alpha, rgb.Alpha)
-	})
 }

@@ -64,9 +64,5 @@ func ShrunkNote(full image.Point) string {
 
 // CheckMemory refuses pixels that take more bytes than the limit.
 func CheckMemory(bytes, limit int64) error {
-	if bytes <= limit {
-		return nil
-	}
-	return fault.New(fault.LimitExceeded, "the call needs %d MB for pixels, and the limit is %d MB", bytes>>20, limit>>20).
-		WithHint("Work on a smaller picture, merge layers, or ask the user to raise limits.memory_mb in the settings.")
+	return config.Limits{MemoryMB: limit >> 20}.CheckMemory(bytes)
 }

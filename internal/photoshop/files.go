@@ -26,8 +26,6 @@ import (
 // largestFile is the most that the bridge carries in one message.
 const largestFile = 1 << 30
 
-func (h *Host) checkMemory(bytes int64) error { return host.CheckMemory(bytes, h.limits.MemoryMB<<20) }
-
 // Open decodes flat pictures itself, so that every host sees the same pixels, and no format brings up a dialog.
 func (h *Host) Open(ctx context.Context, file workspace.Path) (host.Session, []string, error) {
 	conn, err := h.bridge.Connect(ctx)
@@ -43,7 +41,7 @@ func (h *Host) Open(ctx context.Context, file workspace.Path) (host.Session, []s
 		s, err := h.start(ctx, conn, own, format, data, nil)
 		return s, nil, err
 	}
-	picture, err := host.ReadPicture(ctx, h.files, file, h.limits, h.checkMemory)
+	picture, err := host.ReadPicture(ctx, h.files, file, h.limits, h.limits.CheckMemory)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -74,7 +72,7 @@ func (h *Host) readLayered(path workspace.Path) (data []byte, format string, err
 		return nil, "", fault.New(fault.LimitExceeded, "it has %d MB, and Photoshop's plug-in takes %d MB", info.Size()>>20, largestFile>>20).
 			WithHint("Ask the user to open it in Photoshop; it is then in document_list.")
 	}
-	if err := cmp.Or(h.limits.CheckSize(f.Size), h.checkMemory(info.Size())); err != nil {
+	if err := cmp.Or(h.limits.CheckSize(f.Size), h.limits.CheckMemory(info.Size())); err != nil {
 		return nil, "", err
 	}
 	data = make([]byte, info.Size())

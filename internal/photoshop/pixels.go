@@ -36,21 +36,13 @@ func (e *editor) inOwnColors(ctx context.Context, m *pixel.Image, from *icc.Prof
 			return nil, err
 		}
 	}
-	conversion, err := icc.NewTransform(from, e.profile)
+	layout := pixel.Layout{Depth: e.doc.Depth, Gray: e.doc.Gray, Alpha: m.Layout().Alpha}
+	src, err := host.InOwnColors(m, from, e.profile, layout, &e.outcome.Notes)
 	if err != nil {
 		return nil, err
 	}
-	layout := m.Layout()
-	if layout.Depth > e.doc.Depth {
-		e.outcome.Notes.Add("The 16-bit picture was reduced to the document's 8 bits.")
-	}
-	layout.Depth = e.doc.Depth
-	src := conversion.Source(m.As(layout))
-	if e.doc.Gray && !src.Layout().Gray {
-		src = host.FirstColor(src)
-	}
 	converted, err := pixel.Render(ctx, src, m.Bounds())
-	if layout.Gray = e.doc.Gray; err != nil || converted.Layout() == layout {
+	if err != nil || converted.Layout() == layout {
 		return converted, err
 	}
 	return pixel.Render(ctx, converted.As(layout), m.Bounds())

@@ -72,7 +72,7 @@ func (b *box) rect() image.Rectangle {
 	if b == nil {
 		return image.Rectangle{}
 	}
-	return image.Rect(int(math.Floor(b.Left)), int(math.Floor(b.Top)), int(math.Ceil(b.Right)), int(math.Ceil(b.Bottom)))
+	return pixel.Touched(b.Left, b.Top, b.Right, b.Bottom)
 }
 
 func sidesOf(r image.Rectangle) fields {

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/easel/easel/internal/fault"
-	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
 )
 
@@ -83,7 +82,7 @@ func (s *session) fetch(ctx context.Context, from raster, area, within image.Rec
 	if from.part == "pixels" {
 		layout = pixel.Layout{Depth: s.doc.Depth, Gray: s.doc.Gray, Alpha: true}
 	}
-	if err := host.CheckMemory(2*layout.Bytes(area.Size()), s.host.limits.MemoryMB<<20); err != nil {
+	if err := s.host.limits.CheckMemory(2 * layout.Bytes(area.Size())); err != nil {
 		return nil, err
 	}
 	var bands []*band

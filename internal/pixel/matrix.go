@@ -76,5 +76,5 @@ func (m Matrix) Cover(rect image.Rectangle) image.Rectangle {
 	// An edge that misses a whole number only by rounding must not gain a row of pixels.
 	const slack = 1e-6
 	left, top, right, bottom := m.Extent(rect)
-	return image.Rect(int(math.Floor(left+slack)), int(math.Floor(top+slack)), int(math.Ceil(right-slack)), int(math.Ceil(bottom-slack)))
+	return Touched(left+slack, top+slack, right-slack, bottom-slack)
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/edit"
 	"github.com/easel/easel/internal/fault"
-	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/job"
 	"github.com/easel/easel/internal/proc"
 	"github.com/easel/easel/internal/scratch"
@@ -142,7 +141,7 @@ func (t *Toolset) readOutput(ctx context.Context, folder string, out output) (*c
 		if err := t.settings.Limits.CheckSize(header.Size); err != nil {
 			return err
 		}
-		return host.CheckMemory(header.Layout.Bytes(header.Size), t.settings.Limits.MemoryMB<<20)
+		return t.settings.Limits.CheckMemory(header.Layout.Bytes(header.Size))
 	}
 	if fits.Is(file) {
 		return fits.Decode(ctx, file, info.Size(), out.topDown, admit)

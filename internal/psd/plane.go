@@ -91,7 +91,7 @@ func (p plane) decode(ctx context.Context) ([]byte, error) {
 		}
 		for row := range slices.Chunk(band, p.rowBytes()) {
 			if swapBytes(row, p.depth); p.how == zipDeltas {
-				addDeltas(row, p.depth)
+				pixel.AddDeltas(row, pixel.Depth(p.depth))
 			}
 		}
 	}
@@ -189,30 +189,6 @@ func swapBytes(row []byte, depth int) {
 	}
 }
 
-func addDeltas(row []byte, depth int) {
-	if depth != 16 {
-		for i := 1; i < len(row); i++ {
-			row[i] += row[i-1]
-		}
-		return
-	}
-	var sum uint16
-	for i := 0; i < len(row); i += 2 {
-		sum += binary.LittleEndian.Uint16(row[i:])
-		binary.LittleEndian.PutUint16(row[i:], sum)
-	}
-}
-
-// takeDeltas is the inverse of addDeltas for 16 bits.
-func takeDeltas(row []byte) {
-	var left uint16
-	for i := 0; i < len(row); i += 2 {
-		sample := binary.LittleEndian.Uint16(row[i:])
-		binary.LittleEndian.PutUint16(row[i:], sample-left)
-		left = sample
-	}
-}
-
 // packed is a plane that is ready to be written.
 type packed struct {
 	how     compression
@@ -273,7 +249,7 @@ func deflate(ctx context.Context, m *pixel.Image, channel int) (packed, error) {
 	row := make([]byte, 2*m.Bounds().Dx())
 	for y := m.Bounds().Min.Y; y < m.Bounds().Max.Y && ctx.Err() == nil; y++ {
 		m.Row(row, channel, y)
-		takeDeltas(row)
+		pixel.TakeDeltas(row, pixel.Depth16)
 		swapBytes(row, 16)
 		_, _ = z.Write(row) // Close reports any error.
 	}

@@ -206,7 +206,7 @@ func (f Frame) node(ctx context.Context, layer *scene.Layer) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n.bounds, n.mode, n.Blending = scene.Shrink(reach, f.Level), layer.Blend, layer.Blending
+	n.bounds, n.mode, n.Blending = pixel.Halved(reach, f.Level), layer.Blend, layer.Blending
 	n.opacity, n.fill = float32(layer.Opacity/100), float32(layer.FillOpacity()/100)
 	// A reduced pixel is mostly of whole ones, which no gamma changes.
 	n.text = layer.TextGamma && f.Level == 0

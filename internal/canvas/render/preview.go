@@ -22,7 +22,7 @@ func (f Frame) Fit(ctx context.Context, src pixel.Source, size image.Point) (*pi
 	}
 	cell := float64(int(1) << f.Level)
 	toView := pixel.Scaling(cell, cell).Then(pixel.Translation(float64(-f.Area.Min.X), float64(-f.Area.Min.Y))).Then(host.Scaling(f.Area.Size(), size))
-	return resample.Transform(ctx, pixel.Extend(src, scene.Shrink(f.Area, f.Level), pixel.AllSides), toView, image.Rectangle{Max: size})
+	return resample.Transform(ctx, pixel.Extend(src, pixel.Halved(f.Area, f.Level), pixel.AllSides), toView, image.Rectangle{Max: size})
 }
 
 // Preview is the scene's layers as Fit stores them. It keeps what lies below an edit in the frame's Cache, which it
@@ -128,7 +128,7 @@ const (
 // under returns the nodes' composite, and takes those that have not changed since last time for the backdrop. The
 // source lasts until the next call.
 func (b *backdrop) under(ctx context.Context, v view, nodes []*node) (pixel.Source, error) {
-	rect := scene.Shrink(v.area, v.level)
+	rect := pixel.Halved(v.area, v.level)
 	if b.view != v {
 		*b = backdrop{view: v}
 	}

@@ -173,16 +173,10 @@ func (p Placed) reduced(ctx context.Context, sight Sight, wanted Grid) (m *pixel
 func (r *Raster) reduce(ctx context.Context, g Grid) (*pixel.Image, error) {
 	m, err := Placed{r, g.Phase}.Image(ctx)
 	if err == nil && g.Level > 0 {
-		m, err = resample.Reduce(ctx, host.Surround(m, g.Repeat, g.Mask), g.Level, Shrink(m.Bounds(), g.Level))
+		m, err = resample.Reduce(ctx, host.Surround(m, g.Repeat, g.Mask), g.Level, pixel.Halved(m.Bounds(), g.Level))
 	}
 	if sigma := g.Feather / float64(int(1)<<g.Level); err == nil && sigma > 0 {
 		m, err = filter.GaussianBlur(ctx, host.Surround(m, g.Repeat, true), sigma, m.Bounds().Inset(-filter.Reach(sigma)))
 	}
 	return m, err
-}
-
-// Shrink returns the cells that a rectangle touches when the canvas is halved level times.
-func Shrink(r image.Rectangle, level int) image.Rectangle {
-	up := 1<<level - 1
-	return image.Rect(r.Min.X>>level, r.Min.Y>>level, (r.Max.X+up)>>level, (r.Max.Y+up)>>level)
 }

@@ -20,7 +20,7 @@ type Dab struct {
 
 // Bounds holds the pixels that the dab touches.
 func (d Dab) Bounds() image.Rectangle {
-	return image.Rect(int(math.Floor(d.X-d.Radius)), int(math.Floor(d.Y-d.Radius)), int(math.Ceil(d.X+d.Radius)), int(math.Ceil(d.Y+d.Radius)))
+	return pixel.Touched(d.X-d.Radius, d.Y-d.Radius, d.X+d.Radius, d.Y+d.Radius)
 }
 
 // Mask returns how much the dabs cover, and the bounds of that. Where they overlap, they build up as paint does.

@@ -104,12 +104,6 @@ func around(p image.Point, distance int) image.Rectangle {
 	return image.Rectangle{p, p.Add(image.Pt(1, 1))}.Inset(-distance)
 }
 
-// halved returns the cells that a rectangle touches after some halvings.
-func halved(r image.Rectangle, times int) image.Rectangle {
-	up := 1<<times - 1
-	return image.Rect(r.Min.X>>times, r.Min.Y>>times, (r.Max.X+up)>>times, (r.Max.Y+up)>>times)
-}
-
 // middle returns the pixel in the middle of a cell that was halved some times.
 func middle(cell image.Point, times int) image.Point {
 	return cell.Mul(1 << times).Add(image.Pt(1<<times/2, 1<<times/2))

@@ -29,7 +29,7 @@ const (
 // Bounds holds the spot and its margin.
 func (s Spot) Bounds() image.Rectangle {
 	r := s.Radius + margin
-	return image.Rect(int(math.Floor(s.X-r)), int(math.Floor(s.Y-r)), int(math.Ceil(s.X+r)), int(math.Ceil(s.Y+r)))
+	return pixel.Touched(s.X-r, s.Y-r, s.X+r, s.Y+r)
 }
 
 func (s Spot) covers(p image.Point) bool {

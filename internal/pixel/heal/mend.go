@@ -4,6 +4,8 @@ import (
 	"context"
 	"image"
 	"math"
+
+	"github.com/easel/easel/internal/pixel"
 )
 
 const (
@@ -72,7 +74,7 @@ func (w *window) strangeness(box image.Rectangle, radius int) (total float64) {
 	level := coarseLevel(radius)
 	g, reach := w.level(level), searchDistance(radius)>>level
 	offsets := offsetsWithin(reach)
-	for cell := range g.cells(halved(box, level), hole) {
+	for cell := range g.cells(pixel.Halved(box, level), hole) {
 		if cell.X%half != 0 || cell.Y%half != 0 {
 			continue
 		}
@@ -110,7 +112,7 @@ func (w *window) flaw(rect image.Rectangle, radius int) (centre image.Point, sho
 func (w *window) grow(ctx context.Context, box image.Rectangle, radius int) error {
 	level := coarseLevel(radius)
 	for ctx.Err() == nil {
-		cell, found := w.level(level).mostUrgent(halved(box, level), radius>>level)
+		cell, found := w.level(level).mostUrgent(pixel.Halved(box, level), radius>>level)
 		if !found {
 			break
 		}

@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/easel/easel/internal/pixel"
 )
 
 // searchDistance is how far from a region its piece may come.
@@ -114,7 +116,7 @@ func (w *window) template(r region, from *pyramid, level int) *template {
 	if r.growing {
 		width, t.innerWeight = 2*width, growingWeight
 	}
-	box := halved(r.outline.rect, level).Inset(-width).Intersect(t.rect)
+	box := pixel.Halved(r.outline.rect, level).Inset(-width).Intersect(t.rect)
 	distances := distancesFrom(box, func(p image.Point) bool { return r.outline.state(middle(p, level)) == hole })
 	at := 0
 	for p := range points(box) {

@@ -82,7 +82,7 @@ func (g *grid) measureRoughness() {
 func (w *pyramid) level(n int) *grid {
 	for len(w.levels) <= n {
 		fine := w.levels[len(w.levels)-1]
-		coarse := newGrid(halved(fine.rect, 1))
+		coarse := newGrid(pixel.Halved(fine.rect, 1))
 		coarse.shrink(fine, coarse.rect)
 		w.levels = append(w.levels, coarse)
 	}
@@ -92,7 +92,7 @@ func (w *pyramid) level(n int) *grid {
 // refresh brings the coarse levels up to date after a change.
 func (w *pyramid) refresh(changed image.Rectangle) {
 	for n := 1; n < len(w.levels); n++ {
-		w.levels[n].shrink(w.levels[n-1], halved(changed, n).Intersect(w.levels[n].rect))
+		w.levels[n].shrink(w.levels[n-1], pixel.Halved(changed, n).Intersect(w.levels[n].rect))
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"image"
 	"math"
 	"slices"
+
+	"github.com/easel/easel/internal/pixel"
 )
 
 // edge is a straight piece of an outline, from its upper end to its lower.
@@ -80,7 +82,4 @@ func extentOf(edges []edge) (left, top, right, bottom float64) {
 	return left, top, right, bottom
 }
 
-func boundsOf(edges []edge) image.Rectangle {
-	left, top, right, bottom := extentOf(edges)
-	return image.Rect(int(math.Floor(left)), int(math.Floor(top)), int(math.Ceil(right)), int(math.Ceil(bottom)))
-}
+func boundsOf(edges []edge) image.Rectangle { return pixel.Touched(extentOf(edges)) }
