@@ -109,11 +109,10 @@ func (t *target) export(a exportArgs) (exportResult, error) {
 
 // exportName tells the files of one document's layers apart.
 func (t *target) exportName(view host.View) string {
-	name := t.doc.Name
-	for _, layer := range t.where(func(l *host.Layer) bool { return l.ID == view.Layer }) {
-		name += "-" + layer.Name
+	if layers := t.where(func(l *host.Layer) bool { return l.ID == view.Layer }); len(layers) > 0 {
+		return t.doc.Name + "-" + layers[0].Name
 	}
-	return name
+	return t.doc.Name
 }
 
 func (t *target) exportFormat(a exportArgs, view host.View) (codec.Format, error) {
