@@ -270,12 +270,12 @@ func TestPNGSurvivesBadExtras(t *testing.T) {
 		appendChunk(nil, "zTXt", appendZlib([]byte("Huge\x00\x00"), make([]byte, maxMetadata/2))),
 		appendChunk(nil, "iCCP", appendZlib([]byte("name\x00\x00"), []byte("not a profile"))),
 		appendChunk(nil, "acTL", bigEndianPair(3, 0)),
-		appendChunk(nil, "tEXt", []byte("Author\x00Bj\xf6rk")),
+		appendChunk(nil, "tEXt", []byte("Author\x00Fj\xf6rd")),
 	))
 	wantNote(t, picture.Notes, "3 frames")
 	wantNote(t, picture.Notes, "profile was left out")
 	got := fmt.Sprint(picture.Metadata.Texts, picture.Metadata.Omitted, len(picture.Profile))
-	if want := "[{Author Björk  }] [damaged metadata profile] 0"; got != want || !picture.Image.Equal(m) {
+	if want := "[{Author Fjörd  }] [damaged metadata profile] 0"; got != want || !picture.Image.Equal(m) {
 		t.Errorf("got %s, want %s and the same pixels", got, want)
 	}
 }

@@ -82,12 +82,12 @@ func TestAnEditCorrectsAPSDsMetadata(t *testing.T) {
 	s.open(name)
 	s.do("document_export", `{"path":"small.jpg","width":40}`)
 	s.do("document_close", `{}`)
-	exiftool("-overwrite_original", "-EXIF:Artist=Ana", "-EXIF:ExifImageWidth=400", "-EXIF:ThumbnailImage<="+s.Path("small.jpg"), s.Path(name))
+	exiftool("-overwrite_original", "-EXIF:Artist=Studio", "-EXIF:ExifImageWidth=400", "-EXIF:ThumbnailImage<="+s.Path("small.jpg"), s.Path(name))
 	s.open(name)
 	s.do("document_resize", `{"width":50}`)
 	result := s.do("document_save", `{"path":"saved.psd"}`)
 	got := exiftool("-s3", "-Artist", "-EXIF:ExifImageWidth", "-ThumbnailImage", "-PhotoshopThumbnail", s.Path("saved.psd"))
-	if strings.Join(strings.Fields(got), " ") != "Ana 50" || !slices.Contains(result.Dropped, "thumbnail") {
+	if strings.Join(strings.Fields(got), " ") != "Studio 50" || !slices.Contains(result.Dropped, "thumbnail") {
 		t.Errorf("the file has %q, and %q is dropped", got, result.Dropped)
 	}
 }

@@ -206,7 +206,7 @@ func TestMetadataAndProfileSurviveASave(t *testing.T) {
 	s.do("document_export", `{"path":"photo.jpg"}`)
 	s.do("document_close", `{"discard":true}`)
 	profile := testenv.File(t, "/usr/share/color/icc/colord/AdobeRGB1998.icc", "colord-data")
-	exiftool("-overwrite_original", "-EXIF:Artist=Ana", "-XMP:Title=Fjörd", "-IPTC:City=Oslo", "-GPSLatitude=59",
+	exiftool("-overwrite_original", "-EXIF:Artist=Studio", "-XMP:Title=Fjörd", "-IPTC:City=Oslo", "-GPSLatitude=59",
 		"-XResolution=300", "-YResolution=300", "-ResolutionUnit=inches", "-ICC_Profile<="+profile, s.Path("photo.jpg"))
 	s.open("photo.jpg")
 	location := func(args string) string {
