@@ -211,6 +211,9 @@ func (c *collection) describe(checker *health.Checker, original, copied *health.
 	}
 	c.Counts.Repaired, c.Counts.Missing = len(c.Repaired), len(c.Missing)
 	c.Healthy = len(c.Missing) == 0 && len(copied.Scene.Flaws) == 0
+	if c.Missing != nil {
+		c.Notes = append(c.Notes, "The copy is not whole. Ask the user for the files under missing, then collect again, with relink if they lie elsewhere.")
+	}
 	const most = 50
 	c.Repaired, _ = command.Paginate(c.Repaired, command.Page{Limit: most})
 	c.Missing, _ = command.Paginate(c.Missing, command.Page{Limit: most})

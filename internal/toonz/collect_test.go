@@ -89,6 +89,9 @@ func TestCollectRepairsOnlyWhatIsCertain(t *testing.T) {
 		"+own/A.png", "+extras/short..png|2", "+extras/back/tree.png", "+extras/front/tree.png"))
 	f := s.ask("toonz_collect", `{"path": "p/scenes/s.tnz"}`)
 	s.expect(f.Repaired, "C:/old/one.png*moved/one.png", "x/bg/likely.png")
+	if !strings.Contains(strings.Join(f.Notes, "\n"), "not whole") {
+		t.Errorf("the notes are %q", f.Notes)
+	}
 	s.expect(f.Missing, "[x/twin.png y/twin.png]", "[other/extras/theirs.png]", "[p/extras/shot2/A.png]", "[x/short..png]", "front/tree.png")
 	s.same(false, f.Healthy)
 

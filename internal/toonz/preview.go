@@ -12,8 +12,9 @@ import (
 )
 
 type previewArgs struct {
-	Path  command.Path `json:"path" required:"true"`
-	Frame int          `json:"frame" range:"1,"`
+	Path        command.Path `json:"path" required:"true"`
+	Frame       int          `json:"frame" range:"1,"`
+	SkipMissing bool         `json:"skip_missing" doc:"Leave missing levels blank."`
 }
 
 type previewResult struct {
@@ -28,7 +29,7 @@ type previewResult struct {
 
 func (t *Toolset) preview(call *command.Call, a previewArgs) (any, error) {
 	var notes host.Notes
-	scene, err := t.renderable(call, a.Path, &notes)
+	scene, err := t.renderable(call, a.Path, a.SkipMissing, &notes)
 	if err != nil {
 		return nil, err
 	}

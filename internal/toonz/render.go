@@ -34,19 +34,20 @@ func (t *Toolset) renderTools() []*command.Tool {
 		command.Define(command.Info{
 			Name: "toonz_compose", Title: "Compose a scene", Level: config.External, Worst: config.Destructive,
 			Description: "Animate pictures as a new OpenToonz scene. Pixels from the top left, degrees clockwise, frames from 1. " +
-				"A key's x,y place the centre of a layer (at rest: its top left at 0,0) or of the view; omitted values stay.",
+				"A key's x,y place the centre of a layer (at rest: its top left at 0,0) or of the view; omitted values stay. Layers do not follow the camera.",
 		}, t.compose),
 	}
 }
 
 type renderArgs struct {
-	Path      command.Path `json:"path" required:"true"`
-	Output    command.Path `json:"output" doc:"x.png or x.tif (gives x.0001.png), x.mp4, x.gif. Default: PNGs."`
-	From      int          `json:"from" range:"1,"`
-	To        int          `json:"to" range:"1,"`
-	Step      int          `json:"step" range:"1,"`
-	Shrink    int          `json:"shrink" range:"1," doc:"Divides the size."`
-	Overwrite bool         `json:"overwrite"`
+	Path        command.Path `json:"path" required:"true"`
+	Output      command.Path `json:"output" doc:"x.png or x.tif (gives x.0001.png), x.mp4, x.gif. Default: PNGs."`
+	From        int          `json:"from" range:"1,"`
+	To          int          `json:"to" range:"1,"`
+	Step        int          `json:"step" range:"1,"`
+	Shrink      int          `json:"shrink" range:"1," doc:"Divides the size: 2 is half."`
+	SkipMissing bool         `json:"skip_missing" doc:"Leave missing levels blank."`
+	Overwrite   bool         `json:"overwrite"`
 }
 
 type renderResult struct {
@@ -76,7 +77,7 @@ func (t *Toolset) render(call *command.Call, a renderArgs) (any, error) {
 		return nil, err
 	}
 	r := rendering{publisher: t.publisher(call, a.Overwrite)}
-	if r.scene, err = t.renderable(call, a.Path, &r.Notes); err != nil {
+	if r.scene, err = t.renderable(call, a.Path, a.SkipMissing, &r.Notes); err != nil {
 		return nil, err
 	}
 	r.shot, r.Path = r.scene.shot(a), a.Output.String()

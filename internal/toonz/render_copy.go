@@ -43,7 +43,7 @@ func (r *renderable) copy(ctx context.Context, stage *program.Stage, why string)
 	paths := map[*health.Resource]string{}
 	for _, resource := range r.report.Resources {
 		switch {
-		case !resource.Drawn():
+		case !resource.Drawn() || resource.Lost():
 			paths[resource] = project.SceneFolder + "/absent" + path.Ext(resource.Path)
 		case resource.Role == scene.Texture && resource.Owner != nil && !project.IsAbsolute(resource.Path):
 			return nil, fault.New(fault.Unsupported, "%s has to be rendered from a copy, as %s, but a copy cannot find the texture %s", r.Path, why, resource.Path).

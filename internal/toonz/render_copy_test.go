@@ -68,6 +68,33 @@ func TestWhatNoFrameShowsMayBeLost(t *testing.T) {
 	})
 }
 
+func TestMissingLevelsAreLeftBlankOnRequest(t *testing.T) {
+	programtest.Both(t, func(t *testing.T, programs config.Toonz) {
+		s := studioWith(t, programs)
+		s.project("p")
+		s.paint("p/extras/a.png")
+		s.put("p/extras/cut.png", "")
+		_, want := s.rendered(shot("+extras/a.png"))
+		const skipping = `{"path": "p/scenes/s.tnz", "output": "frames/f.png", "overwrite": true, "skip_missing": true}`
+		for _, lost := range []string{"+drawings/gone.tlv", "+drawings/gone.pli", "+nowhere/gone..png"} {
+			s.put("p/scenes/s.tnz", shot("+extras/a.png", lost))
+			if hint := s.Refuse(fault.MissingResources, "toonz_preview", `{"path": "p/scenes/s.tnz"}`).Hint; !strings.Contains(hint, "skip_missing") {
+				t.Errorf("the hint is %q", hint)
+			}
+			if notes := strings.Join(s.ask("toonz_render", skipping).Notes, "\n"); !strings.Contains(notes, lost) || !maps.Equal(want, s.tree("frames")) {
+				t.Errorf("without %s, the frames differ or the notes are %q", lost, notes)
+			}
+		}
+		s.ask("toonz_preview", `{"path": "p/scenes/s.tnz", "skip_missing": true}`)
+		for _, worse := range []string{"+extras/cut.png", filepath.ToSlash(t.TempDir()) + "/outside.png"} {
+			s.put("p/scenes/s.tnz", shot("+extras/gone.png", worse))
+			if hint := s.Refuse(fault.MissingResources, "toonz_render", skipping).Hint; strings.Contains(hint, "skip_missing") {
+				t.Errorf("with %s, the hint is %q", worse, hint)
+			}
+		}
+	})
+}
+
 // atDPI encodes a PNG that states its resolution.
 func atDPI(m image.Image, dpi float64) string {
 	var file bytes.Buffer

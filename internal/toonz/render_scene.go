@@ -22,7 +22,7 @@ import (
 	"github.com/easel/easel/internal/toonz/tnz"
 )
 
-// renderable is a scene that has all that it needs.
+// renderable is a scene that has all that it needs, but for the levels that the call does without.
 type renderable struct {
 	program.Scene
 	tools  *Toolset
@@ -35,17 +35,21 @@ type renderable struct {
 	background host.Color
 }
 
-func (t *Toolset) renderable(call *command.Call, path command.Path, notes *host.Notes) (*renderable, error) {
+func (t *Toolset) renderable(call *command.Call, path command.Path, skipMissing bool, notes *host.Notes) (*renderable, error) {
 	checker := t.checker(call)
 	report, err := checker.Check(path.String())
 	if err != nil {
 		return nil, err
 	}
-	passedOver, err := report.Refusal()
+	passedOver, skipped, err := report.Refusal(skipMissing)
 	if err != nil {
 		return nil, err
-	} else if passedOver != "" {
-		notes.Add("No frame shows these, so the picture is whole without them: %s.", passedOver)
+	}
+	if skipped != "" {
+		notes.Add("Rendered without levels that the scene uses: %s.", skipped)
+	}
+	if passedOver != "" {
+		notes.Add("No frame shows these, so nothing is lost without them: %s.", passedOver)
 	}
 	if plain := filepath.ToSlash(path.String()); tnz.CleanPath(plain) != plain || !scene.IsFile(plain) {
 		return nil, fault.New(fault.Unsupported, "OpenToonz cannot open a scene at %s", path).

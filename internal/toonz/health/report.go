@@ -78,6 +78,9 @@ func (r *Resource) Drawn() bool {
 	return !r.Unused && r.Role != scene.Scan && r.Role != scene.Clapperboard
 }
 
+// Lost reports whether the resource is a whole level that is not there, which OpenToonz leaves blank.
+func (r *Resource) Lost() bool { return r.Status == Missing && r.Role == scene.Content }
+
 // Files returns the absolute paths of the resource's files.
 func (r *Resource) Files() []string {
 	if r.Source == nil {
@@ -146,25 +149,31 @@ func (r *Report) warn(hint, format string, args ...any) {
 }
 
 // Refusal returns why a render would fail, hang, leave something out or read outside the workspace. If it would not,
-// it tells of the faults that do not matter to it.
-func (r *Report) Refusal() (passedOver string, _ error) {
+// it tells of the faults that do not matter to it, and of the missing levels that skipMissing lets it do without.
+func (r *Report) Refusal(skipMissing bool) (passedOver, skipped string, _ error) {
 	if len(r.Scene.Flaws) > 0 {
-		return "", fault.About(r.Path, tnz.Damaged("%s", r.Scene.Flaws[0]))
+		return "", "", fault.About(r.Path, tnz.Damaged("%s", r.Scene.Flaws[0]))
 	}
-	var faults, idle []string
+	var faults, lost, idle []string
 	for _, resource := range r.Resources {
 		switch text := fmt.Sprintf("%s is %s", resource.Path, resource.Status); {
 		case resource.Status == OK:
+		case resource.Drawn() && resource.Lost():
+			lost = append(lost, text+" ("+resource.Reason+")")
 		case resource.Drawn() || resource.Status == External:
 			faults = append(faults, text+" ("+resource.Reason+")")
 		default:
 			idle = append(idle, text)
 		}
 	}
-	if faults != nil {
-		return "", fault.New(fault.MissingResources, "%s cannot be rendered whole: %s", r.Path, Few(faults))
+	if faults == nil && (lost == nil || skipMissing) {
+		return Few(idle), Few(lost), nil
 	}
-	return Few(idle), nil
+	err := fault.New(fault.MissingResources, "%s cannot be rendered whole: %s", r.Path, Few(append(faults, lost...)))
+	if faults == nil {
+		err = err.WithHint("Give skip_missing: true to render the rest. toonz_validate looks for matches, and toonz_collect relinks a copy to them.")
+	}
+	return "", "", err
 }
 
 // Few joins the first items of a list, and counts the rest.
