@@ -16,7 +16,7 @@ import (
 type nodesArgs struct {
 	Query      string `json:"query"`
 	Category   string `json:"category"`
-	Identifier string `json:"identifier" doc:"Or type: describes its inputs."`
+	Identifier string `json:"identifier" doc:"A type, such as Blur: gives its inputs."`
 	command.Page
 }
 

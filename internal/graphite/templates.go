@@ -32,7 +32,7 @@ type templateSummary struct {
 func (s *Toolset) templatesTool() *command.Tool {
 	return command.Define(command.Info{
 		Name: "graphite_templates", Title: "List templates", Level: config.Read,
-		Description: "List the templates (backgrounds, patterns, titles, loops) with their params, and explain how to write a graph.",
+		Description: "List the templates (backgrounds, patterns, textures, titles, loops) with their params, and explain how to write a graph.",
 	}, func(_ *command.Call, a templatesArgs) (any, error) {
 		if a.Name != "" {
 			name, text, err := template.Find(a.Name)

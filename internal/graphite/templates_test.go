@@ -2,6 +2,7 @@ package graphite_test
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -94,6 +95,27 @@ func TestLoopsAreSeamless(t *testing.T) {
 		if off := meanError(t, s.render(moment, name, 0).file(), s.render(moment, name, 3).file()); off > 0.05 {
 			t.Errorf("%s ends %.2f away from its start", name, off)
 		}
+	}
+}
+
+func TestSeamlessNoiseStepsNoMoreAcrossItsEdgesThanInside(t *testing.T) {
+	const width, height = 160, 120
+	m := newStudio(t).render(`{"template": "seamless-noise", "width": %d, "height": %d}`, width, height).picture()
+	step := func(x, y, dx, dy int) float64 {
+		return math.Abs(float64(m.Pix[m.PixOffset(x, y)]) - float64(m.Pix[m.PixOffset((x+dx)%width, (y+dy)%height)]))
+	}
+	var inside, sides, ends float64
+	for y := range height {
+		for x := range width - 1 {
+			inside += step(x, y, 1, 0) / height / (width - 1)
+		}
+		sides += step(width-1, y, 1, 0) / height
+	}
+	for x := range width {
+		ends += step(x, height-1, 0, 1) / width
+	}
+	if inside < 1 || max(sides, ends) > 1.5*inside {
+		t.Errorf("neighbours differ by %.1f inside, %.1f from right to left and %.1f from bottom to top", inside, sides, ends)
 	}
 }
 
