@@ -180,6 +180,7 @@ func TestFiles(t *testing.T) {
 
 	e.Refuse(fault.PermissionDenied, "files_delete", `{"paths": ["out/mine.jpg", "notes.txt"]}`)
 	e.Refuse(fault.FileNotFound, "files_delete", `{"paths": ["out/mine.jpg", "absent"]}`)
+	e.Refuse(fault.InvalidArgument, "files_delete", `{"paths": ["out/mine.jpg", "out"]}`)
 	if !exists(e.Path("out/mine.jpg")) || !exists(e.Path("notes.txt")) {
 		t.Fatal("a refused call deleted a file")
 	}

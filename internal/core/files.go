@@ -2,11 +2,13 @@ package core
 
 import (
 	"cmp"
+	"os"
 	"slices"
 
 	"github.com/easel/easel/internal/codec"
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/config"
+	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/workspace"
 )
@@ -96,6 +98,10 @@ func (c *Core) filesDelete() *command.Tool {
 		for _, path := range a.Paths {
 			if seen[path.String()] {
 				continue
+			}
+			if info, err := os.Lstat(path.String()); err == nil && info.IsDir() {
+				return nil, fault.New(fault.InvalidArgument, "%s is a folder, and only files are deleted", path).
+					WithHint("Call files_list with that path and outputs: true, and give the files that it lists.")
 			}
 			if err := call.DeleteFile(path.Path); err != nil {
 				return nil, err
