@@ -13,6 +13,7 @@ import (
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/event"
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/job"
 	"github.com/easel/easel/internal/workspace"
 )
@@ -142,6 +143,9 @@ func (d *Dispatcher) execute(ctx context.Context, request Request, log *slog.Log
 	step, err := d.prepare(tool, args, nil)
 	if err != nil {
 		return Result{}, err
+	}
+	if request.Peek {
+		ctx = host.Peeking(ctx)
 	}
 	options := job.Options{Name: tool.Name, Patience: request.Patience, Watch: request.Watch}
 	if tool.Control {

@@ -175,6 +175,10 @@ func TestAHeadlessGIMPThatDiesLosesOnlyTheLatestEdits(t *testing.T) {
 	eventually(t, "GIMP ends", func() bool { return len(headlessGIMPs(t, easel)) == 0 })
 
 	// While GIMP's process is still ending, a call only learns that the connection is lost.
+	eventually(t, "the live page hears of it, and leaves the report of the loss for the agent", func() bool {
+		_, err := easel.Execute(t.Context(), command.Request{Tool: "document_info", Arguments: command.JSON(command.Arguments{"document": d.handle}), Peek: true})
+		return strings.Contains(fmt.Sprint(err), "ended unexpectedly")
+	})
 	eventually(t, "the document is recovered", func() bool {
 		return strings.Contains(d.refuse(fault.HostLost, "document_info", "").Message, "ended unexpectedly")
 	})

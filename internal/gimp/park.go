@@ -9,6 +9,7 @@ import (
 
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/pdb"
+	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/statefile"
 )
 
@@ -86,6 +87,11 @@ func (s *session) revive(ctx context.Context) error {
 		return fault.New(fault.HostLost, "the headless GIMP that held %s ended before the document could be kept", s.handle).
 			WithHint("Close the document with discard: true, and open its file again.")
 	}
+	// The loss is reported by the call that brings the document back, so that must be the agent's.
+	if !r.allParked() && host.IsPeek(ctx) {
+		return fault.New(fault.HostLost, "the headless GIMP that held %s ended unexpectedly; the next tool to use the document brings it back", s.handle).
+			WithHint("Call document_info.")
+	}
 	channel, err := s.launcher.Headless(ctx)
 	if err != nil {
 		return err
@@ -93,10 +99,9 @@ func (s *session) revive(ctx context.Context) error {
 	if err := s.join(ctx, channel); err != nil {
 		return err
 	}
-	current := r.Parked == r.Present
-	intact := current
+	current, intact := r.Parked == r.Present, r.allParked()
 	for _, c := range r.Copies {
-		c.Item, intact = 0, intact && c.Stored
+		c.Item = 0
 	}
 	var b pdb.Batch
 	image := readXCF(&b, s.dir.recoveryPath())
