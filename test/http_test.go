@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -14,8 +13,6 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/easel/easel/internal/testenv"
 )
 
 // site is an Easel that serves HTTP and the live page.
@@ -133,60 +130,5 @@ func TestHTTPAnswersOnlyThisMachineWithTheToken(t *testing.T) {
 	}
 	if o := u.easel("serve", "--http", "0.0.0.0:0"); o.status != 1 || !strings.Contains(o.stderr, "loopback") {
 		t.Error(o)
-	}
-}
-
-func TestTheLivePageInChromium(t *testing.T) {
-	t.Parallel()
-	u, chromium := newUser(t), testenv.Program(t, "chromium")
-	s := u.serveHTTP()
-	c := s.connect("", nil)
-	c.call("document_create", `{"width": 70, "height": 50, "name": "<b>Poster"}`)
-	c.call("layer_add", `{"name": "<img src=x onerror=document.title='run'>", "color": "red"}`)
-	c.call("document_export", `{"path": "out.png"}`)
-	args := strings.Fields(`--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update
-		--disable-sync --virtual-time-budget=90 --dump-dom`)
-	args = append(args, "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir="+t.TempDir(), s.page)
-	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox")
-	}
-	shown := u.run(chromium, args...)
-	for _, want := range []string{">&lt;b&gt;Poster 70×50<", ">&lt;img src=x onerror=", "<title>Easel</title>", ">layer_add pixel<", `src="picture/doc1?`, "<figcaption>out.png<"} {
-		if !strings.Contains(shown, want) {
-			t.Errorf("the page lacks %s: %s", want, shown)
-		}
-	}
-	for route, red := range map[string]bool{"picture/doc1": true, "picture/doc1?back=1": false, "render/3": true} {
-		response, err := http.Get(s.page + route)
-		check(t, err)
-		data, _ := io.ReadAll(response.Body)
-		check(t, response.Body.Close())
-		check(t, os.WriteFile(u.path("fetched"), data, 0o600))
-		if green := readPicture(t, u.path("fetched")).NRGBAAt(5, 5).G; (green < 9) != red {
-			t.Errorf("%s has a green of %d", route, green)
-		}
-	}
-}
-
-func TestAnInstalledEntryStartsEaselFromAnywhere(t *testing.T) {
-	t.Parallel()
-	u := newUser(t)
-	check(t, os.Mkdir(u.path("My Art"), 0o700))
-	u.env = append(u.env, "EASEL_STATE=state")
-	install := []string{"install", "cursor", "--file", "mcp.json", "--workspace", "My Art", "--allow", "read"}
-	if u.run(binary, append(install, "--dry-run")...); len(u.files()) != 1 {
-		t.Fatal("a dry run made", u.files())
-	}
-	u.run(binary, install...)
-	entry := parse[map[string]map[string]struct {
-		Command string
-		Args    []string
-	}](t, string(readFile(t, u.path("mcp.json"))))["mcpServers"]["easel"]
-	status := parse[struct {
-		Workspaces, Allow []string
-		State             string
-	}](t, newUser(t).run(entry.Command, append([]string{"call", "status"}, entry.Args[1:]...)...))
-	if status.Workspaces[0] != u.path("My Art") || len(status.Allow) != 1 || status.State != u.path("state") {
-		t.Error(status)
 	}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,8 +14,17 @@ import (
 
 func installCommand() *cobra.Command {
 	install := &cobra.Command{
-		Use: "install WHAT", Short: "Register Easel with an MCP client, or install a plug-in", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Use: "install WHAT", Short: "Register Easel with an MCP client, or install a plug-in",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return cmd.Help()
+			}
+			var known []string
+			for _, what := range cmd.Commands() {
+				known = append(known, what.Name())
+			}
+			return fault.New(fault.NotFound, "Easel cannot be installed in %q", args[0]).WithHint("Choose from %s.", strings.Join(known, ", "))
+		},
 	}
 	install.AddCommand(&cobra.Command{
 		Use: "gimp", Short: "Install the plug-in through which Easel works in your open GIMP window", Args: cobra.NoArgs,

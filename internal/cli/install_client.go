@@ -1,11 +1,12 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 	"github.com/easel/easel/internal/clients"
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/workspace/userpath"
 )
 
 type clientInstall struct {
@@ -41,23 +43,30 @@ func installClientCommands() (commands []*cobra.Command) {
 
 func (i *clientInstall) run(cmd *cobra.Command) (err error) {
 	if i.file == "" {
-		if i.file, err = i.File(); err != nil {
-			return err
-		}
+		i.file, err = i.File()
+	} else {
+		i.file, err = userpath.Expand(i.file)
 	}
 	var launch *clients.Launch
-	if !i.remove {
-		if launch, err = i.launch(cmd); err != nil {
-			return fault.From(err)
-		}
+	if err == nil && !i.remove {
+		launch, err = i.launch(cmd)
 	}
+	if err != nil {
+		return fault.From(err)
+	}
+	out := cmd.OutOrStdout()
+	err = i.edit(out, launch)
+	if launch != nil && (i.dryRun || err != nil) {
+		fmt.Fprintf(out, "Easel's entry is:\n\n%s\n", i.Sample(*launch))
+	}
+	return err
+}
+
+// edit prints none of the entry's variables, since the user may have put secrets among them.
+func (i *clientInstall) edit(out io.Writer, launch *clients.Launch) error {
 	change, err := i.Plan(i.file, launch)
 	if err != nil {
 		return err
-	}
-	out := cmd.OutOrStdout()
-	if entry, _ := json.MarshalIndent(change.Entry, "", "  "); !i.remove {
-		fmt.Fprintf(out, "%s\n", entry)
 	}
 	switch {
 	case !change.Needed():
@@ -71,16 +80,46 @@ func (i *clientInstall) run(cmd *cobra.Command) (err error) {
 		}
 		if fmt.Fprintf(out, "Wrote %s. Restart %s.\n", change.File, i.Title); backup != "" {
 			fmt.Fprintf(out, "The earlier file is %s.\n", backup)
+		} else {
+			fmt.Fprintf(out, "There was no such file before. If %s keeps its settings elsewhere, name them with --file.\n", i.Title)
 		}
+	}
+	if launch == nil {
+		return nil
+	}
+	fmt.Fprintf(out, "The command is: %s\n", readable(append([]string{launch.Command}, launch.Args...)))
+	if change.Replaces != nil {
+		fmt.Fprintf(out, "In place of:    %s\n", readable(change.Replaces))
+	}
+	if i.NeedsTrust {
+		fmt.Fprintf(out, "%s starts servers only in a folder that you have told it to trust.\n", i.Title)
 	}
 	return nil
 }
 
+func readable(words []string) (line string) {
+	for _, word := range words {
+		if strings.Contains(word, " ") {
+			word = `"` + word + `"`
+		}
+		line += " " + word
+	}
+	return line[1:]
+}
+
 // launch spells everything out, since a client starts Easel in another directory and with few variables.
 func (i *clientInstall) launch(cmd *cobra.Command) (*clients.Launch, error) {
-	settings, err := config.Load(cmd.Flags())
+	settings, err := config.Inspect(cmd.Flags())
 	if err != nil {
 		return nil, err
+	}
+	// A client would show a wrong setting only as a lost connection. A dry run must not make the default workspace.
+	if !i.dryRun || !settings.NewWorkspace {
+		trial, err := start(cmd)
+		if err != nil {
+			return nil, err
+		}
+		trial.Close()
 	}
 	launch := &clients.Launch{Args: []string{"serve"}, Env: map[string]string{}}
 	if launch.Command, err = lastingPath(); err != nil {
@@ -94,7 +133,7 @@ func (i *clientInstall) launch(cmd *cobra.Command) (*clients.Launch, error) {
 	}
 	flags, err := config.AsFlags(cmd.Flags())
 	launch.Args = append(launch.Args, flags...)
-	for _, name := range []string{"PATH", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME", "GIMP3_DIRECTORY"} {
+	for _, name := range []string{"PATH", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME", "GIMP3_DIRECTORY", "CARGO_HOME"} {
 		if value := os.Getenv(name); value != "" {
 			launch.Env[name] = value
 		}
@@ -111,8 +150,13 @@ func lastingPath() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if strings.Contains(path, "go-build") {
+	if madeByGoRun(path) {
 		return "", fault.New(fault.InvalidState, "go run made this program, and will delete it").WithHint("Run go install ./cmd/easel, and then that easel.")
 	}
 	return filepath.Abs(path)
+}
+
+// madeByGoRun knows go run's two places: a temporary folder, and from the second time on, the build cache.
+func madeByGoRun(path string) bool {
+	return regexp.MustCompile(`/(go-build\d+/b\d+/exe|[0-9a-f]{64}-d)/[^/]+$`).MatchString(filepath.ToSlash(path))
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/easel/easel/internal/gimp/plugin"
@@ -22,5 +23,17 @@ func TestInstallGIMP(t *testing.T) {
 	}
 	if install("krita") == 0 || install("gimp") != 0 || install("gimp") != 0 || !plugin.Installed(profile) {
 		t.Error("the plug-in was not installed, or something unknown was")
+	}
+}
+
+func TestOnlyGoRunsOwnBinariesCountAsTemporary(t *testing.T) {
+	for path, want := range map[string]bool{
+		"/tmp/go-build1234/b001/exe/easel":                   true,
+		"/cache/ab/" + strings.Repeat("ab", 32) + "-d/easel": true,
+		"/home/me/go-builds/easel":                           false,
+	} {
+		if madeByGoRun(path) != want {
+			t.Error(path)
+		}
 	}
 }

@@ -2,10 +2,12 @@ package clients_test
 
 import (
 	"encoding/json"
+	"errors"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -16,7 +18,7 @@ import (
 	"github.com/easel/easel/internal/fault"
 )
 
-var launch = &clients.Launch{Command: `C:\Art & "Co"\画's\easel`, Args: []string{"serve"}, Env: map[string]string{"PATH": "/bin"}}
+var launch = &clients.Launch{Command: `C:\Art & "Co"\画's\easel`, Args: []string{"serve"}, Env: map[string]string{"XDG_DATA_HOME": "/bin"}}
 
 func client(name string) clients.Client {
 	return clients.All[slices.IndexFunc(clients.All, func(c clients.Client) bool { return c.Name == name })]
@@ -73,7 +75,7 @@ const theirTOML = `# Mine.
 model = "m"
 
 [mcp_servers."easel"]
-command = "old"
+command = "old" # Why.
 args = [
   "a",
 ]
@@ -85,6 +87,11 @@ SECRET = "s"
 # About the other.
 [mcp_servers.easel_two]
 command = "x"
+
+[projects."/home/画 家/art"]
+notes = """
+[mcp_servers.easel]
+"""
 `
 
 func TestAllElseStaysAsItWas(t *testing.T) {
@@ -105,16 +112,86 @@ func TestAllElseStaysAsItWas(t *testing.T) {
 
 		added, _ = edit(t, "codex", saved(theirTOML), short)
 		removed, _ := edit(t, "codex", added, nil)
-		const rest = "# Mine.\nmodel = \"m\"\n\n# About the other.\n[mcp_servers.easel_two]\ncommand = \"x\"\n\n"
-		if removed != saved(rest) || strings.Contains(added, "old") || !strings.Contains(added, "SECRET") || !strings.Contains(added, "startup_timeout_sec = 30") {
+		want = strings.NewReplacer(`"old" # Why.`, `'/easel' # Why.`, "[\n  \"a\",\n]", "['serve']",
+			"= 30\n", "= 30\nenv_vars = ['DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY', 'DBUS_SESSION_BUS_ADDRESS', 'XDG_RUNTIME_DIR']\n").Replace(theirTOML)
+		rest := "# Mine.\nmodel = \"m\"\n\n" + theirTOML[strings.Index(theirTOML, "# About"):]
+		if added != saved(want) || removed != saved(rest) {
 			t.Errorf("added %q, removed %q", added, removed)
 		}
 	}
 }
 
+func TestRemovingGivesBackTheSameText(t *testing.T) {
+	for _, c := range [][2]string{
+		{"vscode", "{\n  \"servers\": {\n    \"a\": {},\n  },\n}\n"},
+		{"codex", "model = 'm'\n\n[mcp_servers]\na = {command = 'x'} # Mine.\n"},
+		{"codex", "mcp_servers.a.command = 'x'\n"},
+		{"codex", "mcp_servers = {a = {command = 'x'}} # Mine.\n"},
+	} {
+		added, err := edit(t, c[0], c[1], launch)
+		if removed, _ := edit(t, c[0], added, nil); removed != c[1] || !strings.Contains(added, "serve") {
+			t.Errorf("%q became %q, and then %q: %v", c[1], added, removed, err)
+		}
+	}
+}
+
+func TestWhatTheUserWroteStaysHoweverItIsLaidOut(t *testing.T) {
+	for _, c := range [][2]string{
+		{"vscode", "// kept"},
+		{"cursor", `{"mcpServers": null, "a": "kept"}`},
+		{"cursor", "{\"mcpServers\": {\"easel\": {\n// kept\n\"command\": \"old\"}}}"},
+		{"codex", "[mcp_servers]\neasel = {command = 'old', env = {A = 'kept'}}"},
+		{"codex", "[mcp_servers]\neasel.command = 'old'\neasel.env.A = 'kept'\nother.command = 'x'"},
+		{"codex", "[mcp_servers.easel.env]\nA = 'kept'"},
+		{"codex", "[mcp_servers.easel]\nurl = 'old'\n[mcp_servers.easel.http_headers]\nA = 'old'\n[\"画\"]\nA = [\n['kept'],\n]"},
+	} {
+		if added, err := edit(t, c[0], c[1], launch); !strings.Contains(added, "kept") || !strings.Contains(added, "/bin") || strings.Contains(added, "old") {
+			t.Errorf("%q became %q: %v", c[1], added, err)
+		}
+	}
+}
+
+func TestStrictJSONStaysStrict(t *testing.T) {
+	if removed, err := edit(t, "claude-desktop", "{\"mcpServers\":\n{ \"a\": {}\n, \"easel\": {}\n}}", nil); !json.Valid([]byte(removed)) {
+		t.Error(removed, err)
+	}
+}
+
+func TestLinksStayAndTheBackupIsPrivate(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("links need a privilege there, and files have no mode")
+	}
+	dotfiles, file := t.TempDir(), filepath.Join(t.TempDir(), "mcp.json")
+	target, second := filepath.Join(dotfiles, "not made yet"), filepath.Join(dotfiles, "second name")
+	save := func(launch *clients.Launch) string {
+		change, err := client("cursor").Plan(file, launch)
+		must(t, err)
+		backup, err := change.Save()
+		must(t, err)
+		return backup
+	}
+	must(t, os.Symlink(target, file))
+	save(launch)
+	must(t, errors.Join(os.Link(target, second), os.Chmod(target, 0o644)))
+	backup, err := os.Stat(save(nil))
+	must(t, err)
+	there, _ := os.ReadDir(dotfiles)
+	if text, _ := os.ReadFile(second); !json.Valid(text) || strings.Contains(string(text), "easel") || len(there) != 2 || backup.Mode() != 0o600 {
+		t.Error(string(text), there, backup.Mode())
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestAFileThatCannotBeEditedSafelyIsRefused(t *testing.T) {
 	for _, c := range [][2]string{{"cursor", `{"a": `}, {"cursor", `[]`}, {"cursor", `{"mcpServers": 1}`},
-		{"cursor", `{"mcpServers": {}, "mcpServers": {}}`}, {"cursor", `{"mcpServers": {"easel": {}, "easel": {}}}`}, {"codex", `a = `}, {"codex", `mcp_servers = {easel = {command = "x"}}`}} {
+		{"cursor", `{"mcpServers": {}, "mcpServers": {}}`}, {"cursor", `{"mcpServers": {"easel": {}, "easel": {}}}`},
+		{"codex", `a = `}, {"codex", `[[mcp_servers]]`}, {"cursor", "\xff\xfe{\x00}\x00"}} {
 		if _, err := edit(t, c[0], c[1], launch); fault.CodeOf(err) != fault.FileDamaged {
 			t.Error(c[1], err)
 		}
@@ -123,12 +200,14 @@ func TestAFileThatCannotBeEditedSafelyIsRefused(t *testing.T) {
 
 func TestInstallingAgainBringsTheEntryUpToDate(t *testing.T) {
 	const old = `{"mcpServers": {"easel": {"httpUrl": "http://127.0.0.1:1", "env": {"PATH": "/theirs", "XDG_STATE_HOME": "/old", "OWN": "kept"}}}}`
-	text, err := edit(t, "gemini", old, &clients.Launch{Command: "/easel", Env: map[string]string{"PATH": "/new", "XDG_STATE_HOME": "/new"}})
+	t.Setenv("XAUTHORITY", "/run/this-login")
+	programs, and := t.TempDir(), string(filepath.ListSeparator)
+	text, err := edit(t, "gemini", old, &clients.Launch{Command: "/easel", Env: map[string]string{"PATH": programs + and + ".", "XDG_STATE_HOME": "/new"}})
 	var settings struct {
 		MCPServers struct{ Easel map[string]any }
 	}
 	want := map[string]any{"command": "/easel", "args": []any{},
-		"env": map[string]any{"PATH": "/theirs" + string(filepath.ListSeparator) + "/new", "XDG_STATE_HOME": "/new", "OWN": "kept"}}
+		"env": map[string]any{"PATH": "/theirs" + and + programs, "XDG_STATE_HOME": "/new", "OWN": "kept", "XAUTHORITY": "$XAUTHORITY"}}
 	if json.Unmarshal([]byte(text), &settings) != nil || !reflect.DeepEqual(settings.MCPServers.Easel, want) {
 		t.Error(text, err)
 	}

@@ -4,8 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -13,76 +12,100 @@ import (
 	"github.com/easel/easel/internal/command"
 )
 
-// editJSON replaces Easel's entry with what change makes of it, or removes it if that is nil. Comments stay.
-func editJSON(text []byte, servers, newline string, change func(old map[string]any) map[string]any) ([]byte, error) {
-	source := text
-	if len(bytes.TrimSpace(text)) == 0 {
-		source = []byte("{}" + newline)
-	}
-	// The parser wants a last comment to end in a line break.
-	root, err := hujson.Parse(append(bytes.Clone(source), '\n'))
+// jsonSyntax allows comments and trailing commas.
+type jsonSyntax struct{}
+
+// parseJSON adds a line break, since the parser wants one after a last comment. A file with no value gets an empty object.
+func parseJSON(text []byte, newline string) (hujson.Value, error) {
+	root, err := hujson.Parse(slices.Concat(text, []byte("\n")))
 	if err != nil {
-		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
-	}
-	list, place := "/"+servers, "/"+servers+"/"+serverName
-	if found := root.Find(list); root.Value.Kind() != '{' || found != nil && found.Value.Kind() != '{' {
-		return nil, fmt.Errorf("it has no object %s", servers)
-	}
-	// A client reads the last of two, and this would edit the first.
-	if repeats(&root, servers) || repeats(root.Find(list), serverName) {
-		return nil, fmt.Errorf("it has %s, or %s within that, more than once", servers, serverName)
-	}
-	var old map[string]any
-	if found := root.Find(place); found != nil {
-		plain := found.Clone()
-		plain.Standardize()
-		_ = json.Unmarshal(plain.Pack(), &old) // What is not an object has nothing to keep.
-	}
-	indent := indentOf(source)
-	switch entry := change(old); {
-	case entry == nil && root.Find(place) == nil, entry != nil && reflect.DeepEqual(entry, old):
-		return text, nil
-	case entry == nil:
-		err = root.Patch(fmt.Appendf(nil, `[{"op": "remove", "path": %q}]`, place))
-		if object := root.Find(list).Value.(*hujson.Object); bytes.Contains(object.AfterExtra, []byte("\n")) {
-			object.AfterExtra = append(bytes.TrimRight(object.AfterExtra, " \t\r\n"), newline+indent...)
+		if empty, stillWrong := hujson.Parse([]byte(endedLine(string(text), newline) + "{}" + newline + "\n")); stillWrong == nil {
+			return empty, nil
 		}
-	default:
-		if root.Find(list) == nil {
-			err = put(&root, "", servers, "{}", newline, indent)
-		}
+		return root, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
+	}
+	if root.Value.Kind() != '{' {
+		return root, errors.New("it is not a JSON object")
+	}
+	return root, nil
+}
+
+// endedLine makes sure that what is added to a text starts a line.
+func endedLine(text, newline string) string {
+	if text == "" || strings.HasSuffix(text, "\n") {
+		return text
+	}
+	return text + newline
+}
+
+func (jsonSyntax) decode(text []byte) (settings table, err error) {
+	root, err := parseJSON(text, "\n")
+	if err != nil {
+		return nil, err
+	}
+	root.Standardize()
+	decoder := json.NewDecoder(bytes.NewReader(root.Pack()))
+	decoder.UseNumber()
+	return settings, decoder.Decode(&settings)
+}
+
+func (jsonSyntax) set(text []byte, path []string, wanted table, newline string) ([]byte, error) {
+	root, err := parseJSON(text, newline)
+	if err != nil {
+		return nil, err
+	}
+	parent := root.Find(pointerTo(path[:len(path)-1]))
+	if parent == nil || parent.Value.Kind() != '{' {
+		return nil, errors.New("it has a key twice")
+	}
+	object, indent := parent.Value.(*hujson.Object), indentOf(text)
+	margin, count := strings.Repeat(indent, len(path)-1), len(object.Members)
+	trailingComma := count > 0 && object.Members[count-1].Value.AfterExtra != nil
+
+	operation := `"op": "remove"`
+	if value := valueAt(wanted, path); value != nil {
 		var pretty bytes.Buffer
-		err = errors.Join(err, json.Indent(&pretty, command.JSON(entry), indent+indent, indent))
-		err = errors.Join(err, put(&root, list, serverName, strings.ReplaceAll(pretty.String(), "\n", newline), newline+indent, indent))
+		_ = json.Indent(&pretty, command.JSON(value), margin+indent, indent) // It has just been encoded.
+		operation = `"op": "add", "value": ` + strings.ReplaceAll(pretty.String(), "\n", newline)
 	}
-	return bytes.TrimSuffix(root.Pack(), []byte("\n")), err
+	if err := root.Patch([]byte(`[{"path": ` + string(command.JSON(pointerTo(path))) + ", " + operation + "}]")); err != nil {
+		return nil, err
+	}
+
+	if len(object.Members) > count {
+		added := &object.Members[count]
+		added.Name.BeforeExtra, added.Value.BeforeExtra = reindented(added.Name.BeforeExtra, newline+margin+indent), hujson.Extra(" ")
+	}
+	if len(object.Members) > count || bytes.Contains(object.AfterExtra, []byte("\n")) {
+		object.AfterExtra = reindented(object.AfterExtra, newline+margin)
+	}
+	setTrailingComma(object, trailingComma)
+	return bytes.TrimSuffix(root.Pack(), []byte("\n")), nil
 }
 
-// repeats is whether an object, if there is one, has several members of a name.
-func repeats(object *hujson.Value, name string) bool {
-	count := 0
-	if object != nil {
-		for _, member := range object.Value.(*hujson.Object).Members {
-			if member.Name.Value.(hujson.Literal).String() == name {
-				count++
-			}
-		}
+func pointerTo(path []string) (pointer string) {
+	for _, key := range path {
+		pointer += "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(key)
 	}
-	return count > 1
+	return pointer
 }
 
-// put sets a member of the object at a pointer. margin is what comes before that object's closing brace.
-func put(root *hujson.Value, pointer, name, value, margin, indent string) error {
-	isNew := root.Find(pointer+"/"+name) == nil
-	if err := root.Patch(fmt.Appendf(nil, `[{"op": "add", "path": %q, "value": %s}]`, pointer+"/"+name, value)); err != nil || !isNew {
-		return err
+// reindented keeps the comments in a gap, and replaces the space after them.
+func reindented(gap hujson.Extra, space string) hujson.Extra {
+	return slices.Concat(bytes.TrimRight(gap, " \t\r\n"), []byte(space))
+}
+
+// setTrailingComma goes by the library's rule: there is one if the last member has a gap after it, even an empty one.
+func setTrailingComma(object *hujson.Object, wanted bool) {
+	if len(object.Members) == 0 {
+		return
 	}
-	object := root.Find(pointer).Value.(*hujson.Object)
-	member := &object.Members[len(object.Members)-1]
-	member.Name.BeforeExtra = append(bytes.TrimRight(member.Name.BeforeExtra, " \t\r\n"), margin+indent...)
-	member.Value.BeforeExtra = hujson.Extra(" ")
-	object.AfterExtra = append(bytes.TrimRight(object.AfterExtra, " \t\r\n"), margin...)
-	return nil
+	switch last := &object.Members[len(object.Members)-1].Value; {
+	case !wanted:
+		object.AfterExtra, last.AfterExtra = slices.Concat(last.AfterExtra, object.AfterExtra), nil
+	case last.AfterExtra == nil:
+		last.AfterExtra = hujson.Extra{}
+	}
 }
 
 // indentOf returns the indentation of the first line that has some.

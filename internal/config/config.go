@@ -34,6 +34,8 @@ var Levels = []Level{Read, Edit, External, Destructive}
 type Settings struct {
 	// Workspaces is never empty.
 	Workspaces []string
+	// NewWorkspace is true if the workspace defaults to ~/Easel, and there was no such folder.
+	NewWorkspace bool
 	// Allow is in the order of Levels.
 	Allow []Level
 	// Toolsets is in lower case, and empty for all of them. The names are not checked here.
@@ -74,9 +76,19 @@ func AddFlags(flags *pflag.FlagSet) {
 	}
 }
 
-// Load reads the settings. A wrong value is an error even where another source overrides it.
-// When the workspace defaults to ~/Easel, Load creates that folder.
+// Load is Inspect, and creates the workspace if that is the default one and absent.
 func Load(flags *pflag.FlagSet) (Settings, error) {
+	s, err := Inspect(flags)
+	if err == nil && s.NewWorkspace {
+		if err := os.MkdirAll(s.Workspaces[0], 0o777); err != nil {
+			return Settings{}, noWorkspace(err)
+		}
+	}
+	return s, err
+}
+
+// Inspect reads the settings. A wrong value is an error even where another source overrides it.
+func Inspect(flags *pflag.FlagSet) (Settings, error) {
 	s := defaults()
 	if err := checkVariableNames(); err != nil {
 		return Settings{}, err

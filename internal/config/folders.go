@@ -27,11 +27,16 @@ func (s *Settings) fillFolders() error {
 	if s.Workspaces == nil {
 		dir, err := defaultWorkspace()
 		if err != nil {
-			return invalid("there is no default workspace: %w", err).WithHint("Name a folder with --workspace or EASEL_WORKSPACE.")
+			return noWorkspace(err)
 		}
-		s.Workspaces = []string{dir}
+		info, err := os.Stat(dir)
+		s.Workspaces, s.NewWorkspace = []string{dir}, err != nil || !info.IsDir()
 	}
 	return nil
+}
+
+func noWorkspace(cause error) error {
+	return invalid("there is no default workspace: %w", cause).WithHint("Name a folder with --workspace or EASEL_WORKSPACE.")
 }
 
 func defaultState() (string, error) {
@@ -62,11 +67,7 @@ func defaultWorkspace() (string, error) {
 	if root := filepath.VolumeName(dir) + string(filepath.Separator); !sameFolder(dir, root) && !sameFolder(dir, home) {
 		return dir, nil
 	}
-	if err != nil {
-		return "", err
-	}
-	dir = filepath.Join(home, "Easel")
-	return dir, os.MkdirAll(dir, 0o777)
+	return filepath.Join(home, "Easel"), err
 }
 
 func sameFolder(a, b string) bool {

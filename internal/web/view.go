@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"embed"
 	"io/fs"
+	"maps"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -20,6 +21,9 @@ import (
 
 //go:embed page
 var page embed.FS
+
+// longList replaces the short pages that suit a model.
+var longList = command.Arguments{"limit": 1000}
 
 // View is the live page. It can only look: it has no route to any tool but those below, whose calls are never committed.
 type View struct {
@@ -37,10 +41,10 @@ func (v View) AddTo(mux *http.ServeMux) string {
 	routes.HandleFunc("GET /next", v.next)
 	routes.HandleFunc("GET /picture/{document}", v.picture)
 	routes.HandleFunc("GET /render/{sequence}", v.render)
-	routes.Handle("GET /documents", v.answer("document_list"))
-	routes.Handle("GET /jobs", v.answer("job_status"))
-	routes.Handle("GET /layers/{document}", v.answer("document_info"))
-	routes.Handle("GET /history/{document}", v.answer("history"))
+	routes.HandleFunc("GET /documents", v.documents)
+	routes.Handle("GET /jobs", v.answer("job_status", nil))
+	routes.Handle("GET /layers/{document}", v.answer("document_info", longList))
+	routes.Handle("GET /history/{document}", v.answer("history", nil))
 	mux.HandleFunc("/view/{token}/", func(w http.ResponseWriter, r *http.Request) {
 		if !same(r.PathValue("token"), token) {
 			http.Error(w, "This link is from another start of Easel. Its log and its status have the present one.", http.StatusUnauthorized)
@@ -55,35 +59,44 @@ func (v View) AddTo(mux *http.ServeMux) string {
 	return "/view/" + token + "/"
 }
 
-// peek answers the request itself if the call fails.
-func (v View) peek(w http.ResponseWriter, r *http.Request, tool string, args command.Arguments) (command.Result, bool) {
-	if document := r.PathValue("document"); document != "" {
-		args["document"] = document
+// peek answers the request itself if the call fails. It leaves out the hint, which is written for the agent.
+func (v View) peek(w http.ResponseWriter, r *http.Request, tool string, fixed command.Arguments) (command.Result, bool) {
+	args := command.Arguments{}
+	if maps.Copy(args, fixed); r.PathValue("document") != "" {
+		args["document"] = r.PathValue("document")
 	}
 	result, err := v.Dispatcher.Execute(r.Context(), command.Request{Tool: tool, Arguments: command.JSON(args), Peek: true})
 	if err != nil {
-		writeJSON(w, http.StatusUnprocessableEntity, fault.From(err))
+		http.Error(w, "Easel cannot show this: "+fault.From(err).Message+".", http.StatusUnprocessableEntity)
 	}
 	return result, err == nil
 }
 
-func writeJSON(w http.ResponseWriter, status int, value any) {
+func writeJSON(w http.ResponseWriter, value any) {
 	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
 	_, _ = w.Write(command.JSON(value)) // The browser has gone.
 }
 
-func (v View) answer(tool string) http.HandlerFunc {
+func (v View) answer(tool string, args command.Arguments) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if result, ok := v.peek(w, r, tool, command.Arguments{}); ok {
-			writeJSON(w, http.StatusOK, result.Value)
+		if result, ok := v.peek(w, r, tool, args); ok {
+			writeJSON(w, result.Value)
 		}
 	}
 }
 
+// documents lists none without the edit toolset, since the other toolsets still have renders to show.
+func (v View) documents(w http.ResponseWriter, r *http.Request) {
+	if _, err := v.Dispatcher.Find("document_list"); err != nil {
+		writeJSON(w, map[string][]any{"documents": {}})
+		return
+	}
+	v.answer("document_list", longList)(w, r)
+}
+
 func (v View) picture(w http.ResponseWriter, r *http.Request) {
 	back, _ := strconv.Atoi(r.FormValue("back"))
-	if result, ok := v.peek(w, r, "preview", command.Arguments{"max_size": 1600, "after": back}); ok {
+	if result, ok := v.peek(w, r, "preview", command.Arguments{"max_size": 1600, "after": back, "layer": r.FormValue("layer")}); ok {
 		w.Header().Set("Content-Type", result.Images[0].MediaType)
 		_, _ = w.Write(result.Images[0].Data)
 	}
@@ -91,7 +104,7 @@ func (v View) picture(w http.ResponseWriter, r *http.Request) {
 
 // next waits for an event, or for the time after which the page looks for other processes' changes.
 func (v View) next(w http.ResponseWriter, r *http.Request) {
-	if _, ok := v.peek(w, r, "events", command.Arguments{}); !ok {
+	if _, ok := v.peek(w, r, "events", nil); !ok {
 		return
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
@@ -108,7 +121,7 @@ func (v View) next(w http.ResponseWriter, r *http.Request) {
 	for _, e := range events {
 		changed[e.Document] = e.Sequence
 	}
-	writeJSON(w, http.StatusOK, map[string]any{"last": latest, "changed": changed, "renders": renders(events)})
+	writeJSON(w, map[string]any{"last": latest, "changed": changed, "renders": renders(events)})
 }
 
 // pictureTypes leaves out SVG, which a browser would run as a page.
@@ -130,7 +143,7 @@ func renders(events []event.Event) []event.Event {
 }
 
 func (v View) render(w http.ResponseWriter, r *http.Request) {
-	if _, ok := v.peek(w, r, "events", command.Arguments{}); !ok {
+	if _, ok := v.peek(w, r, "events", nil); !ok {
 		return
 	}
 	events, _ := v.Events.After(0)
@@ -146,5 +159,5 @@ func (v View) render(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	http.NotFound(w, r)
+	http.Error(w, "That file is no longer there.", http.StatusNotFound)
 }

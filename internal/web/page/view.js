@@ -1,160 +1,227 @@
-// The live page. Names reach it as text nodes only, so no document can put markup in it.
+// The live page. One loop hears the news and never waits for a document, since a long edit holds that until it ends.
+
+import { button, byId, element, flattened, historyRows, inWords, jobRow, layerRow, remainder, show } from "./parts.js";
 
 /**
- * @typedef {{name: string, kind: string, visible: boolean, opacity: number, blend: string, selected?: boolean, mask?: object, layers?: Layer[]}} Layer
- * @typedef {{undo: string[], redo: string[], undo_count: number}} Steps
- * @typedef {{last: number, changed: Record<string, number>, renders: {sequence: number, path: string}[]}} News
+ * @typedef {{document: string, host: string, name: string, problem?: string}} Summary
+ * @typedef {{sequence: number, path: string}} Render
  */
 
-/** What the person has chosen. With no document, the page follows the agent; back counts the steps to compare over. */
-const chosen = { document: "", back: 1 };
-
-/** @type {News} */
+/** @type {{last: number, changed: Record<string, number>, renders: Render[]}} */
 let news = { last: -1, changed: {}, renders: [] };
 
-/** @type {(id: string) => HTMLElement} */
-const byId = (id) => document.getElementById(id);
-
-/** @type {(tag: string, properties: object, ...children: (Node | string)[]) => HTMLElement} */
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-/** @type {(path: string) => Promise<any>} */
-async function get(path) {
-  const response = await fetch(path).catch(() => Promise.reject(new Error("Easel has stopped.")));
-  if (response.status === 401) throw new Error(await response.text());
-  const body = await response.json();
-  if (!response.ok) throw new Error(body.message);
-  return body;
-}
+/** @type {{documents: Summary[], total?: number}} */
+let list = { documents: [] };
 
 /**
- * Draws a part again only if its data differ, so that focus and animations survive.
- * @type {(id: string, data: unknown, draw: () => Node[]) => void}
+ * What the person has chosen, which is replaced whole at each choice. While it is empty, the page follows the agent.
+ * @type {{document?: string, layer?: string, step?: number, render?: string}}
  */
-function show(id, data, draw) {
-  const [part, text] = [byId(id), JSON.stringify(data)];
-  if (part.dataset.shown !== text) {
-    part.dataset.shown = text;
-    part.replaceChildren(...draw());
-  }
-}
+let chosen = {};
 
-/** @type {(label: string, pressed: boolean, choose: () => void) => HTMLElement} */
-function choice(label, pressed, choose) {
-  return element("button", { ariaPressed: String(pressed), title: label, onclick: () => (choose(), refresh()) }, label);
-}
-
-/** @type {(layer: Layer) => HTMLElement} */
-function layerRow(layer) {
-  const usual = ["pixel", "100%", "normal", "pass_through", ""];
-  const facts = [layer.kind, `${Math.round(layer.opacity)}%`, layer.blend, layer.mask ? "mask" : ""].filter((fact) => !usual.includes(fact));
-  const row = element("li", { className: `${layer.selected ? "selected" : ""} ${layer.visible ? "" : "off"}` },
-    element("span", { title: layer.name }, layer.name), element("small", {}, facts.join(" · ")));
-  if (layer.layers?.length) row.append(element("ul", {}, ...layer.layers.map(layerRow)));
-  return row;
-}
+/** The handle of the document on the stage, or the address of the render. */
+let staged = "";
 
 /**
- * Says how much of a long list is not on its first page.
- * @type {(tag: string, page: {total: number, next_offset?: number}) => HTMLElement[]}
+ * The latest look at each document: what it was for, and the time until which the next one has to wait.
+ * @type {Map<string, {choice?: object, change?: number, underWay?: boolean, took?: number, restUntil?: number}>}
  */
-function remainder(tag, page) {
-  return page.next_offset ? [element(tag, {}, `and ${page.total - page.next_offset} more`)] : [];
-}
-
-/** @type {(steps: Steps, back: number) => HTMLElement[]} */
-function historyRows(steps, back) {
-  return [
-    ...steps.redo.toReversed().map((label) => element("li", { className: "undone" }, label)),
-    ...steps.undo.map((label, i) => element("li", {}, choice(label, i + 1 === back, () => (chosen.back = i + 1)))),
-  ];
-}
-
-/** @type {(id: string, source: string) => void} */
-function setPicture(id, source) {
-  if (byId(id).getAttribute("src") !== source) byId(id).setAttribute("src", source);
-}
-
-let lastState = "";
-let version = 0;
-
-/** @type {(handle: string) => Promise<void>} */
-async function showDocument(handle) {
-  const path = encodeURIComponent(handle);
-  const [info, steps] = await Promise.all([get(`layers/${path}`), get(`history/${path}`)]);
-  const back = Math.min(chosen.back, steps.undo_count);
-  show("layers", [info.layers, info.total], () => [...info.layers.map(layerRow), ...remainder("li", info)]);
-  show("history", [steps, back], () => historyRows(steps, back));
-
-  const state = JSON.stringify([info, steps, news.changed[handle]]);
-  if (state !== lastState) [lastState, version] = [state, version + 1];
-  setPicture("now", `picture/${path}?version=${version}`);
-  byId("compare").hidden = back === 0;
-  byId("since").textContent = `Before ${steps.undo[back - 1]}`;
-  // The earlier picture costs a preview, so it is fetched only while some of it shows.
-  byId("before").hidden = back === 0 || byId("split").value === "0";
-  if (!byId("before").hidden) setPicture("before", `picture/${path}?back=${back}&version=${version}`);
-}
-
-let lastReason = "";
-
-async function draw() {
-  const [list, { jobs }] = await Promise.all([get("documents"), get("jobs")]);
-  const { documents } = list;
-  const running = jobs.filter((job) => job.state === "running");
-  show("jobs", running, () => running.map(({ tool, progress }) =>
-    element("li", {}, tool, element("small", {}, progress.message), element("progress", { max: 100, value: progress.percent }))));
-  show("renders", news.renders, () => news.renders.map(({ sequence, path }) =>
-    element("figure", { title: path }, element("img", { src: `render/${sequence}`, alt: "" }), element("figcaption", {}, path.split(/[\\/]/).pop()))));
-
-  const handles = documents.map((open) => open.document);
-  const latest = handles.toSorted((a, b) => (news.changed[a] ?? 0) - (news.changed[b] ?? 0)).at(-1);
-  const current = handles.includes(chosen.document) ? chosen.document : latest;
-  show("documents", [list, current], () => documents.map(({ document: handle, name, width, height }) =>
-    choice(`${name} ${width}×${height}`, handle === current, () => (chosen.document = handle === chosen.document ? "" : handle))).concat(remainder("small", list)));
-  [byId("stage").hidden, byId("empty").hidden] = [!current, Boolean(current)];
-  if (!current) return ["layers", "history"].forEach((id) => show(id, [], () => []));
-  // Looking at a document in an app's window can interrupt the person who is working there.
-  const inWindow = ["gimp", "photoshop"].includes(documents[handles.indexOf(current)].host);
-  const reason = JSON.stringify([current, news.changed[current], chosen.back, byId("split").value === "0"]);
-  if (!inWindow || reason !== lastReason) await showDocument(current);
-  lastReason = reason;
-}
-
-let drawing = Promise.resolve();
-
-/** Draws in turn, so that a slow answer cannot replace a newer one. */
-function refresh() {
-  drawing = drawing.then(draw).then(() => report(""), (error) => report(error.message));
-  return drawing;
-}
-
-/** @type {(problem: string) => void} */
-function report(problem) {
-  byId("problem").textContent = problem;
-}
+const looks = new Map();
 
 /** @type {(milliseconds: number) => Promise<void>} */
 const rest = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
+/** @type {(path: string) => Promise<any>} */
+async function get(path) {
+  const response = await fetch(path).catch(() => Promise.reject(new Error("Easel has stopped, so this is the last that it showed.")));
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+/**
+ * Replaces a picture only once the next has arrived, and only if that is still the one wanted.
+ * @type {(id: string, source: string) => Promise<void>}
+ */
+async function setPicture(id, source) {
+  const holder = byId(id);
+  if (holder.source === source) return;
+  holder.source = source;
+  const picture = element("img", { src: source, alt: id === "now" ? "The picture" : "The picture as it was" });
+  const arrived = source && await new Promise((resolve) => Object.assign(picture, { onload: () => resolve(true), onerror: () => resolve(false) }));
+  if (holder.source !== source) return;
+  picture.classList.toggle("small", Math.max(picture.naturalWidth, picture.naturalHeight) <= 256);
+  if (arrived && id === "now") byId("frame").style.setProperty("--shape", picture.naturalWidth / picture.naturalHeight);
+  holder.replaceChildren(...(arrived ? [picture] : []));
+  if (source && !arrived) {
+    holder.source = "";
+    await get(source); // For its reason.
+  }
+}
+
+/** @type {(choice: typeof chosen) => void} */
+function choose(choice) {
+  if (byId("problem").textContent) return; // Nothing could replace what is shown.
+  chosen = choice;
+  draw();
+}
+
+/** @type {(percent: number) => void} */
+function setSplit(percent) {
+  byId("split").value = percent;
+  byId("split").classList.toggle("closed", percent === 0);
+  byId("frame").style.setProperty("--split", `${percent}%`);
+}
+
+const pictured = { state: "", version: 0 };
+
+/** @type {(open: Summary) => Promise<void>} */
+async function showDocument({ document: handle, host, name }) {
+  const path = encodeURIComponent(handle);
+  const [info, steps] = await Promise.all([get(`layers/${path}`), get(`history/${path}`)]);
+  if (staged !== handle) return;
+  const layers = flattened(info.layers);
+  const alone = layers.find(({ layer }) => layer === chosen.layer);
+  const compared = Math.min(chosen.step ?? Infinity, steps.undo_count);
+  const comparing = compared > 0 && !alone && !byId("split").classList.contains("closed");
+
+  show("layers", [info.layers, info.total, alone?.layer], () => [
+    ...info.layers.map((layer) => layerRow(layer, alone?.layer, (layer) => choose({ document: handle, layer: layer === alone?.layer ? undefined : layer }))),
+    ...remainder("li", info),
+  ]);
+  show("history", [steps, comparing && compared], () => historyRows(steps, comparing && compared, (step) => {
+    setSplit(comparing && step === compared ? 0 : 50);
+    choose({ document: handle, step });
+  }));
+  byId("facts").textContent = [alone ? `Only ${alone.name}` : name, `${info.width} × ${info.height}`, `${info.depth}-bit ${info.mode === "rgb" ? "RGB" : "grey"}`,
+    info.profile, host !== "canvas" && host.replace("gimp", "GIMP").replace("_headless", ", headless").replace("photoshop", "Photoshop")].filter(Boolean).join("  ·  ");
+
+  // Another process can undo a step and make one like it, which only the pixels show. On the canvas they are cheap to read.
+  const state = JSON.stringify([info, steps, news.changed[handle], host === "canvas" && Math.floor(Date.now() / 20000)]);
+  if (state !== pictured.state) Object.assign(pictured, { state, version: pictured.version + 1 });
+  const picture = `picture/${path}?version=${pictured.version}`;
+  byId("compare").hidden = compared === 0 || Boolean(alone);
+  await setPicture("now", alone ? `${picture}&layer=${encodeURIComponent(alone.layer)}` : picture);
+  if (staged !== handle) return;
+  // The earlier picture costs a preview, so it is fetched only while some of it shows.
+  await setPicture("before", comparing ? `${picture}&back=${steps.undo_count - compared + 1}` : "");
+  byId("before").dataset.label = `Before step ${compared}: ${inWords(steps.undo[steps.undo_count - compared] ?? "")}`;
+  if (staged === handle) warn(layers.some((layer) => layer.unrendered) ? "The picture lacks what is marked as not drawn." : "");
+}
+
+/** @type {(message: string) => void} */
+function warn(message) {
+  byId("warning").textContent = message;
+}
+
+/** @type {(open: Summary) => Promise<void>} */
+async function look(open) {
+  const handle = open.document;
+  const last = looks.get(handle) ?? {};
+  const asked = last.choice !== chosen;
+  // Looking at a document in an app's window can interrupt the person who is working there.
+  const inWindow = ["gimp", "photoshop"].includes(open.host);
+  if (last.underWay || !asked && (Date.now() < last.restUntil || inWindow && last.change === news.changed[handle])) return;
+
+  const [start, choice, change] = [Date.now(), chosen, news.changed[handle]];
+  looks.set(handle, { underWay: true });
+  showWaiting();
+  const failure = await showDocument(open).catch((error) => error);
+  if (failure && staged === handle) warn(failure.message);
+  // Looking holds up edits, so the page rests for longer than it looked. One slow look may only have waited for an edit.
+  const took = Date.now() - start;
+  const pause = failure ? 5000 : 50 + 4 * Math.min(took, Math.max(last.took ?? 0, 500), 5000);
+  looks.set(handle, { choice, change, took, restUntil: Date.now() + pause });
+  showWaiting();
+  if (chosen === choice) await rest(pause);
+  if (chosen !== choice || news.changed[handle] !== change) draw();
+}
+
+function showWaiting() {
+  byId("waiting").classList.toggle("on", Boolean(looks.get(staged)?.underWay));
+}
+
+/**
+ * Clears the stage for something else, so that one document's picture is never beside another's layers.
+ * @type {(subject: string) => void}
+ */
+function stage(subject) {
+  if (staged === subject) return;
+  if (!looks.get(subject)?.underWay) looks.delete(subject);
+  staged = subject;
+  for (const id of ["layers", "history"]) show(id, null, () => []);
+  for (const id of ["now", "before"]) setPicture(id, "");
+  for (const id of ["facts", "warning"]) byId(id).textContent = "";
+  [byId("stage").hidden, byId("empty").hidden, byId("compare").hidden] = [!subject, Boolean(subject), true];
+  setSplit(0);
+  showWaiting();
+}
+
+/**
+ * Thumbnails are the files themselves, which can be large, so each is fetched once.
+ * @type {Map<number, HTMLElement>}
+ */
+let thumbnails = new Map();
+
+/** @type {(current?: Render) => void} */
+function showRenders(current) {
+  thumbnails = new Map(news.renders.map(({ sequence }) =>
+    [sequence, thumbnails.get(sequence) ?? element("img", { loading: "lazy", decoding: "async", alt: "", src: `render/${sequence}` })]));
+  show("renders", [news.renders, current], () => news.renders.map(({ sequence, path }) =>
+    element("button", { title: path, ariaPressed: String(path === current?.path), onclick: () => choose({ render: path }) },
+      thumbnails.get(sequence), element("bdi", {}, path.split(/[\\/]/).pop()))));
+}
+
+function draw() {
+  /** @type {(open?: Summary) => number} */
+  const changedAt = (open) => news.changed[open?.document] ?? 0;
+  const pinned = list.documents.find((open) => open.document === chosen.document);
+  const pinnedRender = news.renders.find(({ path }) => path === chosen.render);
+  const latest = list.documents.toSorted((a, b) => Boolean(b.problem) - Boolean(a.problem) || changedAt(a) - changedAt(b)).at(-1);
+  const render = pinnedRender ?? (pinned || changedAt(latest) ? undefined : news.renders[0]);
+  const current = render ? undefined : pinned ?? latest;
+
+  byId("follow").hidden = !pinned && !pinnedRender;
+  const tabs = list.documents.map(({ document: handle, name }) => ({ handle, name: name || "Damaged" }));
+  const redrawn = show("documents", [tabs, list.total, current?.document], () => [
+    ...tabs.map(({ handle, name }) => button(name, handle, handle === current?.document, () => choose({ document: handle }))),
+    ...remainder("small", list),
+  ]);
+  if (redrawn) byId("documents").querySelector("[aria-pressed=true]")?.scrollIntoView({ container: "nearest", block: "nearest", inline: "center" });
+  showRenders(render);
+
+  stage(render ? `render/${render.sequence}` : current?.document ?? "");
+  if (render) {
+    byId("facts").textContent = render.path;
+    setPicture("now", staged).catch((error) => warn(error.message));
+  } else if (current && !document.hidden) {
+    look(current);
+  }
+}
+
+byId("follow").addEventListener("click", () => choose({}));
 byId("split").addEventListener("input", ({ target }) => {
-  byId("before").style.clipPath = `inset(0 ${100 - target.value}% 0 0)`;
-  if (byId("before").hidden) refresh();
+  const [wasClosed, percent] = [target.classList.contains("closed"), Number(target.value)];
+  setSplit(percent);
+  if (wasClosed !== (percent === 0)) choose({ ...chosen });
 });
 
 for (;;) {
   try {
     news = await get(`next?after=${news.last}`);
     const start = Date.now();
-    if (!document.hidden) await refresh();
-    // Looking holds up edits to the same document, so the page rests for longer than it looked.
+    if (!document.hidden) {
+      const { jobs } = await get("jobs");
+      const running = jobs.filter((job) => job.state === "running");
+      show("jobs", running, () => running.map(jobRow));
+      list = await get("documents");
+      draw();
+    }
+    byId("problem").textContent = "";
     await rest(Math.min(100 + 4 * (Date.now() - start), 2000));
   } catch (error) {
-    report(error.message);
+    byId("problem").textContent = error.message;
+    warn("");
+    show("jobs", [], () => []);
     await rest(2000);
   }
 }
