@@ -16,12 +16,19 @@ type progressBar struct {
 }
 
 func newProgressBar(w io.Writer) *progressBar {
-	if file, ok := w.(*os.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
-			return &progressBar{w: w}
-		}
+	if !isTerminal(w) {
+		w = io.Discard
 	}
-	return &progressBar{w: io.Discard}
+	return &progressBar{w: w}
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice != 0
 }
 
 func (b *progressBar) show(p job.Progress) {

@@ -48,7 +48,10 @@ func (f serveFlags) serve(ctx context.Context, easel *app.App, s *mcp.Server, ou
 		return serveStdio(ctx, easel, s, out)
 	}
 	listener, err := web.Listen(cmp.Or(f.http, "0"))
-	if err != nil {
+	if err != nil && f.http == "" {
+		slog.Warn("there is no live page", "error", err) // As in a sandbox. The client matters more than the page.
+		return serveStdio(ctx, easel, s, out)
+	} else if err != nil {
 		return err
 	}
 	defer listener.Close()
@@ -57,7 +60,7 @@ func (f serveFlags) serve(ctx context.Context, easel *app.App, s *mcp.Server, ou
 		fmt.Fprintf(os.Stderr, "The live page is at %s\n", easel.ShowPage(mux, base))
 	}
 	if f.http == "" {
-		go func() { _ = web.Serve(ctx, listener, mux) }() // The client matters more than the page.
+		go func() { _ = web.Serve(ctx, listener, mux) }()
 		return serveStdio(ctx, easel, s, out)
 	}
 	file := filepath.Join(easel.Settings.State, "http-token")
@@ -72,6 +75,9 @@ func (f serveFlags) serve(ctx context.Context, easel *app.App, s *mcp.Server, ou
 
 func serveStdio(ctx context.Context, easel *app.App, s *mcp.Server, out io.Writer) error {
 	slog.Info("serving MCP on stdio", "version", app.Version(), "workspaces", easel.Settings.Workspaces)
+	if isTerminal(os.Stdin) && isTerminal(os.Stderr) {
+		fmt.Fprintln(os.Stderr, "Easel is waiting for an MCP client on stdin; Ctrl+C ends it. To set one up, run easel install. easel --help lists the rest.")
+	}
 	if err := s.Run(ctx, server.Stdio(os.Stdin, out)); err != nil && ctx.Err() == nil {
 		return fault.New(fault.IO, "the MCP connection broke: %w", err).WithHint("Start Easel again; open documents are kept.")
 	}
