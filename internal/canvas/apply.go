@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image"
 	"slices"
-	"strings"
 
 	"github.com/easel/easel/internal/canvas/layered"
 	"github.com/easel/easel/internal/canvas/render"
@@ -78,17 +77,8 @@ func (e *editor) noteNewGaps() {
 	}
 	if causes != nil {
 		e.note("The canvas cannot draw all of this, so an export will be refused: %s. Undo (document_export takes a width of "+
-			"its own), hide those layers, or remove their effects with layer_style kind: all, remove: true.", listed(causes))
+			"its own), hide those layers, or remove their effects with layer_style kind: all, remove: true.", fault.Few(causes, 10, ", "))
 	}
-}
-
-// listed joins the first few of some phrases.
-func listed(phrases []string) string {
-	const most = 10
-	if len(phrases) > most {
-		phrases = append(phrases[:most:most], fmt.Sprintf("and %d more", len(phrases)-most))
-	}
-	return strings.Join(phrases, ", ")
 }
 
 func (e *editor) apply(ctx context.Context, op host.Op) error {

@@ -100,7 +100,7 @@ func (e *editor) crop(ctx context.Context, op host.Crop) error {
 	}
 	if e.tree = scene.NewDraft(trimmed); uncut != nil {
 		e.note("Text, shapes, smart objects and vector masks cannot be trimmed, so these layers still reach past the canvas: %s. "+
-			"To cut them, merge or rasterize them and trim again.", listed(uncut))
+			"To cut them, merge or rasterize them and trim again.", fault.Few(uncut, 10, ", "))
 	}
 	return err
 }

@@ -74,9 +74,7 @@ func (e *Editor) layerAdd() *command.Tool {
 }
 
 func (t *target) placeFile(a layerAddArgs, added host.Added) ([]host.LayerID, error) {
-	picture, err := host.ReadPicture(t.call, t.Workspace, a.Path.Path, t.Limits, func(bytes int64) error {
-		return host.CheckMemory(bytes, t.Limits.MemoryMB<<20)
-	})
+	picture, err := host.ReadPicture(t.call, t.Workspace, a.Path.Path, t.Limits, t.Limits.CheckMemory)
 	if err != nil {
 		return nil, err
 	}

@@ -105,14 +105,7 @@ func describeLayers(layers []*host.Layer) (described []string) {
 }
 
 // listLayers is for notes, which must stay short however many layers there are.
-func listLayers(layers []*host.Layer) string {
-	const most = 10
-	list := strings.Join(describeLayers(layers[:min(len(layers), most)]), ", ")
-	if len(layers) > most {
-		list += fmt.Sprintf(" and %d more", len(layers)-most)
-	}
-	return list
-}
+func listLayers(layers []*host.Layer) string { return fault.Few(describeLayers(layers), 10, ", ") }
 
 func handles(layers ...*host.Layer) (ids []host.LayerID) {
 	for _, layer := range layers {

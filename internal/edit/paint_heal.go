@@ -115,7 +115,7 @@ func (t *target) heal(a paintArgs, on ground) (strokes []host.Paint, err error) 
 		fill = heal.By(healer.Heal)
 	}
 	patches, err := fill(t.call, spots, t.doc.Bounds(), func(region image.Rectangle) (*pixel.Image, error) {
-		if err := host.CheckMemory(heal.Memory(region.Size()), t.Limits.MemoryMB<<20); err != nil {
+		if err := t.Limits.CheckMemory(heal.Memory(region.Size())); err != nil {
 			return nil, err
 		}
 		return t.underHealing(own, region)

@@ -205,13 +205,5 @@ func (t *target) joinSelection(mask *pixel.Image, area image.Rectangle, join fun
 	if err != nil {
 		return nil, err
 	}
-	return pixel.Render(t.call, pixel.Func(mask.Layout(), func(dst *pixel.Block) {
-		given := pixel.NewBlock(dst.Rect, mask.Layout())
-		defer given.Release()
-		old.Read(dst)
-		mask.Read(given)
-		for i, v := range given.Color[0] {
-			dst.Color[0][i] = join(dst.Color[0][i], v)
-		}
-	}), area)
+	return pixel.Render(t.call, pixel.Joined(old.As(mask.Layout()), mask, join), area)
 }

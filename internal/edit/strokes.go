@@ -5,7 +5,6 @@ import (
 	"image"
 
 	"github.com/easel/easel/internal/fault"
-	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/brush"
 	"github.com/easel/easel/internal/pixel/gradient"
@@ -122,7 +121,7 @@ func (t *target) graded(a course, colors ...pixel.Color) (pixel.Source, error) {
 // patch returns as much of a source as lies within the bounds, on the canvas and in the selection.
 func (t *target) patch(src pixel.Source, bounds image.Rectangle) (*pixel.Image, error) {
 	bounds = bounds.Intersect(t.reachable())
-	if err := host.CheckMemory(src.Layout().Bytes(bounds.Size()), t.Limits.MemoryMB<<20); err != nil {
+	if err := t.Limits.CheckMemory(src.Layout().Bytes(bounds.Size())); err != nil {
 		return nil, err
 	}
 	if t.doc.Selection != nil {

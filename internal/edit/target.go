@@ -20,7 +20,7 @@ type target struct {
 	doc     *host.Document
 	indexed *index
 	changed bool
-	notes   []string
+	notes   host.Notes
 	deleted []host.LayerID
 	// safeCrop and listChannels add to the result.
 	safeCrop     *host.Rect
@@ -75,9 +75,7 @@ var (
 	justFresh = []host.LayerID{fresh}
 )
 
-func (t *target) note(format string, args ...any) {
-	t.notes = append(t.notes, fmt.Sprintf(format, args...))
-}
+func (t *target) note(format string, args ...any) { t.notes.Add(format, args...) }
 
 // orElse adds another way out to an error's hint.
 func orElse(err error, advice string) error {

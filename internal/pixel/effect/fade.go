@@ -47,7 +47,7 @@ func (s Subject) satin(ctx context.Context, e Effect) (*pixel.Image, error) {
 			return nil, err
 		}
 	}
-	difference := joined(copies[0], copies[1], func(a, b float32) float32 { return max(a-b, b-a) })
+	difference := pixel.Joined(copies[0], copies[1], func(a, b float32) float32 { return max(a-b, b-a) })
 	if e.Inverted {
 		difference = reshaped(difference, invert)
 	}

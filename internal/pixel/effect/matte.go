@@ -20,19 +20,6 @@ func reshaped(mask pixel.Source, change func(samples []float32)) pixel.Source {
 	}), pixel.HintsOf(mask))
 }
 
-// joined returns a mask that depends on two others, pixel by pixel.
-func joined(first, second pixel.Source, join func(a, b float32) float32) pixel.Source {
-	a, b := pixel.HintsOf(first), pixel.HintsOf(second)
-	return pixel.WithHints(pixel.Func(first.Layout(), func(dst *pixel.Block) {
-		other := read(second, dst.Rect)
-		defer other.Release()
-		first.Read(dst)
-		for i, v := range other.Color[0] {
-			dst.Color[0][i] = join(dst.Color[0][i], v)
-		}
-	}), pixel.Hints{Core: a.Core.Union(b.Core), Flat: func(rect image.Rectangle) bool { return a.Flat(rect) && b.Flat(rect) }})
-}
-
 // nearby returns a mask whose pixels are computed from those of another that are within reach.
 func nearby(mask pixel.Source, reach int, read func(dst *pixel.Block)) pixel.Source {
 	hints := pixel.HintsOf(mask)

@@ -136,7 +136,7 @@ func (s Subject) stroke(ctx context.Context, e Effect) (outer, inner *pixel.Imag
 	outwards, inwards := grown(s.Shape, outside*s.scale()), grown(reshaped(s.Shape, invert), inside*s.scale())
 	switch rect := s.around(outside, image.Point{}); {
 	case outside > 0 && inside > 0:
-		outer, err = pixel.Render(ctx, joined(outwards, inwards, func(a, b float32) float32 { return min(a, b) }), rect)
+		outer, err = pixel.Render(ctx, pixel.Joined(outwards, inwards, func(a, b float32) float32 { return min(a, b) }), rect)
 		inner = outer
 	case outside > 0:
 		outer, err = pixel.Render(ctx, outwards, rect)
