@@ -21,7 +21,7 @@ type Vision struct {
 	Device, Precision, Offload string
 	// ReserveMB is the GPU memory that is left to other programs.
 	ReserveMB *int
-	// Threshold and Slope shape the masks for words, where a call does not.
+	// Threshold and Slope shape the masks for words. Zero means that one was not set.
 	Threshold, Slope float64
 	// Timeout is how long a worker may take over one answer, and Idle how long it stays with nothing to do.
 	Timeout, Idle time.Duration

@@ -226,8 +226,7 @@ func TestBadRequestsStartNothing(t *testing.T) {
 	for words, r := range map[string]worker.Request{
 		"300 characters": {Prompt: strings.Repeat("é", 301)}, "65 points": {Points: make([]worker.Point, 65)},
 		"(61, 2)": {Points: []worker.Point{{X: 61, Y: 2}}}, "NaN": {Points: []worker.Point{{X: math.NaN()}}},
-		"(100,5)": {Box: thing.Add(image.Pt(90, 0))}, "(5,5)-(5,9)": {Box: image.Rect(5, 5, 5, 9)},
-		"threshold 1": {Threshold: 1}, "slope -1": {Slope: -1}, "25": {MaxInstances: 25},
+		"(100,5)": {Box: thing.Add(image.Pt(90, 0))}, "(5,5)-(5,9)": {Box: image.Rect(5, 5, 5, 9)}, "25": {MaxInstances: 25},
 	} {
 		_, err := c.Segment(t.Context(), redOnWhite(t, small), r)
 		wantError(t, err, fault.OutOfRange, words)

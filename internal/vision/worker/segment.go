@@ -31,8 +31,6 @@ type Request struct {
 	Points []Point
 	// Box is none if it is the zero rectangle.
 	Box image.Rectangle
-	// Threshold (0.01 to 0.99) and Slope (0.25 to 8) shape the masks for words. Zero means as the settings say.
-	Threshold, Slope float64
 	// MaxInstances is from 1 to 24; zero means 24.
 	MaxInstances int
 }
@@ -54,12 +52,12 @@ type Candidate struct {
 func (c *Client) Segment(ctx context.Context, picture *pixel.Image, r Request) (found []Candidate, err error) {
 	bounds := picture.Bounds()
 	r.Prompt = strings.TrimSpace(r.Prompt)
-	r.Threshold, r.Slope = cmp.Or(r.Threshold, c.settings.Threshold), cmp.Or(r.Slope, c.settings.Slope)
 	if err := r.check(bounds); err != nil {
 		return nil, err
 	}
 	seen := image.Rectangle{Max: host.Fit(bounds.Size(), image.Pt(MaxSide, MaxSide))}
 	request := r.mapped(bounds, pixel.Stretching(bounds, seen))
+	request.Threshold, request.Slope = c.settings.Threshold, c.settings.Slope
 	if err := c.mustServe(ctx, request.Kinds()); err != nil {
 		return nil, err
 	}
@@ -76,7 +74,7 @@ func (c *Client) Segment(ctx context.Context, picture *pixel.Image, r Request) (
 	}); err != nil {
 		return nil, err
 	}
-	soft := request.Kinds()[0] == Subject || r.Prompt != "" && r.Slope != 0
+	soft := request.Kinds()[0] == Subject || r.Prompt != "" && request.Slope != 0
 	for i, gray := range masks {
 		mask, err := enlarge(ctx, gray, bounds)
 		if err != nil {
@@ -157,10 +155,6 @@ func (r Request) check(bounds image.Rectangle) error {
 		return fault.New(fault.OutOfRange, "there are %d points, and %d is the most", len(r.Points), protocol.MaxPoints)
 	case r.Box != image.Rectangle{} && !r.Box.Overlaps(bounds):
 		return fault.New(fault.OutOfRange, "the box %v covers none of the picture, which is %v", r.Box, bounds)
-	case r.Threshold != 0 && !within(r.Threshold, 0.01, 0.99):
-		return fault.New(fault.OutOfRange, "the threshold %g is not from 0.01 to 0.99", r.Threshold)
-	case r.Slope != 0 && !within(r.Slope, 0.25, 8):
-		return fault.New(fault.OutOfRange, "the slope %g is not from 0.25 to 8", r.Slope)
 	case r.MaxInstances < 0 || r.MaxInstances > protocol.MaxCandidates:
 		return fault.New(fault.OutOfRange, "the number of instances, %d, is not from 1 to %d", r.MaxInstances, protocol.MaxCandidates)
 	}
@@ -173,7 +167,7 @@ func (r Request) check(bounds image.Rectangle) error {
 }
 
 func (r Request) mapped(bounds image.Rectangle, m pixel.Matrix) protocol.Request {
-	mapped := protocol.Request{Prompt: r.Prompt, Threshold: r.Threshold, Slope: r.Slope, MaxInstances: cmp.Or(r.MaxInstances, protocol.MaxCandidates)}
+	mapped := protocol.Request{Prompt: r.Prompt, MaxInstances: cmp.Or(r.MaxInstances, protocol.MaxCandidates)}
 	for _, p := range r.Points {
 		p.X, p.Y = m.Apply(p.X, p.Y)
 		mapped.Points = append(mapped.Points, p)

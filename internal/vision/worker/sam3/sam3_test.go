@@ -106,10 +106,10 @@ func TestOnSAM3WithRandomWeights(t *testing.T) {
 	if python == "" {
 		t.Skip("EASEL_TEST_SAM3_PYTHON does not name a Python that has PyTorch and sam3")
 	}
-	checkpoint, cpu := filepath.Join(t.TempDir(), "tiny.pt"), config.Vision{Device: "cpu"}
+	checkpoint, cpu := filepath.Join(t.TempDir(), "tiny.pt"), config.Vision{Device: "cpu", Threshold: 0.01, Slope: 0.25}
 	find := func(c *worker.Client, r worker.Request) []worker.Candidate {
 		t.Helper()
-		r.Threshold, r.Slope, r.MaxInstances = 0.01, 0.25, 3
+		r.MaxInstances = 3
 		found, err := c.Segment(t.Context(), picture(t), r)
 		if err != nil || len(found) == 0 {
 			t.Fatalf("%+v found %v, %v", r, found, err)
@@ -128,7 +128,7 @@ func TestOnSAM3WithRandomWeights(t *testing.T) {
 	if !same(byBox, find(offloaded, box)) || !same(byWords, find(offloaded, words)) {
 		t.Error("offloading changes the answer")
 	}
-	find(start(t, config.Vision{Precision: "bfloat16"}, python, "testdata/tiny_sam3.py", checkpoint), box)
+	find(start(t, config.Vision{Precision: "bfloat16", Threshold: cpu.Threshold, Slope: cpu.Slope}, python, "testdata/tiny_sam3.py", checkpoint), box)
 	if _, err := start(t, cpu, python, "sam3_worker.py", "sam3.go").Capabilities(t.Context()); fault.CodeOf(err) != fault.ModelUnavailable ||
 		!strings.Contains(err.Error(), "is not a checkpoint") {
 		t.Errorf("a wrong checkpoint gives %v", err)
