@@ -58,7 +58,6 @@ func New(settings config.Settings) (*App, error) {
 	a.addPhotoshop()
 	a.addGraphite()
 	a.addToonz()
-	a.Extensions = &extension.Loader{Settings: settings, Events: a.Events}
 	if err = a.addProcessors(); err == nil {
 		a.Dispatcher, err = command.NewDispatcher(a.tools, settings, files, &a.jobs, a.Events)
 	}
@@ -66,6 +65,7 @@ func New(settings config.Settings) (*App, error) {
 		a.Close()
 		return nil, err
 	}
+	a.Extensions = &extension.Loader{Settings: settings, Events: a.Events}
 	a.Extensions.Start(a.Dispatcher, a.tools)
 	a.core.Extensions = a.Extensions.Parts
 	return a, nil

@@ -5,6 +5,5 @@ import "github.com/easel/easel/internal/processor"
 func (a *App) addProcessors() error {
 	processors, err := processor.New(a.Settings, a.editor)
 	a.addTools(processors.Tools(), processors.Parts)
-	a.Extensions.CheckProcessor = processors.Check
 	return err
 }

@@ -37,7 +37,7 @@ func (c *Call) Offers(name string) error {
 	if err != nil {
 		return err
 	}
-	return c.dispatcher.permit(tool.Level, c.ceiling, name)
+	return c.dispatcher.permitTool(tool, c.ceiling)
 }
 
 // Require checks a level that the call needs because of its arguments. action completes "... needs the level".
@@ -62,6 +62,15 @@ func (c *Call) Under(ceiling Ceiling) *Call {
 	under := *c
 	under.ceiling, under.images = &ceiling, nil
 	return &under
+}
+
+func (d *Dispatcher) permitTool(tool *Tool, ceiling *Ceiling) error {
+	for _, level := range tool.Needs() {
+		if err := d.permit(level, ceiling, tool.Name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d *Dispatcher) permit(level config.Level, ceiling *Ceiling, action string) error {

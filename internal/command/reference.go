@@ -9,6 +9,9 @@ import (
 func (t *Tool) Reference() string {
 	var page strings.Builder
 	fmt.Fprintf(&page, "### %s\n\n%s\n\nLevel: `%s`", t.Name, t.Description, t.Level)
+	if t.Also != "" {
+		fmt.Fprintf(&page, " and `%s`", t.Also)
+	}
 	if t.Worst != t.Level {
 		fmt.Fprintf(&page, ", or `%s` with some arguments", t.Worst)
 	}

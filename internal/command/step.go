@@ -110,7 +110,7 @@ func (d *Dispatcher) prepare(tool *Tool, args Arguments, ceiling *Ceiling) (*Ste
 	if err := decoder.decodeMembers(decoded, tool.args, args, ""); err != nil {
 		return nil, err
 	}
-	if err := d.permit(tool.Level, ceiling, tool.Name); err != nil {
+	if err := d.permitTool(tool, ceiling); err != nil {
 		return nil, err
 	}
 	return &Step{tool: tool, args: decoded, paths: decoder.paths, later: decoder.later}, nil

@@ -20,12 +20,24 @@ type Info struct {
 	Description string
 	// Level is what every call needs.
 	Level config.Level
+	// Also is a second level that every call needs, if there is one.
+	Also config.Level
 	// Worst is the most that some arguments make a call need, if that is more than Level.
 	Worst config.Level
 	// Irreversible marks a tool below the destructive level that can, when asked, do what no undo takes back.
 	Irreversible bool
 	// Control marks a tool that steers other calls. It answers in its own time, never as a job, and not in a batch.
 	Control bool
+	// Lacks, if set, says which program is missing for every call that has these arguments among its own.
+	Lacks func(fixed Arguments) error
+}
+
+// Needs lists the levels that every call needs.
+func (i Info) Needs() []config.Level {
+	if i.Also == "" {
+		return []config.Level{i.Level}
+	}
+	return []config.Level{i.Level, i.Also}
 }
 
 // Tool is a declared tool.

@@ -21,8 +21,6 @@ import (
 type Loader struct {
 	Settings config.Settings
 	Events   *event.Log
-	// CheckProcessor says why a processor cannot be run, if it cannot.
-	CheckProcessor func(name string) error
 
 	dispatcher *command.Dispatcher
 	builtIn    []*command.Tool

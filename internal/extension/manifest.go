@@ -3,6 +3,7 @@ package extension
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -126,11 +127,7 @@ func (l *Loader) checkStep(e *extension, info *command.Info, name string, args c
 	case !slices.Contains(l.builtIn, tool):
 		return fault.New(fault.InvalidWorkflow, "%s is an extension's tool, and a step must be one of Easel's own", name).WithHint("Copy its steps.")
 	}
-	needs := []config.Level{tool.Level}
-	if name == "processor_run" {
-		needs = append(needs, config.Edit)
-	}
-	for _, level := range needs {
+	for _, level := range tool.Needs() {
 		if !slices.Contains(e.ceiling.Levels, level) {
 			return fault.New(fault.InvalidWorkflow, "%s needs the level %q, which is not among the permissions", name, level).WithHint("Add it to them.")
 		}
@@ -139,12 +136,15 @@ func (l *Loader) checkStep(e *extension, info *command.Info, name string, args c
 		return err
 	}
 	info.Irreversible = info.Irreversible || tool.Irreversible
-	if processor, ok := args["name"].(string); ok && name == "processor_run" && !strings.Contains(processor, "{{") {
-		if err := l.CheckProcessor(processor); err != nil {
-			missing := *fault.From(err)
-			missing.Code = fault.ProgramNotFound
-			return &missing
-		}
+	if tool.Lacks == nil {
+		return nil
+	}
+	fixed := maps.Clone(args)
+	maps.DeleteFunc(fixed, func(_ string, value any) bool { return bytes.Contains(command.JSON(value), []byte("{{")) })
+	if err := tool.Lacks(fixed); err != nil {
+		missing := *fault.From(err)
+		missing.Code = fault.ProgramNotFound
+		return &missing
 	}
 	return nil
 }

@@ -38,7 +38,7 @@ type runArgs struct {
 // Tools declares the toolset.
 func (t *Toolset) Tools() []*command.Tool {
 	tool := command.Define(command.Info{
-		Name: "processor_run", Toolset: "processors", Title: "Run a processor", Level: config.External,
+		Name: "processor_run", Toolset: "processors", Title: "Run a processor", Level: config.External, Also: config.Edit, Lacks: t.lacks,
 		Description: "Send a layer through an external program that status lists, and add the result as a layer.",
 	}, func(call *command.Call, a runArgs) (any, error) {
 		p, params, err := t.bind(call, a)
@@ -63,9 +63,6 @@ func (t *Toolset) Tools() []*command.Tool {
 }
 
 func (t *Toolset) bind(call *command.Call, a runArgs) (*processor, command.Arguments, error) {
-	if err := call.Require(config.Edit, "adding a processor's result"); err != nil {
-		return nil, nil, err
-	}
 	p, err := t.find(a.Name)
 	if err != nil {
 		return nil, nil, err
@@ -74,9 +71,10 @@ func (t *Toolset) bind(call *command.Call, a runArgs) (*processor, command.Argum
 	return p, params, err
 }
 
-// Check says why a processor cannot be run, if it cannot.
-func (t *Toolset) Check(name string) error {
-	_, err := t.find(name)
+func (t *Toolset) lacks(fixed command.Arguments) (err error) {
+	if name, ok := fixed["name"].(string); ok {
+		_, err = t.find(name)
+	}
 	return err
 }
 
