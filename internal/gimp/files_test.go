@@ -19,6 +19,7 @@ import (
 	"github.com/easel/easel/internal/gimp/gimptest"
 	"github.com/easel/easel/internal/gimp/launch"
 	"github.com/easel/easel/internal/gimp/pdb"
+	"github.com/easel/easel/internal/gimp/plugin"
 	"github.com/easel/easel/internal/gimp/xcf"
 	"github.com/easel/easel/internal/host"
 )
@@ -110,11 +111,15 @@ func TestMetadataSurvivesGIMP(t *testing.T) {
 	}
 }
 
-func headlessGIMPs(t testing.TB, easel *apptest.Easel) []pdb.Channel {
+func headlessGIMPs(t testing.TB, easel *apptest.Easel) (all []pdb.Channel) {
 	launcher := launch.New(easel.Settings.State, easel.Settings.GIMP)
 	t.Cleanup(launcher.Close)
-	all, err := launcher.All(t.Context())
-	must(t, err)
+	for _, endpoint := range plugin.Endpoints(launch.PrivateProfile(easel.Settings.State)) {
+		channel, err := launcher.Find(t.Context(), endpoint.Run)
+		if must(t, err); channel != nil {
+			all = append(all, channel)
+		}
+	}
 	return all
 }
 

@@ -9,7 +9,6 @@ import (
 
 // Session is what the host.Session of a document in GIMP also is. Its methods are for use after Inspect.
 type Session interface {
-	Info() pdb.Info
 	Image() pdb.ID
 	// Item returns the layer behind a handle. It is good until the session next changes something.
 	Item(layer host.LayerID) (pdb.ID, error)
@@ -21,8 +20,6 @@ type Session interface {
 	// or mode, as part of the session's one step. It reports whether any of these is different afterwards.
 	Change(ctx context.Context, batch *pdb.Batch) (bool, error)
 }
-
-func (s *session) Info() pdb.Info { return s.info }
 
 func (s *session) Image() pdb.ID { return s.id }
 

@@ -297,12 +297,11 @@ func TestInTheWindowACallIsOneStepOfTheUsersHistory(t *testing.T) {
 
 	d.call("history", `"action":"undo"`)
 	d.shows(theirs, 0, "after Easel's undo")
-	for range 3 {
-		u.do(func(b *pdb.Batch) pdb.Ref { return b.Undo(id) })
-	}
-	if layers := d.info().Layers; len(layers) != 1 || layers[0].Opacity != 100 {
-		t.Errorf("the user's own step is gone from their history: %s", command.JSON(layers))
-	}
+	g.Keys(t, "ctrl+z", "ctrl+z", "ctrl+z")
+	eventually(t, "the user's own step is undone from their history", func() bool {
+		layers := d.info().Layers
+		return len(layers) == 1 && layers[0].Opacity == 100
+	})
 
 	opened := start(t, easel, "document_open", `"path":"photo.jpg","host":"gimp"`)
 	if front := summaryOf(t, easel, func(s host.Summary) bool { return s.Active }); front.ID != opened.handle || front.OpenedByUser || front.Modified {

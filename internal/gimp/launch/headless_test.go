@@ -83,7 +83,7 @@ func TestLifeOfHeadlessGIMPs(t *testing.T) {
 	if channel(l.Headless(ctx)) != own || l.Started() != own || channel(l.Running(ctx)) != nil {
 		t.Error("the headless GIMP was not kept, or was taken for the user's")
 	}
-	if all := checked[[]pdb.Channel](t)(l.All(ctx)); len(all) != 2 || channel(l.Find(ctx, theirs)).Info().Run != theirs {
+	if all := plugin.Endpoints(profile); len(all) != 2 || channel(l.Find(ctx, theirs)).Info().Run != theirs {
 		t.Errorf("%d GIMPs were found", len(all))
 	}
 	own.Close()

@@ -75,17 +75,6 @@ func (l *Launcher) Find(ctx context.Context, run string) (pdb.Channel, error) {
 	return nil, nil
 }
 
-// All returns each GIMP that can be reached: the user's, then the headless ones of this state folder. An error tells
-// of one that could not be, and comes with the rest.
-func (l *Launcher) All(ctx context.Context) ([]pdb.Channel, error) {
-	channels, errPlugin := l.viaPlugin(ctx, l.endpoints())
-	server, errServer := l.viaScriptFu(ctx)
-	if server != nil && !slices.ContainsFunc(channels, func(c pdb.Channel) bool { return c.Info().Run == server.Info().Run }) {
-		channels = slices.Insert(channels, 0, server)
-	}
-	return channels, errors.Join(errPlugin, errServer)
-}
-
 // Close ends the headless GIMP, with whatever is open in it, and closes the channels.
 func (l *Launcher) Close() {
 	l.starting <- struct{}{}

@@ -127,19 +127,10 @@ func (b *Batch) MergeFilter(drawable any, operation string, properties Named) {
 	b.withProperties(b.add(OpMergeFilter, operation, drawable, operation), properties)
 }
 
-// SetFilter changes properties of a live filter. GIMP records no undo step for it. It needs Info.Metadata: through
-// Script-Fu, delete the filter and append another.
-func (b *Batch) SetFilter(filter any, properties Named) {
-	b.withProperties(b.add(OpSetFilter, "", filter), properties)
-}
-
 func (b *Batch) withProperties(step Ref, properties Named) Ref {
 	step.entry.Named = properties
 	return step
 }
-
-// FilterProperties reads a live filter's properties; see Ref.Named. It needs Info.Metadata.
-func (b *Batch) FilterProperties(filter any) Ref { return b.add(OpGetFilter, "", filter) }
 
 // Describe looks up a procedure, or a GEGL operation if the name has a colon; see Ref.Description. It needs
 // Info.Metadata.
@@ -148,10 +139,3 @@ func (b *Batch) Describe(name string) Ref { return b.add(OpDescribe, name) }
 // ActiveImage gives the image in front and, as its second result, that image's display; or None twice. It needs
 // Info.Actions.
 func (b *Batch) ActiveImage() Ref { return b.add(OpActive, "") }
-
-// Undo does what Edit > Undo does, whoever made the last step, and gives true. It gives false, and does nothing, if
-// the image is not in front (see gimp-display-present) or has nothing to undo. It needs Info.Actions.
-func (b *Batch) Undo(image any) Ref { return b.add(OpAction, "edit-undo", image) }
-
-// Redo is to Edit > Redo as Undo is to Edit > Undo.
-func (b *Batch) Redo(image any) Ref { return b.add(OpAction, "edit-redo", image) }

@@ -50,9 +50,9 @@ type Info struct {
 	// connect to one.
 	Run    string
 	Window bool
-	// Metadata is whether procedures can be described, and the properties of live filters reached.
+	// Metadata is whether procedures can be described.
 	Metadata bool
-	// Actions is whether the window tells its active image and takes Undo and Redo.
+	// Actions is whether the window can be asked, by way of its actions, for its active image.
 	Actions bool
 }
 

@@ -39,11 +39,8 @@ const (
 	OpProfile      Op = "profile"
 	OpAppendFilter Op = "append_filter"
 	OpMergeFilter  Op = "merge_filter"
-	OpSetFilter    Op = "set_filter"
-	OpGetFilter    Op = "filter_properties"
 	OpDescribe     Op = "describe"
 	OpActive       Op = "active_image"
-	OpAction       Op = "action"
 )
 
 // Step is what a Link carries out. Its values are bool, int64, finite float64, string (UTF-8 without NUL), Color,

@@ -88,7 +88,7 @@ func TestBadValuesAreRefusedBeforeAnythingIsSent(t *testing.T) {
 		{func(b *pdb.Batch) { b.CallNamed("a", pdb.Named{"b c": 1}) }, fault.InvalidArgument},
 		{func(b *pdb.Batch) { b.Call("a", new(pdb.Batch).Call("never-run")) }, fault.Internal},
 		{func(b *pdb.Batch) { b.Describe("a") }, fault.Unsupported},
-		{func(b *pdb.Batch) { b.Undo(1) }, fault.Unsupported},
+		{func(b *pdb.Batch) { b.ActiveImage() }, fault.Unsupported},
 	} {
 		b := oneCall()
 		c.add(b)

@@ -165,19 +165,7 @@ func TestFilters(t *testing.T) {
 		g.equal("filters", listed.IDs(), []pdb.ID{blur.ID()})
 		g.equal("operation", operation.Text(), "gegl:gaussian-blur")
 		g.samePixels("under a live filter", g.read(layer, canvas, rgba8), picture, canvas)
-		soft := composite()
-		g.equal("the filter shows", soft.Equal(picture), false)
-
-		b = pdb.Batch{}
-		b.SetFilter(blur, pdb.Named{"std-dev-x": 0.5})
-		properties := b.FilterProperties(blur)
-		if err := g.tx.Run(g.Context(), &b); g.channel.Info().Metadata {
-			got := properties.Named()
-			g.equal("properties", []any{got["std-dev-x"], got["std-dev-y"], got["filter"]}, []any{0.5, 2.5, "fir"})
-			g.equal("the change shows", composite().Equal(soft), false)
-		} else {
-			g.equal("properties", fault.CodeOf(err), fault.Unsupported)
-		}
+		g.equal("the filter shows", composite().Equal(picture), false)
 
 		b = pdb.Batch{}
 		b.Call("gimp-drawable-filter-delete", blur)

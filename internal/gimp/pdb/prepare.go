@@ -61,11 +61,11 @@ func (p positions) step(e *entry, info Info) (step Step, err error) {
 
 func available(step Step, info Info) error {
 	switch op := step.Op; {
-	case (op == OpDescribe || op == OpGetFilter || op == OpSetFilter) && !info.Metadata:
-		return fault.New(fault.Unsupported, "types, defaults, ranges and the properties of live filters are unavailable through the Script-Fu server").
+	case op == OpDescribe && !info.Metadata:
+		return fault.New(fault.Unsupported, "types, defaults and ranges are unavailable through the Script-Fu server").
 			WithHint("Ask the user to run easel install gimp and restart GIMP, or use the host gimp_headless.")
-	case (op == OpActive || op == OpAction) && !info.Actions:
-		return fault.New(fault.Unsupported, "the active image and Edit > Undo are unavailable: they need Easel's plug-in in a GIMP window with D-Bus")
+	case op == OpActive && !info.Actions:
+		return fault.New(fault.Unsupported, "the active image is unavailable: it needs Easel's plug-in in a GIMP window with D-Bus")
 	case (op == OpAppendFilter || op == OpMergeFilter) && slices.Contains(crashing, step.Name) && !info.AtLeast(3, 2):
 		return fault.New(fault.Unsupported, "this filter would crash GIMP %s", info.Version).WithHint("Use the adjust tool.")
 	}

@@ -108,9 +108,6 @@ func (r Ref) Parasite() Parasite {
 	return Parasite{as[string](r, parts[0]), int(as[float64](r, parts[1])), as[string](r, parts[2])}
 }
 
-// Named reads what FilterProperties gave. Colours are "#rrggbbaa".
-func (r Ref) Named() Named { return as[map[string]any](r, r.Value()) }
-
 // Pixels is what ReadPixels gave. Its bounds are the rectangle asked for.
 func (r Ref) Pixels() *pixel.Image { return r.entry.picture }
 

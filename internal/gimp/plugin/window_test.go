@@ -60,12 +60,6 @@ func TestWindow(t *testing.T) {
 		})
 	}
 	painted := func(i int) bool { return call("gimp-drawable-get-pixel", layers[i], 0, 0).Color().R == 250 }
-	undo := func(i int) bool {
-		return run(t, channel, func(b *pdb.Batch) pdb.Ref { return b.Undo(images[i]) }).Bool()
-	}
-	redo := func(i int) bool {
-		return run(t, channel, func(b *pdb.Batch) pdb.Ref { return b.Redo(images[i]) }).Bool()
-	}
 
 	for turn := range 50 {
 		i := turn % 2
@@ -74,16 +68,7 @@ func TestWindow(t *testing.T) {
 			t.Fatalf("the active image is %d on %d, want %d on %d", got.ID(), got.At(1).ID(), images[i], displays[i])
 		}
 	}
-	if undo(0) || !painted(0) || !painted(1) {
-		t.Error("an undo for the image behind did something")
-	}
 	call("gimp-display-present", displays[0])
-	if !undo(0) || painted(0) || !painted(1) {
-		t.Error("undo missed the image in front")
-	}
-	if !redo(0) || redo(0) || !painted(0) {
-		t.Error("there was not exactly one step to redo")
-	}
 
 	shows := func() bool {
 		screen, found := g.Screenshot(t), 0
@@ -99,4 +84,7 @@ func TestWindow(t *testing.T) {
 	eventually(t, "the window shows the paint", shows)
 	g.Keys(t, "ctrl+z")
 	eventually(t, "the user's undo removes it", func() bool { return !painted(0) && !shows() })
+	if !painted(1) {
+		t.Error("the undo reached the image behind")
+	}
 }

@@ -68,13 +68,9 @@ def describe(name: str) -> dict[str, Any] | None:
     }
 
 
-def properties_of(config: Any) -> dict[str, Parameter]:
-    return {spec.name: Parameter(spec) for spec in config.list_properties()}
-
-
 def configure(effect: Any, properties: dict[str, Any]) -> None:
     config = effect.get_config()
-    known = properties_of(config)
+    known = {spec.name: Parameter(spec) for spec in config.list_properties()}
     for name, value in properties.items():
         if name not in known:
             raise ValueError(f"it has no property {name}")
@@ -150,17 +146,10 @@ class Steps:
                 return [add_filter(step, find(Gimp.Drawable.__gtype__, args[0]), args[1]).get_id()]
             case "merge_filter":
                 add_filter(step, find(Gimp.Drawable.__gtype__, args[0]), args[1])
-            case "set_filter":
-                configure(find(Gimp.DrawableFilter.__gtype__, args[0]), step.get("named", {}))
-            case "filter_properties":
-                config = find(Gimp.DrawableFilter.__gtype__, args[0]).get_config()
-                return [{name: each.show(config.get_property(name)) for name, each in properties_of(config).items()}]
             case "describe":
                 return [describe(step["name"])]
             case "active_image":
                 return [encode(each) for each in self.window.active()]
-            case "action" if step["name"] in ("edit-undo", "edit-redo"):
-                return [self.window.activate(step["name"], args[0])]
             case _:
                 raise LookupError("this plug-in is older than Easel; run easel install gimp")
         return []

@@ -1,4 +1,4 @@
-"""What only GIMP's window knows or does. Outside Windows and macOS it offers its actions on D-Bus."""
+"""What only GIMP's window knows. Outside Windows and macOS it offers its actions on D-Bus."""
 
 import sys
 import time
@@ -10,7 +10,7 @@ from gi.repository import Gimp, Gio, GLib, GObject  # type: ignore[import-not-fo
 
 BUS_NAME = "org.gimp.GIMP.UI"
 BUS_PATH = "/org/gimp/GIMP"
-# An undo that timed out could still happen. Easel decides how long to wait.
+# A probe that timed out could still run. Easel decides how long to wait.
 NO_TIMEOUT = GLib.MAXINT32
 OPENING_SECONDS = 60
 BUS_SECONDS = 3
@@ -95,10 +95,3 @@ class Window:
         """Return the image in front and its display."""
         image = self.ask("image")
         return [image, image and self.ask("display")]
-
-    def activate(self, action: str, image: int) -> bool:
-        active = self.ask("image")
-        if active is None or active.get_id() != image or not self.enabled(action):
-            return False
-        self.trigger(action)
-        return True
