@@ -75,8 +75,9 @@ func TestInstallPhotoshop(t *testing.T) {
 	if _, renewed, err := h.install(installer, "--renew"); err != nil || renewed == code || renewed == "" {
 		t.Errorf("renewing gives %q, %v", renewed, err)
 	}
-	if _, _, err := h.install("--off"); err != nil || bridge.New(h.state, bridge.Hooks{}).Status().SetUp {
-		t.Error("the bridge is still on:", err)
+	_, _, err = h.install("--off")
+	if problem := bridge.New(h.state, bridge.Hooks{}).Status().Problem; err != nil || !strings.Contains(problem.Error(), "not been set up") {
+		t.Error("the bridge is still on:", err, problem)
 	}
 }
 

@@ -183,9 +183,6 @@ func (f *File) MergedPlanes(ctx context.Context) ([][]byte, error) {
 	return planes, err
 }
 
-// MergedBytes is the memory that MergedPlanes takes.
-func (f *File) MergedBytes() int64 { return f.merged.bytes() }
-
 // explain gives an error its code. Parsers return plain errors for damage.
 func explain(err error) error {
 	switch {

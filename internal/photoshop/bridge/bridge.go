@@ -139,10 +139,6 @@ func (b *Bridge) Connect(ctx context.Context) (*Conn, error) {
 
 // Status is how things stand.
 type Status struct {
-	// SetUp says whether easel install photoshop has been run.
-	SetUp bool
-	// Port is 0 while none is open.
-	Port int
 	// Conn is nil if Problem says why.
 	Conn    *Conn
 	Problem error
@@ -155,12 +151,8 @@ func (b *Bridge) Status() Status {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	status := Status{SetUp: true}
-	if b.port != nil {
-		status.Port = b.port.number
-	}
-	status.Conn, status.Problem = b.current()
-	return status
+	conn, problem := b.current()
+	return Status{conn, problem}
 }
 
 func (b *Bridge) current() (*Conn, error) {

@@ -16,3 +16,13 @@ func (b *Bridge) Hurry(w Waits) {
 		start: cmp.Or(w.Start, b.waits.start), stop: cmp.Or(w.Stop, b.waits.stop), call: b.waits.call,
 	}
 }
+
+// Port is 0 while none is open.
+func (b *Bridge) Port() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.port == nil {
+		return 0
+	}
+	return b.port.number
+}

@@ -37,7 +37,7 @@ func listen(t *testing.T, state, code string, waits bridge.Waits, hooks bridge.H
 	e.Hurry(waits)
 	t.Cleanup(e.Close)
 	must(t, e.Listen())
-	e.port = e.Status().Port
+	e.port = e.Port()
 	time.Sleep(2 * time.Millisecond) // A hello's time is rounded down to milliseconds.
 	return e
 }

@@ -20,12 +20,13 @@ func TestNothingIsOpenedOrWrittenBeforeSetUp(t *testing.T) {
 	defer b.Close()
 	_, err := b.Connect(t.Context())
 	fails(t, err, fault.HostNotConnected, "not been set up")
-	if files, _ := os.ReadDir(state); len(files) > 0 || b.Status().SetUp {
-		t.Fatalf("the state has %v, and the status is %+v", files, b.Status())
+	fails(t, b.Status().Problem, fault.HostNotConnected, "not been set up")
+	if files, _ := os.ReadDir(state); len(files) > 0 {
+		t.Fatalf("the state has %v", files)
 	}
 	bridgetest.Pair(t, state, 1)
-	if status := b.Status(); !status.SetUp || status.Port != 0 {
-		t.Fatalf("the status is %+v", status)
+	if status := b.Status(); strings.Contains(status.Problem.Error(), "not been set up") || b.Port() != 0 {
+		t.Fatalf("the status is %+v, with the port %d", status, b.Port())
 	}
 	must(t, b.Listen())
 }
@@ -62,7 +63,7 @@ func TestARunningEaselFollowsRenewalAndRemoval(t *testing.T) {
 	fails(t, err, fault.HostNotConnected, "not connected")
 	old.isDropped()
 
-	e.code, e.port = code, e.Status().Port
+	e.code, e.port = code, e.Port()
 	time.Sleep(2 * time.Millisecond)
 	renewed, _ := e.pair()
 	must(t, bridge.Unpair(e.state))

@@ -53,7 +53,7 @@ func (s scene) drawPrepared(t testing.TB, prepared *Prepared) *pixel.Image {
 	backdrop := pixel.Solid(canvas, layout, s.backdrop)
 	return pixeltest.Must(t)(pixel.Render(t.Context(), pixel.Func(s.Layout, func(dst *pixel.Block) {
 		backdrop.Read(dst)
-		if !prepared.Bounds().Overlaps(dst.Rect) {
+		if !prepared.bounds.Overlaps(dst.Rect) {
 			return
 		}
 		content, mask, how := read(solid(s.color, layout), dst.Rect), read(s.Shape, dst.Rect), s.how

@@ -45,9 +45,6 @@ type coat struct {
 	outer, inner *pixel.Image
 }
 
-// Bounds holds all that Draw changes, on the halved canvas.
-func (p *Prepared) Bounds() image.Rectangle { return p.bounds }
-
 // Bytes is the memory that the prepared style holds.
 func (p *Prepared) Bytes() int64 {
 	total := p.shape.Bytes()

@@ -47,9 +47,6 @@ func NewTransform(from, to *Profile) (*Transform, error) {
 	return t, nil
 }
 
-// Identity reports whether the conversion changes nothing.
-func (t *Transform) Identity() bool { return t.identity }
-
 func (t *Transform) tabulateGrays() planes {
 	tables := t.stages.ramp()
 	if t.from.neutral() && t.to.neutral() {

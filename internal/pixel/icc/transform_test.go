@@ -99,8 +99,8 @@ func TestSource(t *testing.T) {
 			src := pixel.Solid(rect, pixel.Layout{Depth: pixel.Depth16, Gray: test.grayIn, Alpha: true}, color)
 			conversion := transform(t, test.from, test.to)
 			converted := conversion.Source(src)
-			if _, itself := converted.(*pixel.Image); itself != test.identity || conversion.Identity() != test.identity {
-				t.Errorf("Identity is %t, and Source returning its argument is %t", conversion.Identity(), itself)
+			if _, itself := converted.(*pixel.Image); itself != test.identity {
+				t.Errorf("Source returning its argument is %t", itself)
 			}
 			if want := (pixel.Layout{Depth: pixel.Depth16, Gray: test.grayOut, Alpha: true}); converted.Layout() != want {
 				t.Errorf("the layout is %+v, want %+v", converted.Layout(), want)
