@@ -65,7 +65,7 @@ func (s *Toolset) read(a subject) (d design, text []byte, err error) {
 	case err != nil:
 	case size > s.Limits.SceneMB<<20:
 		err = s.tooLarge(given[0])
-	case size*swelling > s.Limits.MemoryMB<<20:
+	case size*swelling > s.Limits.MemoryBytes():
 		err = fault.New(fault.LimitExceeded, "reading the %s may take %d MB, and the limit is %d MB", given[0], size*swelling>>20, s.Limits.MemoryMB).
 			WithHint("Use a smaller document, or ask the user to raise limits.memory_mb in the settings.")
 	}

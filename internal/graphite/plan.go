@@ -123,7 +123,7 @@ func (s *Toolset) pixels(r request, size document.Vec2) (image.Point, error) {
 	if r.Format == codec.GIF {
 		copies = 8
 	}
-	return whole, host.CheckMemory(copies*4*int64(whole.X)*int64(whole.Y), s.Limits.MemoryMB<<20)
+	return whole, s.Limits.CheckMemory(copies * 4 * int64(whole.X) * int64(whole.Y))
 }
 
 // plan is one file to make.
@@ -134,14 +134,10 @@ type plan struct {
 	view   builtin.View
 	// moves says that the picture depends on the time.
 	moves bool
-	notes []string
+	notes host.Notes
 }
 
 func (p *plan) size() image.Point { return image.Pt(p.view.Width, p.view.Height) }
-
-func (p *plan) note(format string, args ...any) {
-	p.notes = append(p.notes, fmt.Sprintf(format, args...))
-}
 
 // expand lets the size and length asked for set the parameters width, height and period, so that a design is laid out
 // for its picture and a loop closes.
@@ -167,7 +163,7 @@ func (s *Toolset) time(p *plan) error {
 	period, loops := p.params["period"].(float64)
 	switch {
 	case !p.moves && (p.Frames > 1 || p.Time != 0):
-		p.note("Nothing moves, since no AnimationTime node is in use.")
+		p.notes.Add("Nothing moves, since no AnimationTime node is in use.")
 	case p.Format != codec.GIF, p.Frames != 0:
 	case !p.moves:
 		p.Frames = 1
@@ -200,7 +196,7 @@ func (s *Toolset) frame(p *plan) error {
 			return invalid("Give both width and height, or give the graph an artboard.", "the document has no artboard of a fixed size, so it needs width and height")
 		}
 		board.Size = asked
-		p.note("With no artboard, the view is %v × %v and has the document's origin at its top left.", asked[0], asked[1])
+		p.notes.Add("With no artboard, the view is %v × %v and has the document's origin at its top left.", asked[0], asked[1])
 	}
 	switch {
 	case p.Width == 0 && p.Height == 0:
@@ -221,7 +217,7 @@ func (s *Toolset) frame(p *plan) error {
 	spare := document.Vec2{float64(size.X) - fit*board.Size[0], float64(size.Y) - fit*board.Size[1]}
 	if found && p.Width != 0 && p.Height != 0 && math.Abs(across/down-1) > 1/float64(min(size.X, size.Y)) {
 		p.view.X, p.view.Y, p.view.Scale = p.view.X-math.Floor(spare[0]/2)/fit, p.view.Y-math.Floor(spare[1]/2)/fit, fit
-		p.note("The artboard is %v × %v, so it is centred with empty margins. Give only width or height to keep its shape.", board.Size[0], board.Size[1])
+		p.notes.Add("The artboard is %v × %v, so it is centred with empty margins. Give only width or height to keep its shape.", board.Size[0], board.Size[1])
 	}
 	return nil
 }

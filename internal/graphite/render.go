@@ -118,7 +118,7 @@ func (s *Toolset) prepare(ctx context.Context, d *design, r request, params map[
 		return d.Finished() && (p.Code == graph.UnusedNode || p.Code == graph.Unpainted)
 	})
 	for _, warning := range problems[:min(len(problems), mostWarnings)] {
-		p.note("%s", warning.Message)
+		p.notes.Add("%s", warning.Message)
 	}
 	if r.Transparent {
 		p.doc.ClearArtboards()

@@ -61,8 +61,3 @@ func ReadPictureWithin(ctx context.Context, files *workspace.Workspace, path wor
 func ShrunkNote(full image.Point) string {
 	return fmt.Sprintf("Shrunk from the file's %d × %d px.", full.X, full.Y)
 }
-
-// CheckMemory refuses pixels that take more bytes than the limit.
-func CheckMemory(bytes, limit int64) error {
-	return config.Limits{MemoryMB: limit >> 20}.CheckMemory(bytes)
-}

@@ -172,7 +172,7 @@ func (t *Toolset) readPicture(ctx context.Context, view *disk.View, path string,
 	if err != nil {
 		return nil, err
 	}
-	picture, err := host.ReadPicture(ctx, t.Workspace, confined, t.Limits, t.checkMemory)
+	picture, err := host.ReadPicture(ctx, t.Workspace, confined, t.Limits, t.Limits.CheckMemory)
 	if err != nil {
 		return nil, err
 	}
@@ -198,8 +198,4 @@ func undeclaredAlpha(view *disk.View, path string) bool {
 	}
 	defer file.Close()
 	return intact.UndeclaredAlpha(file, size)
-}
-
-func (t *Toolset) checkMemory(bytes int64) error {
-	return host.CheckMemory(bytes, t.Limits.MemoryMB<<20)
 }

@@ -139,7 +139,7 @@ func (m *manyFiles) settle(ctx context.Context, call *command.Call, in *input, d
 
 const changedInPlace = "The workflow has already changed this file in place, so it is not run again, even if its other outputs are missing."
 
-func (m *manyFiles) budget() int64 { return m.Settings.Limits.MemoryMB << 20 }
+func (m *manyFiles) budget() int64 { return m.Settings.Limits.MemoryBytes() }
 
 // weigh estimates the memory that a file's steps need.
 func (m *manyFiles) weigh(in *input) int64 {

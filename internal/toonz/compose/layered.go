@@ -42,7 +42,7 @@ func OpenLayered(ctx context.Context, r io.ReaderAt, size int64, limits config.L
 	var used int64
 	reserve := func(bytes int64) error {
 		used += bytes
-		return host.CheckMemory(used, limits.MemoryMB<<20)
+		return limits.CheckMemory(used)
 	}
 	document, err := file.Read(ctx, limits, reserve)
 	if err != nil {
@@ -139,7 +139,7 @@ func (l *Layered) Draw(ctx context.Context, piece Piece) (*pixel.Image, error) {
 	if frame.Area.Empty() {
 		return nil, nil
 	}
-	if size := frame.Area.Size(); l.limits.CheckSize(size) != nil || frame.Scene.Layout().Bytes(size) > l.limits.MemoryMB<<20 {
+	if size := frame.Area.Size(); l.limits.CheckSize(size) != nil || frame.Scene.Layout().Bytes(size) > l.limits.MemoryBytes() {
 		l.notes.Add("The layer %q reaches too far past the canvas, and is cut to it.", piece.Name)
 		frame.Area = l.Bounds()
 	}

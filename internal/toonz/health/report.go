@@ -176,14 +176,8 @@ func (r *Report) Refusal(skipMissing bool) (passedOver, skipped string, _ error)
 	return "", "", err
 }
 
-// Few joins the first items of a list, and counts the rest.
-func Few(items []string) string {
-	const most = 5
-	if len(items) > most {
-		items = append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
-	}
-	return strings.Join(items, "; ")
-}
+// Few joins the first of some findings, and counts the rest.
+func Few(findings []string) string { return fault.Few(findings, 5, "; ") }
 
 // Relinked returns the text of the scene, or of a palette among its resources, with the paths that newPath gives.
 // For a path that is to stay, newPath returns "". Further edits may be given.
