@@ -13,7 +13,6 @@ import (
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/event"
 	"github.com/easel/easel/internal/fault"
-	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/job"
 	"github.com/easel/easel/internal/workspace"
 )
@@ -145,7 +144,7 @@ func (d *Dispatcher) execute(ctx context.Context, request Request, log *slog.Log
 		return Result{}, err
 	}
 	if request.Peek {
-		ctx = host.Peeking(ctx)
+		ctx = job.Peeking(ctx)
 	}
 	options := job.Options{Name: tool.Name, Patience: request.Patience, Watch: request.Watch}
 	if tool.Control {

@@ -17,7 +17,7 @@ import (
 	"github.com/easel/easel/internal/codec"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/pdb"
-	"github.com/easel/easel/internal/gimp/tools/policy"
+	"github.com/easel/easel/internal/gimp/policy"
 	"github.com/easel/easel/internal/gimp/xcf"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/pdb"
-	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/job"
 	"github.com/easel/easel/internal/statefile"
 )
 
@@ -88,7 +88,7 @@ func (s *session) revive(ctx context.Context) error {
 			WithHint("Close the document with discard: true, and open its file again.")
 	}
 	// The loss is reported by the call that brings the document back, so that must be the agent's.
-	if !r.allParked() && host.IsPeek(ctx) {
+	if !r.allParked() && job.IsPeek(ctx) {
 		return fault.New(fault.HostLost, "the headless GIMP that held %s ended unexpectedly; the next tool to use the document brings it back", s.handle).
 			WithHint("Call document_info.")
 	}

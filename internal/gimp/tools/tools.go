@@ -14,7 +14,7 @@ import (
 	"github.com/easel/easel/internal/edit"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/pdb"
-	"github.com/easel/easel/internal/gimp/tools/policy"
+	"github.com/easel/easel/internal/gimp/policy"
 )
 
 // Toolset holds what the tools share.

@@ -15,7 +15,7 @@ import (
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/gimptest"
 	"github.com/easel/easel/internal/gimp/pdb"
-	"github.com/easel/easel/internal/gimp/tools/policy"
+	"github.com/easel/easel/internal/gimp/policy"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/pixeltest"
 )
