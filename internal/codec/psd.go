@@ -10,7 +10,7 @@ import (
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/psd"
-	"github.com/easel/easel/internal/psd/wire"
+	"github.com/easel/easel/internal/wire"
 )
 
 // openPSD reads the merged image that Photoshop stores beside the layers.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/easel/easel/internal/psd/wire"
+	"github.com/easel/easel/internal/wire"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/easel/easel/internal/fault"
-	"github.com/easel/easel/internal/psd/wire"
+	"github.com/easel/easel/internal/wire"
 )
 
 const (

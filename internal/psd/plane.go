@@ -14,7 +14,7 @@ import (
 	"github.com/klauspost/compress/zlib"
 
 	"github.com/easel/easel/internal/pixel"
-	"github.com/easel/easel/internal/psd/wire"
+	"github.com/easel/easel/internal/wire"
 )
 
 type compression int

@@ -9,7 +9,7 @@ import (
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/pixel"
-	"github.com/easel/easel/internal/psd/wire"
+	"github.com/easel/easel/internal/wire"
 )
 
 // Read reads all of a Layered file. Before it spends memory, it checks every length against the file and every size

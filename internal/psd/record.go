@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/easel/easel/internal/psd/wire"
+	"github.com/easel/easel/internal/wire"
 )
 
 // IDs of a layer's channels. Colours count from 0.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/pixel"
-	"github.com/easel/easel/internal/psd/wire"
+	"github.com/easel/easel/internal/wire"
 )
 
 // parts are bytes that follow one another, and need not be joined to be written.

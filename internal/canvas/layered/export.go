@@ -14,7 +14,7 @@ import (
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/psd"
 	"github.com/easel/easel/internal/psd/setting"
-	"github.com/easel/easel/internal/psd/wire"
+	"github.com/easel/easel/internal/wire"
 )
 
 type exporter struct {

@@ -15,7 +15,7 @@ import (
 	"github.com/easel/easel/internal/pixel/kernel"
 	"github.com/easel/easel/internal/psd"
 	"github.com/easel/easel/internal/psd/setting"
-	"github.com/easel/easel/internal/psd/wire"
+	"github.com/easel/easel/internal/wire"
 )
 
 // Background names the only layer of a flat picture.

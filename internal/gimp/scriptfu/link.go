@@ -32,7 +32,7 @@ type Server struct {
 }
 
 type link struct {
-	*wire
+	*connection
 	info    pdb.Info
 	scratch string
 	// open counts transactions, during which the link keeps its pulse going.
@@ -52,7 +52,7 @@ func (s Server) Dial(ctx context.Context) (pdb.Link, error) {
 		}
 		return nil, fmt.Errorf("%w: %w", pdb.ErrGone, err)
 	}
-	l := &link{wire: newWire(conn.(*net.TCPConn)), scratch: s.Scratch}
+	l := &link{connection: newConnection(conn.(*net.TCPConn)), scratch: s.Scratch}
 	stop := context.AfterFunc(ctx, l.Close)
 	switch err := l.greet(); {
 	case !stop():

@@ -12,6 +12,7 @@ import (
 
 	"github.com/easel/easel/internal/gimp/pdb"
 	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/wire"
 )
 
 // Pixels travel as XCF of one layer. GIMP reads and writes no other format without starting a plug-in, or without a
@@ -98,44 +99,34 @@ func encodeXCF(raster *pdb.Raster, linear bool) []byte {
 
 // xcf reads a file. After an error it yields zeros.
 type xcf struct {
-	file, rest  []byte
-	err         error
+	wire.Reader
+	file        []byte
 	pointerSize int
 }
 
 var errXCF = errors.New("GIMP wrote an XCF file that Easel cannot read")
 
-func (x *xcf) take(n int) []byte {
-	if n < 0 || n > len(x.rest) {
-		x.err, x.rest = errXCF, nil
-		return nil
+func (x *xcf) err() error {
+	if x.Err != nil {
+		return errXCF
 	}
-	taken := x.rest[:n]
-	x.rest = x.rest[n:]
-	return taken
+	return nil
 }
 
-func (x *xcf) number(size int) (value int) {
-	for _, b := range x.take(size) {
-		value = value<<8 | int(b)
-	}
-	return value
-}
-
-func (x *xcf) word() int { return x.number(4) }
+func (x *xcf) word() int { return x.Uint(4) }
 
 func (x *xcf) seek(offset int) {
-	x.rest = x.file
-	x.take(offset)
+	x.Rest = x.file
+	x.Bytes(offset)
 }
 
-func (x *xcf) follow() { x.seek(x.number(x.pointerSize)) }
+func (x *xcf) follow() { x.seek(x.Uint(x.pointerSize)) }
 
 func (x *xcf) properties() map[int][]byte {
 	found := map[int][]byte{}
 	for {
 		kind := x.word()
-		if found[kind] = x.take(x.word()); kind == propEnd {
+		if found[kind] = x.Sized(); kind == propEnd {
 			return found
 		}
 	}
@@ -143,26 +134,26 @@ func (x *xcf) properties() map[int][]byte {
 
 // openXCF stops at the list of layers, and returns the image's properties.
 func openXCF(file []byte) (*xcf, map[int][]byte) {
-	x := &xcf{file: file, rest: file, pointerSize: 4}
-	if !bytes.HasPrefix(x.take(len(xcfMagic)-1), []byte(xcfMagic[:len(xcfMagic)-1])) {
-		x.err = errXCF
+	x := &xcf{Reader: wire.Reader{Rest: file}, file: file, pointerSize: 4}
+	if !bytes.HasPrefix(x.Bytes(len(xcfMagic)-1), []byte(xcfMagic[:len(xcfMagic)-1])) {
+		x.Fail(errXCF)
 	}
 	// The oldest version is called "file", and reads as 0.
-	version, _ := strconv.Atoi(string(bytes.Trim(x.take(5), "v\x00")))
+	version, _ := strconv.Atoi(string(bytes.Trim(x.Bytes(5), "v\x00")))
 	if version >= 11 {
 		x.pointerSize = 8
 	}
-	x.take(12 + 4*flag(version >= 4))
+	x.Bytes(12 + 4*flag(version >= 4))
 	return x, x.properties()
 }
 
 func profileInXCF(file []byte) ([]byte, error) {
 	x, properties := openXCF(file)
-	for x.rest = properties[propParasites]; len(x.rest) > 0; {
-		name := string(x.take(x.word()))
+	for x.Rest = properties[propParasites]; len(x.Rest) > 0; {
+		name := string(x.Sized())
 		x.word()
-		if data := x.take(x.word()); name == "icc-profile\x00" {
-			return data, x.err
+		if data := x.Sized(); name == "icc-profile\x00" {
+			return data, x.err()
 		}
 	}
 	return nil, errXCF
@@ -172,8 +163,8 @@ func profileInXCF(file []byte) ([]byte, error) {
 func decodeXCF(file []byte, raster *pdb.Raster) ([]byte, error) {
 	x, properties := openXCF(file)
 	x.follow()
-	x.take(12)
-	x.take(x.word())
+	x.Bytes(12)
+	x.Sized()
 	x.properties()
 	x.follow()
 	size, sample, step := raster.Rect.Size(), raster.Layout.Depth.Bytes(), raster.PixelBytes()
@@ -182,12 +173,12 @@ func decodeXCF(file []byte, raster *pdb.Raster) ([]byte, error) {
 		return nil, fmt.Errorf("%w: its layer is not the one asked for", errXCF)
 	}
 	x.follow()
-	x.take(8)
+	x.Bytes(8)
 	data, plane := make([]byte, raster.Size()), make([]byte, tileSide*tileSide)
 	for tile := range tiles(size) {
 		pixels := *x
 		pixels.follow()
-		x.take(x.pointerSize)
+		x.Bytes(x.pointerSize)
 		for position := range step {
 			pixels.unpack(plane[:tile.Dx()*tile.Dy()])
 			for y := range tile.Dy() {
@@ -197,29 +188,29 @@ func decodeXCF(file []byte, raster *pdb.Raster) ([]byte, error) {
 				}
 			}
 		}
-		if pixels.err != nil {
-			return nil, pixels.err
+		if pixels.Err != nil {
+			return nil, errXCF
 		}
 	}
-	return data, x.err
+	return data, x.err()
 }
 
 // unpack reads the runs that hold one byte of each pixel of a tile.
 func (x *xcf) unpack(plane []byte) {
-	for len(plane) > 0 && x.err == nil {
-		opcode := x.number(1)
+	for len(plane) > 0 && x.Err == nil {
+		opcode := x.Uint(1)
 		count := min(opcode+1, 256-opcode)
 		if count == 128 {
-			count = x.number(2)
+			count = x.Uint(2)
 		}
 		switch {
 		case count > len(plane):
-			x.err = errXCF
+			x.Fail(errXCF)
 			return
 		case opcode >= 128:
-			copy(plane, x.take(count))
+			copy(plane, x.Bytes(count))
 		default:
-			value := byte(x.number(1))
+			value := byte(x.Uint(1))
 			for i := range count {
 				plane[i] = value
 			}

@@ -20,14 +20,14 @@ var srgbParameters = []float64{2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045
 // readCurve reads a sampled or parametric curve and the padding after it. It returns nil for a damaged one.
 func readCurve(r *reader) curve {
 	var f curve
-	before := len(r.rest)
+	before := len(r.Rest)
 	switch r.kind() {
 	case "curv":
 		switch count := r.uint32(); count {
 		case 0:
 			f = sampled([]float32{0, 1})
 		case 1:
-			f = parametric([]float64{float64(r.uint(2)) / 0x100})
+			f = parametric([]float64{float64(r.Uint(2)) / 0x100})
 		default:
 			f = sampled(r.samples(count, 2))
 		}
@@ -40,10 +40,10 @@ func readCurve(r *reader) curve {
 			f = parametric(parameters)
 		}
 	}
-	if r.short {
+	if r.Err != nil {
 		return nil
 	}
-	r.bytes(min((len(r.rest)-before)&3, len(r.rest)))
+	r.Bytes(min((len(r.Rest)-before)&3, len(r.Rest)))
 	return f
 }
 

@@ -27,7 +27,7 @@ func readGrid(r *reader, points []byte, outputs, size int) *grid {
 		g.axes[i] = axis{cells: int(points[i]) - 1, stride: count}
 		count *= int(points[i])
 	}
-	if g.values = r.samples(count, size); r.short {
+	if g.values = r.samples(count, size); r.Err != nil {
 		return nil
 	}
 	return g

@@ -34,7 +34,7 @@ func (p *Profile) readLUT(name string) (*lut, error) {
 			l.encoding.scale = 65535.0 / 0xff00
 		}
 	}
-	ok := slices.Equal(r.bytes(2), []byte{byte(inputs), byte(outputs)})
+	ok := slices.Equal(r.Bytes(2), []byte{byte(inputs), byte(outputs)})
 	switch kind {
 	case "mft1":
 		ok = ok && l.readClassic(r, inputs, outputs, 1)
@@ -55,13 +55,13 @@ func (p *Profile) readLUT(name string) (*lut, error) {
 
 // readClassic reads the rest of a tag from version 2, whose samples have size bytes.
 func (l *lut) readClassic(r *reader, inputs, outputs, size int) bool {
-	points := slices.Repeat([]byte{byte(r.uint(2) >> 8)}, inputs)
+	points := slices.Repeat([]byte{byte(r.Uint(2) >> 8)}, inputs)
 	if m := r.matrix(); !l.fromDevice && !l.encoding.lab {
 		l.xyzMatrix = &affine{matrix: m}
 	}
 	inputEntries, outputEntries := 256, 256
 	if size == 2 {
-		inputEntries, outputEntries = r.uint(2), r.uint(2)
+		inputEntries, outputEntries = r.Uint(2), r.Uint(2)
 	}
 	readCurves := func(count, entries int) (curves []curve) {
 		for range count {
@@ -75,17 +75,17 @@ func (l *lut) readClassic(r *reader, inputs, outputs, size int) bool {
 	if !l.fromDevice {
 		l.a, l.m = l.m, l.a
 	}
-	return l.grid != nil && !r.short && inputEntries >= 2 && outputEntries >= 2
+	return l.grid != nil && r.Err == nil && inputEntries >= 2 && outputEntries >= 2
 }
 
 // readModern reads the rest of a tag from version 4, which starts with the offset of each part that it has.
 func (l *lut) readModern(tag []byte, r *reader, inputs, outputs int) bool {
-	r.bytes(2)
+	r.Bytes(2)
 	ok := true
 	part := func(read func(*reader) bool) {
 		if offset := r.uint32(); offset != 0 {
 			content := at(tag, offset)
-			ok = read(content) && !content.short && ok
+			ok = read(content) && content.Err == nil && ok
 		}
 	}
 	curves := func(into *[]curve, count int) {
@@ -103,7 +103,7 @@ func (l *lut) readModern(tag []byte, r *reader, inputs, outputs int) bool {
 	})
 	curves(&l.m, 3)
 	part(func(r *reader) bool {
-		points, size := at(r.bytes(16), 0).bytes(inputs), r.uint32()>>24
+		points, size := at(r.Bytes(16), 0).Bytes(inputs), r.uint32()>>24
 		if size == 1 || size == 2 {
 			l.grid = readGrid(r, points, outputs, size)
 		}
@@ -116,7 +116,7 @@ func (l *lut) readModern(tag []byte, r *reader, inputs, outputs int) bool {
 	}
 	// The standard has curves on both sides of the matrix and of the grid, and they keep the samples in range.
 	complete := l.b != nil && (l.matrix == nil || l.m != nil) && (l.grid == nil || l.a != nil)
-	return ok && !r.short && complete && (l.grid != nil || inputs == outputs)
+	return ok && r.Err == nil && complete && (l.grid != nil || inputs == outputs)
 }
 
 // pipeline runs between the device's numbers and XYZ.

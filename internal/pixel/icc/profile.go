@@ -153,9 +153,9 @@ func (p *Profile) IsSRGB() bool { return p.srgb }
 func (p *Profile) tag(name string) []byte {
 	for i := range int(binary.BigEndian.Uint32(p.data[tagCountAt:])) {
 		if entry := p.data[tagsAt+i*tagEntrySize:]; signature(entry, 0) == name {
-			r := &reader{rest: entry[4:]}
+			r := at(entry, 4)
 			offset, size := r.uint32(), r.uint32()
-			return at(p.data, offset).bytes(size)
+			return at(p.data, offset).Bytes(size)
 		}
 	}
 	return nil

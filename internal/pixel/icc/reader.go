@@ -4,45 +4,26 @@ import (
 	"encoding/binary"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/easel/easel/internal/wire"
 )
 
-// reader takes big-endian values from a tag. Past the end it yields zeros and sets short, so a parser checks
-// once, and no count in a file can make it allocate for data that is not there.
-type reader struct {
-	rest  []byte
-	short bool
-}
+// reader takes values from a tag. No count in a file can make it allocate for data that is not there.
+type reader struct{ wire.Reader }
 
 // at returns a reader that starts at an offset in data.
 func at(data []byte, offset int) *reader {
-	r := &reader{rest: data}
-	r.bytes(offset)
+	r := &reader{wire.Reader{Rest: data}}
+	r.Bytes(offset)
 	return r
 }
 
-func (r *reader) bytes(count int) []byte {
-	if count < 0 || count > len(r.rest) {
-		r.rest, r.short = nil, true
-		return nil
-	}
-	taken := r.rest[:count]
-	r.rest = r.rest[count:]
-	return taken
-}
-
-func (r *reader) uint(size int) (value int) {
-	for _, b := range r.bytes(size) {
-		value = value<<8 | int(b)
-	}
-	return value
-}
-
-func (r *reader) uint32() int { return r.uint(4) }
+func (r *reader) uint32() int { return r.Uint(4) }
 
 // kind reads the signature and the reserved bytes that start every tag.
 func (r *reader) kind() string {
-	kind := string(r.bytes(4))
-	r.bytes(4)
+	kind := r.Key()
+	r.Bytes(4)
 	return kind
 }
 
@@ -55,7 +36,7 @@ func (r *reader) matrix() matrix { return matrix{r.vector(), r.vector(), r.vecto
 
 // samples reads values of one or two bytes, as numbers from 0 to 1.
 func (r *reader) samples(count, size int) []float32 {
-	raw := r.bytes(count * size)
+	raw := r.Bytes(count * size)
 	samples := make([]float32, len(raw)/size)
 	for i := range samples {
 		if size == 1 {
@@ -72,9 +53,9 @@ func readText(tag []byte) string {
 	var text string
 	switch r := at(tag, 0); r.kind() {
 	case "text":
-		text = string(r.rest)
+		text = string(r.Rest)
 	case "desc":
-		text = string(r.bytes(r.uint32()))
+		text = string(r.Bytes(r.uint32()))
 	case "mluc":
 		text = readTranslations(tag, r)
 	}
@@ -86,14 +67,14 @@ func readTranslations(tag []byte, r *reader) string {
 	var chosen []byte
 	count, recordSize := r.uint32(), r.uint32()
 	for range count {
-		record := at(r.bytes(recordSize), 0)
-		locale, size, offset := string(record.bytes(4)), record.uint32(), record.uint32()
-		if record.short {
+		record := at(r.Bytes(recordSize), 0)
+		locale, size, offset := record.Key(), record.uint32(), record.uint32()
+		if record.Err != nil {
 			break
 		}
 		english := strings.HasPrefix(locale, "en")
 		if chosen == nil || english {
-			chosen = at(tag, offset).bytes(size)
+			chosen = at(tag, offset).Bytes(size)
 		}
 		if english {
 			break

@@ -19,7 +19,7 @@ func (p *Profile) readShaper() (*shaper, error) {
 	for c, name := range []string{"rXYZ", "gXYZ", "bXYZ"} {
 		r := at(p.tag(name), 0)
 		kind := r.kind()
-		if columns[c] = r.vector(); kind != "XYZ " || r.short {
+		if columns[c] = r.vector(); kind != "XYZ " || r.Err != nil {
 			return nil, badTag(name)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/easel/easel/internal/pixel/tone"
 	"github.com/easel/easel/internal/psd"
 	"github.com/easel/easel/internal/psd/descriptor"
-	"github.com/easel/easel/internal/psd/wire"
+	"github.com/easel/easel/internal/wire"
 )
 
 // reading is an adjustment's block on its way into settings.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/easel/easel/internal/pixel/blend"
 	"github.com/easel/easel/internal/psd"
-	"github.com/easel/easel/internal/psd/wire"
+	"github.com/easel/easel/internal/wire"
 )
 
 type modeCodes struct {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/easel/easel/internal/psd"
-	"github.com/easel/easel/internal/psd/wire"
+	"github.com/easel/easel/internal/wire"
 )
 
 // list is how a block at the end of a file lays out its entries, each of which belongs to some smart objects.

@@ -7,7 +7,7 @@ import (
 	"github.com/easel/easel/internal/pixel/effect"
 	"github.com/easel/easel/internal/psd"
 	"github.com/easel/easel/internal/psd/descriptor"
-	"github.com/easel/easel/internal/psd/wire"
+	"github.com/easel/easel/internal/wire"
 )
 
 // Path moves a layer's vector mask, if it has one. It reports false if the result cannot be stored.

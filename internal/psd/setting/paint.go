@@ -9,7 +9,7 @@ import (
 	"github.com/easel/easel/internal/pixel/pattern"
 	"github.com/easel/easel/internal/psd"
 	"github.com/easel/easel/internal/psd/descriptor"
-	"github.com/easel/easel/internal/psd/wire"
+	"github.com/easel/easel/internal/wire"
 )
 
 // Paint is what a fill, an overlay or a stroke is drawn with.

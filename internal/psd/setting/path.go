@@ -9,7 +9,7 @@ import (
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/vector"
 	"github.com/easel/easel/internal/psd"
-	"github.com/easel/easel/internal/psd/wire"
+	"github.com/easel/easel/internal/wire"
 )
 
 // A path is a run of records of one size. Its coordinates are shares of the canvas, in fixed point.

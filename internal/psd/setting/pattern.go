@@ -6,7 +6,7 @@ import (
 
 	"github.com/easel/easel/internal/pixel/pattern"
 	"github.com/easel/easel/internal/psd"
-	"github.com/easel/easel/internal/psd/wire"
+	"github.com/easel/easel/internal/wire"
 )
 
 // maxPatternPixels bounds all the patterns that one file has decoded. Any more count as missing.

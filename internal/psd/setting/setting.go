@@ -9,7 +9,7 @@ import (
 
 	"github.com/easel/easel/internal/psd"
 	"github.com/easel/easel/internal/psd/descriptor"
-	"github.com/easel/easel/internal/psd/wire"
+	"github.com/easel/easel/internal/wire"
 )
 
 // Reader reads the settings of one file's layers.

@@ -30,8 +30,8 @@ type frame struct {
 	text   string
 }
 
-// wire is a connection that evaluates expressions of any length, with results of any length.
-type wire struct {
+// connection evaluates expressions of any length, with results of any length.
+type connection struct {
 	conn *net.TCPConn
 	// client names this connection within the interpreter.
 	client  string
@@ -44,28 +44,28 @@ type wire struct {
 	asked int
 }
 
-func newWire(conn *net.TCPConn) *wire {
-	w := &wire{conn: conn, client: rand.Text(), replies: make(chan frame)}
-	w.alive, w.lose = context.WithCancelCause(context.Background())
-	context.AfterFunc(w.alive, func() { conn.Close() })
-	go func() { w.lose(w.receive()) }()
-	return w
+func newConnection(conn *net.TCPConn) *connection {
+	c := &connection{conn: conn, client: rand.Text(), replies: make(chan frame)}
+	c.alive, c.lose = context.WithCancelCause(context.Background())
+	context.AfterFunc(c.alive, func() { conn.Close() })
+	go func() { c.lose(c.receive()) }()
+	return c
 }
 
-func (w *wire) Close()       { w.lose(net.ErrClosed) }
-func (w *wire) Closed() bool { return w.alive.Err() != nil }
+func (c *connection) Close()       { c.lose(net.ErrClosed) }
+func (c *connection) Closed() bool { return c.alive.Err() != nil }
 
 // fail gives the connection up, since what would follow could not be trusted.
-func (w *wire) fail(cause error) error {
-	w.lose(cause)
-	return pdb.Lost(context.Cause(w.alive))
+func (c *connection) fail(cause error) error {
+	c.lose(cause)
+	return pdb.Lost(context.Cause(c.alive))
 }
 
-func (w *wire) receive() error {
-	socket, err := w.conn.SyscallConn()
+func (c *connection) receive() error {
+	socket, err := c.conn.SyscallConn()
 	for err == nil {
 		var header [4]byte
-		if _, err := io.ReadFull(w.conn, header[:]); err != nil {
+		if _, err := io.ReadFull(c.conn, header[:]); err != nil {
 			return err
 		}
 		if header[0] != magic || header[1] > 1 {
@@ -74,10 +74,10 @@ func (w *wire) receive() error {
 		// The server holds the body back until its header is acknowledged, which the system would delay by 40 ms.
 		_ = socket.Control(acknowledge)
 		body := make([]byte, binary.BigEndian.Uint16(header[2:]))
-		if _, err = io.ReadFull(w.conn, body); err == nil {
+		if _, err = io.ReadFull(c.conn, body); err == nil {
 			select {
-			case w.replies <- frame{header[1] == 1, string(body)}:
-			case <-w.alive.Done():
+			case c.replies <- frame{header[1] == 1, string(body)}:
+			case <-c.alive.Done():
 			}
 		}
 	}
@@ -86,22 +86,22 @@ func (w *wire) receive() error {
 
 // exchange sends a request, and returns what it printed between two marks. The server can hand a new connection the
 // reply to one that has gone, so a reply without the mark is dropped.
-func (w *wire) exchange(request func(mark string) code) (string, error) {
-	w.asked++
-	mark := fmt.Sprintf("<%s %d>", w.client, w.asked)
+func (c *connection) exchange(request func(mark string) code) (string, error) {
+	c.asked++
+	mark := fmt.Sprintf("<%s %d>", c.client, c.asked)
 	source := request(mark)
-	if _, err := w.conn.Write(append(binary.BigEndian.AppendUint16([]byte{magic}, uint16(len(source))), source...)); err != nil {
-		return "", w.fail(err)
+	if _, err := c.conn.Write(append(binary.BigEndian.AppendUint16([]byte{magic}, uint16(len(source))), source...)); err != nil {
+		return "", c.fail(err)
 	}
 	for {
 		select {
-		case <-w.alive.Done():
-			return "", w.fail(nil)
-		case reply := <-w.replies:
+		case <-c.alive.Done():
+			return "", c.fail(nil)
+		case reply := <-c.replies:
 			first, last := strings.Index(reply.text, mark), strings.LastIndex(reply.text, mark)
 			switch {
 			case reply.failed || reply.text == "":
-				return "", w.fail(fmt.Errorf("its Script-Fu interpreter failed: %.200q", reply.text))
+				return "", c.fail(fmt.Errorf("its Script-Fu interpreter failed: %.200q", reply.text))
 			case first < last:
 				return reply.text[first+len(mark) : last], nil
 			}
@@ -110,9 +110,9 @@ func (w *wire) exchange(request func(mark string) code) (string, error) {
 }
 
 // evaluate returns the list that an expression gives. An error in it loses the connection: steps catch their own.
-func (w *wire) evaluate(expression code) ([]any, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
+func (c *connection) evaluate(expression code) ([]any, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if len(expression) > longestRequest {
 		for rest := string(expression); rest != ""; {
 			// Quoting at most doubles source, which has no control characters.
@@ -120,38 +120,38 @@ func (w *wire) evaluate(expression code) ([]any, error) {
 			for cut < len(rest) && !utf8.RuneStart(rest[cut]) {
 				cut--
 			}
-			if _, err := w.answer(form("easel-shelve", w.client, rest[:cut])); err != nil {
+			if _, err := c.answer(form("easel-shelve", c.client, rest[:cut])); err != nil {
 				return nil, err
 			}
 			rest = rest[cut:]
 		}
-		expression = form("eval", form("read", form("open-input-string", form("easel-unshelve", w.client))))
+		expression = form("eval", form("read", form("open-input-string", form("easel-unshelve", c.client))))
 	}
-	return w.answer(expression)
+	return c.answer(expression)
 }
 
-func (w *wire) answer(expression code) ([]any, error) {
-	request := func(mark string) code { return form("easel-answer", w.client, mark, thunk(expression)) }
+func (c *connection) answer(expression code) ([]any, error) {
+	request := func(mark string) code { return form("easel-answer", c.client, mark, thunk(expression)) }
 	var text strings.Builder
 	for more := true; more; {
-		part, err := w.exchange(request)
+		part, err := c.exchange(request)
 		if err != nil {
 			return nil, err
 		}
 		if part == "" || text.Len() > longestReply {
-			return nil, w.fail(errStranger)
+			return nil, c.fail(errStranger)
 		}
 		more = part[0] == '+'
 		text.WriteString(part[1:])
-		request = func(mark string) code { return form("easel-send", w.client, mark, form("easel-unshelve", w.client)) }
+		request = func(mark string) code { return form("easel-send", c.client, mark, form("easel-unshelve", c.client)) }
 	}
 	value, err := parse(text.String())
 	if err != nil {
-		return nil, w.fail(err)
+		return nil, c.fail(err)
 	}
 	outcome := outcomeOf(value)
 	if outcome.Failed {
-		return nil, w.fail(errors.New(outcome.Reason))
+		return nil, c.fail(errors.New(outcome.Reason))
 	}
 	return outcome.Values, nil
 }

@@ -1,7 +1,8 @@
-// Package wire reads and writes the big-endian values that Photoshop's files are made of.
+// Package wire reads and writes the big-endian values that PSD files, ICC profiles and XCF files are made of.
 package wire
 
 import (
+	"cmp"
 	"encoding/binary"
 	"image"
 	"io"
@@ -17,12 +18,8 @@ type Reader struct {
 	Err  error
 }
 
-// Fail records an error, unless there is one already.
-func (r *Reader) Fail(err error) {
-	if r.Err == nil {
-		r.Rest, r.Err = nil, err
-	}
-}
+// Fail drops the rest and records an error, unless there is one already.
+func (r *Reader) Fail(err error) { r.Rest, r.Err = nil, cmp.Or(r.Err, err) }
 
 // Bytes returns the next n bytes without copying them, or nil if there are fewer.
 func (r *Reader) Bytes(n int) []byte {
