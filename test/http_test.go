@@ -106,6 +106,7 @@ func TestHTTPAnswersOnlyThisMachineWithTheToken(t *testing.T) {
 		status                                   int
 	}{
 		{"POST", s.mcp, bearer, "", "", http.StatusOK},
+		{"POST", s.mcp + "/", bearer, "", "", http.StatusOK},
 		{"POST", s.mcp, "", "", "", http.StatusUnauthorized},
 		{"POST", s.mcp, "Bearer " + pageToken, "", "", http.StatusUnauthorized},
 		{"POST", s.mcp, bearer, "rebound.test", "", http.StatusForbidden},

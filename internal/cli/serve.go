@@ -56,6 +56,9 @@ func (f serveFlags) serve(ctx context.Context, easel *app.App, s *mcp.Server, ou
 	}
 	defer listener.Close()
 	mux, base := http.NewServeMux(), "http://"+listener.Addr().String()
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "With --http, Easel serves MCP at /mcp. With --view, the live page's address is in its log and its status.", http.StatusNotFound)
+	})
 	if f.view {
 		fmt.Fprintf(os.Stderr, "The live page is at %s\n", easel.ShowPage(mux, base))
 	}
@@ -68,7 +71,9 @@ func (f serveFlags) serve(ctx context.Context, easel *app.App, s *mcp.Server, ou
 	if err != nil {
 		return err
 	}
-	mux.Handle("/mcp", web.WithBearer(token, file, server.HTTP(s)))
+	endpoint := web.WithBearer(token, file, server.HTTP(s))
+	mux.Handle("/mcp", endpoint)
+	mux.Handle("/mcp/{$}", endpoint)
 	fmt.Fprintf(os.Stderr, "Serving MCP at %s/mcp; its bearer token is in %s\n", base, file)
 	return web.Serve(ctx, listener, mux)
 }

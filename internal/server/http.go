@@ -2,7 +2,6 @@ package server
 
 import (
 	"net/http"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -14,13 +13,15 @@ const firstStateless = "2026-07-28"
 // must have none.
 func HTTP(server *mcp.Server) http.Handler {
 	get := func(*http.Request) *mcp.Server { return server }
-	sessions := mcp.NewStreamableHTTPHandler(get, &mcp.StreamableHTTPOptions{MaxRequestBodyBytes: maxMessage, SessionTimeout: 24 * time.Hour})
+	var open sessions
+	server.AddReceivingMiddleware(open.bind)
+	stateful := open.watch(mcp.NewStreamableHTTPHandler(get, &mcp.StreamableHTTPOptions{MaxRequestBodyBytes: maxMessage}))
 	stateless := mcp.NewStreamableHTTPHandler(get, &mcp.StreamableHTTPOptions{MaxRequestBodyBytes: maxMessage, Stateless: true, PropagateRequestCancellation: true})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Mcp-Protocol-Version") >= firstStateless {
 			stateless.ServeHTTP(w, r)
 		} else {
-			sessions.ServeHTTP(w, r)
+			stateful.ServeHTTP(w, r)
 		}
 	})
 }
