@@ -114,7 +114,8 @@ func TestAllElseStaysAsItWas(t *testing.T) {
 		removed, _ := edit(t, "codex", added, nil)
 		want = strings.NewReplacer(`"old" # Why.`, `'/easel' # Why.`, "[\n  \"a\",\n]", "['serve']",
 			"= 30\n", "= 30\nenv_vars = ['DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY', 'DBUS_SESSION_BUS_ADDRESS', 'XDG_RUNTIME_DIR']\n").Replace(theirTOML)
-		rest := "# Mine.\nmodel = \"m\"\n\n" + theirTOML[strings.Index(theirTOML, "# About"):]
+		_, below, _ := strings.Cut(theirTOML, "SECRET = \"s\"\n")
+		rest := "# Mine.\nmodel = \"m\"\n" + below
 		if added != saved(want) || removed != saved(rest) {
 			t.Errorf("added %q, removed %q", added, removed)
 		}
