@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/easel/easel/internal/canvas/journal"
 	"github.com/easel/easel/internal/canvas/layered"
@@ -21,6 +20,7 @@ import (
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/typeset"
 	"github.com/easel/easel/internal/workspace"
+	"github.com/easel/easel/internal/workspace/userpath"
 )
 
 const hostName = "canvas"
@@ -153,8 +153,7 @@ func (c *Canvas) OpenWithin(ctx context.Context, path workspace.Path, longest in
 	if err != nil {
 		return nil, nil, err
 	}
-	name := filepath.Base(path.String())
-	header := journal.Header{Name: strings.TrimSuffix(name, filepath.Ext(name)), Path: path.String(), Content: picture.Format, Home: path.String()}
+	header := journal.Header{Name: userpath.Stem(path.String()), Path: path.String(), Content: picture.Format, Home: path.String()}
 	s, err := c.draft(ctx, header, journal.Embedded{Profile: picture.Profile, Metadata: picture.Metadata}, opened)
 	if err != nil {
 		return nil, nil, err

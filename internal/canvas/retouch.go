@@ -68,13 +68,8 @@ func (e *editor) overlay(ctx context.Context, p scene.Placed, layout pixel.Layou
 		return p, err
 	}
 	own, added := pixel.HintsOf(grown), pixel.HintsOf(patch.Transparent())
-	painted, err := grown.Patched(ctx, pixel.WithHints(pixel.Func(grown.Layout(), func(dst *pixel.Block) {
-		src := pixel.NewBlock(dst.Rect, pixel.Layout{Gray: layout.Gray, Alpha: true})
-		defer src.Release()
-		grown.Read(dst)
-		patch.Read(src)
-		combine(dst, src)
-	}), pixel.Hints{Core: pixel.Everywhere, Flat: func(r image.Rectangle) bool { return own.Flat(r) && added.Flat(r) }}), area)
+	hints := pixel.Hints{Core: pixel.Everywhere, Flat: func(r image.Rectangle) bool { return own.Flat(r) && added.Flat(r) }}
+	painted, err := grown.Patched(ctx, pixel.WithHints(host.Overlaid(grown, patch, grown.Layout(), combine), hints), area)
 	if err != nil || painted.Equal(grown) {
 		return p, err
 	}

@@ -136,9 +136,7 @@ func unpack(dst, src []byte, bits int) {
 
 func swapBytes(planes [][]byte) {
 	for _, plane := range planes {
-		for i := 1; i < len(plane); i += 2 {
-			plane[i-1], plane[i] = plane[i], plane[i-1]
-		}
+		pixel.SwapBytes(plane)
 	}
 }
 

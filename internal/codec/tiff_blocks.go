@@ -158,7 +158,7 @@ func (t *tiffReader) readBlock(ctx context.Context, b tiffBlock, planes [][]byte
 		if t.bits < 8 {
 			unpack(row, packed, t.bits)
 		} else if t.bits == 16 && t.dir.Order == binary.BigEndian {
-			swapBytes([][]byte{row})
+			pixel.SwapBytes(row)
 		}
 		for c, index := range t.used {
 			if index -= b.first; index >= 0 && index < b.count {

@@ -14,7 +14,7 @@ import (
 // Param is an argument that a user declares: for a workflow, an extension's tool or a processor.
 type Param struct {
 	Name string `json:"name"`
-	// Type is one of ParamTypes.
+	// Type is one of paramTypes.
 	Type        string   `json:"type"`
 	List        bool     `json:"list,omitempty"`
 	Description string   `json:"description,omitempty"`
@@ -26,8 +26,8 @@ type Param struct {
 	Optional bool `json:"optional,omitempty"`
 }
 
-// ParamTypes are the types that a Param may have.
-var ParamTypes = []string{"string", "integer", "number", "boolean", "path"}
+// paramTypes are the types that a Param may have.
+var paramTypes = []string{"string", "integer", "number", "boolean", "path"}
 
 var paramGoTypes = []reflect.Type{
 	reflect.TypeFor[string](), reflect.TypeFor[int](), reflect.TypeFor[float64](), reflect.TypeFor[bool](), reflect.TypeFor[Path](),
@@ -41,9 +41,9 @@ func (p Param) Check() error {
 	switch {
 	case !paramName.MatchString(p.Name):
 		return fault.New(fault.InvalidArgument, "%s cannot name a parameter", quoted(p.Name)).WithHint("Use lower-case letters, digits and _, and start with a letter.")
-	case !slices.Contains(ParamTypes, p.Type):
+	case !slices.Contains(paramTypes, p.Type):
 		return fault.New(fault.InvalidArgument, "the type cannot be %s", quoted(p.Type)).
-			WithHint("Use one of: %s.", strings.Join(ParamTypes, ", ")).Suggest(p.Type, ParamTypes)
+			WithHint("Use one of: %s.", strings.Join(paramTypes, ", ")).Suggest(p.Type, paramTypes)
 	case !numeric && (p.Min != nil || p.Max != nil):
 		return fault.New(fault.InvalidArgument, "min and max mean nothing for a %s", p.Type).WithHint("Leave them out.")
 	case p.Min != nil && p.Max != nil && !(*p.Min <= *p.Max):
@@ -58,7 +58,7 @@ func (p Param) Check() error {
 }
 
 func (p Param) shape() *shape {
-	s := shapeOf(paramGoTypes[slices.Index(ParamTypes, p.Type)], "")
+	s := shapeOf(paramGoTypes[slices.Index(paramTypes, p.Type)], "")
 	s.low, s.high, s.choices = p.Min, p.Max, p.Choices
 	if p.List {
 		return &shape{goType: reflect.SliceOf(s.goType), json: arrayType, items: s}

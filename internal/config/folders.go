@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+
+	"github.com/easel/easel/internal/workspace/userpath"
 )
 
 // usualFile returns where the settings are unless --config says otherwise, or "" without a home folder.
@@ -64,14 +66,8 @@ func defaultWorkspace() (string, error) {
 		return "", err
 	}
 	home, err := os.UserHomeDir()
-	if root := filepath.VolumeName(dir) + string(filepath.Separator); !sameFolder(dir, root) && !sameFolder(dir, home) {
+	if root := filepath.VolumeName(dir) + string(filepath.Separator); !userpath.Same(dir, root) && !userpath.Same(dir, home) {
 		return dir, nil
 	}
 	return filepath.Join(home, "Easel"), err
-}
-
-func sameFolder(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }

@@ -3,15 +3,14 @@ package edit
 import (
 	"cmp"
 	"image"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/icc"
+	"github.com/easel/easel/internal/workspace/userpath"
 )
 
 // naming is embedded in the arguments of tools that make a layer.
@@ -62,8 +61,7 @@ func (e *Editor) layerAdd() *command.Tool {
 		case "stamp":
 			return t.create(justFresh, host.Stamp{Added: added("Stamp")})
 		case "file":
-			name := filepath.Base(a.Path.String())
-			return t.placeFile(a, added(strings.TrimSuffix(name, filepath.Ext(name))))
+			return t.placeFile(a, added(userpath.Stem(a.Path.String())))
 		}
 		op := host.AddPixels{Added: added("Layer")}
 		if a.Color != nil {

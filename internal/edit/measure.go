@@ -65,11 +65,6 @@ func (e *Editor) measure() *command.Tool {
 	})
 }
 
-func rounded(v float64, places int) float64 {
-	// Adding zero turns -0 into 0.
-	return math.Round(v*math.Pow10(places))/math.Pow10(places) + 0
-}
-
 type pixelResult struct {
 	measured
 	// Color is in sRGB. The channels are the document's own values, from 0 to 255 at either depth.
@@ -97,7 +92,7 @@ func (t *target) measurePixel(view host.View, a measureArgs) (*pixelResult, erro
 		return nil, err
 	}
 	own := measure.Average(m)
-	tone := func(v float32) float64 { return rounded(255*float64(v), 3) }
+	tone := func(v float32) float64 { return pixel.Rounded(255*float64(v), 3) }
 	return &pixelResult{t.measured(view), colorOf(toSRGB.Color(own)), tone(own.R), tone(own.G), tone(own.B), tone(own.A), neutralGamma(own)}, nil
 }
 
@@ -114,7 +109,7 @@ func neutralGamma(c pixel.Color) map[string]float64 {
 		if gamma > strongest || gamma < 1.0/strongest {
 			return nil
 		}
-		gammas[name] = rounded(gamma, 2)
+		gammas[name] = pixel.Rounded(gamma, 2)
 	}
 	return gammas
 }
@@ -169,7 +164,7 @@ func (t *target) measureTilt(view host.View, wanted direction) (*tiltResult, err
 		axis = measure.Axis(slices.Index(directions[:], wanted))
 	}
 	tilt := tilts[axis]
-	result := &tiltResult{measured: t.measured(view), Found: tilt.Clear(), Confidence: rounded(tilt.Confidence, 2)}
+	result := &tiltResult{measured: t.measured(view), Found: tilt.Clear(), Confidence: pixel.Rounded(tilt.Confidence, 2)}
 	if !result.Found {
 		result.Notes = []string{"There is no clear line. If you see one, pass a region close around it."}
 		return result, nil
@@ -177,11 +172,11 @@ func (t *target) measureTilt(view host.View, wanted direction) (*tiltResult, err
 	if tilt.Converging {
 		result.Notes = []string{"The verticals converge, so degrees is their lean at the centre. No rotation makes them all upright."}
 	}
-	result.lean = &lean{Degrees: rounded(tilt.Degrees, 2), Direction: directions[axis]}
+	result.lean = &lean{Degrees: pixel.Rounded(tilt.Degrees, 2), Direction: directions[axis]}
 	toCanvas := host.Scaling(view.Size, size).Then(pixel.Translation(float64(view.Region.Min.X), float64(view.Region.Min.Y)))
 	for i, end := range [...][2]float64{tilt.From, tilt.To} {
 		x, y := toCanvas.Apply(end[0], end[1])
-		result.Line[i] = [2]float64{rounded(x, 0), rounded(y, 0)}
+		result.Line[i] = [2]float64{pixel.Rounded(x, 0), pixel.Rounded(y, 0)}
 	}
 	level := &result.Level
 	level.Tool, level.Args.Document, level.Args.Degrees, level.Args.Crop = "document_rotate", t.doc.ID, 0-result.Degrees, true

@@ -56,7 +56,7 @@ func (t *target) measureStatistics(view host.View, a measureArgs) (*statisticsRe
 		return nil, fault.New(fault.InvalidState, "there is no pixel to measure: all are transparent or outside the selection").
 			WithHint("Choose another layer or region, or call select with shape none.")
 	}
-	result := &statisticsResult{t.measured(view), rounded(channels[0].Total(), 1), map[string]channelStatistics{}, t.notes}
+	result := &statisticsResult{t.measured(view), pixel.Rounded(channels[0].Total(), 1), map[string]channelStatistics{}, t.notes}
 	names := []string{"red", "green", "blue", "luminosity"}
 	for c, name := range names[len(names)-len(channels):] {
 		result.Channels[name] = summarize(channels[c], a.Bins)
@@ -69,18 +69,18 @@ func (t *target) measureStatistics(view host.View, a measureArgs) (*statisticsRe
 
 func summarize(c measure.Channel, bins int) channelStatistics {
 	// Three places tell the values of 16 bits apart.
-	tone := func(v float64) float64 { return rounded(v, 3) }
+	tone := func(v float64) float64 { return pixel.Rounded(v, 3) }
 	mean, deviation := c.Spread()
 	black, white := c.Clipped()
 	s := channelStatistics{
 		Mean: tone(mean), Deviation: tone(deviation), Min: tone(c.Percentile(0)), Median: tone(c.Percentile(50)), Max: tone(c.Percentile(100)),
-		Percentiles: map[string]float64{}, ClippedBlack: rounded(black, 4), ClippedWhite: rounded(white, 4), Noise: tone(c.Noise()),
+		Percentiles: map[string]float64{}, ClippedBlack: pixel.Rounded(black, 4), ClippedWhite: pixel.Rounded(white, 4), Noise: tone(c.Noise()),
 	}
 	for _, percent := range []float64{0.1, 1, 5, 25, 50, 75, 95, 99, 99.9} {
 		s.Percentiles[strconv.FormatFloat(percent, 'f', -1, 64)] = tone(c.Percentile(percent))
 	}
 	for _, weight := range c.Binned(bins) {
-		s.Histogram = append(s.Histogram, rounded(weight, 0))
+		s.Histogram = append(s.Histogram, pixel.Rounded(weight, 0))
 	}
 	return s
 }

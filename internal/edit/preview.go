@@ -159,7 +159,7 @@ func (t *target) look(view host.View, box image.Point, background *host.Color) (
 		return nil, nil, err
 	}
 	scale := float64(max(view.Size.X, view.Size.Y)) / float64(max(view.Region.Dx(), view.Region.Dy()))
-	picture := &shown{Width: view.Size.X, Height: view.Size.Y, Region: host.RectOf(view.Region), Scale: rounded(scale, 5), Transparent: m.Layout().Alpha}
+	picture := &shown{Width: view.Size.X, Height: view.Size.Y, Region: host.RectOf(view.Region), Scale: pixel.Rounded(scale, 5), Transparent: m.Layout().Alpha}
 	if t.approximate(view) {
 		picture.Approximate = "The picture lacks what document_info lists as unrendered, so an export is refused."
 	}

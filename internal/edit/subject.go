@@ -172,10 +172,10 @@ func (s *sight) extent(thing vision.Thing) (extent, error) {
 		return extent{}, err
 	}
 	tally, err := vision.Count(s.t.call, coverage)
-	return extent{rounded(thing.Score, 3), host.RectOf(coverage.Occupied()), tally.Area, proxies{
-		Coverage:     rounded(float64(tally.Area)/float64(s.t.doc.Width)/float64(s.t.doc.Height), 4),
-		PartialAlpha: rounded(float64(tally.Partial)/float64(max(tally.Shown, 1)), 4),
-		DistinctEdge: rounded(thing.Distinct, 3),
+	return extent{pixel.Rounded(thing.Score, 3), host.RectOf(coverage.Occupied()), tally.Area, proxies{
+		Coverage:     pixel.Rounded(float64(tally.Area)/float64(s.t.doc.Width)/float64(s.t.doc.Height), 4),
+		PartialAlpha: pixel.Rounded(float64(tally.Partial)/float64(max(tally.Shown, 1)), 4),
+		DistinctEdge: pixel.Rounded(thing.Distinct, 3),
 	}}, err
 }
 

@@ -6,14 +6,13 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/pdb"
 	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/workspace/userpath"
 )
 
 // glanceFor is how long a call that is not about GIMP waits for it.
@@ -48,7 +47,7 @@ func nameOf(path string) string {
 	if path == "" {
 		return "Untitled"
 	}
-	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	return userpath.Stem(path)
 }
 
 // summarize describes an image in the user's GIMP. Its file there counts for more than the one that Easel opened,

@@ -21,12 +21,12 @@ import (
 	"github.com/easel/easel/internal/gimp/xcf"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/psd"
 	"github.com/easel/easel/internal/workspace"
 )
 
 const (
 	xcfExtension = ".xcf"
-	psdMagic     = "8BPS"
 	// unknownResolution is what GIMP is told of a picture that states none.
 	unknownResolution = 72
 )
@@ -53,7 +53,7 @@ func (a *Adapter) head(path workspace.Path) []byte {
 // open decodes flat pictures itself, so that every host sees the same pixels, profile and metadata in one.
 func (a *Adapter) open(ctx context.Context, gimp reach, path workspace.Path) (host.Session, []string, error) {
 	about := record{Name: nameOf(path.String()), Path: path.String(), Home: path.String()}
-	if head := a.head(path); bytes.HasPrefix(head, []byte(xcf.Magic)) || bytes.HasPrefix(head, []byte(psdMagic)) {
+	if head := a.head(path); bytes.HasPrefix(head, []byte(xcf.Magic)) || bytes.HasPrefix(head, []byte(psd.Signature)) {
 		s, notes, err := a.openLayered(ctx, gimp, path, about, head)
 		if err != nil {
 			return nil, nil, fault.About(path.String(), err)

@@ -17,13 +17,7 @@ func overlay(ctx context.Context, under pixel.Source, patch *pixel.Image, area i
 	if err != nil {
 		return nil, err
 	}
-	after, err := pixel.Render(ctx, pixel.Func(under.Layout(), func(dst *pixel.Block) {
-		src := pixel.NewBlock(dst.Rect, pixel.Layout{Gray: under.Layout().Gray, Alpha: true})
-		defer src.Release()
-		under.Read(dst)
-		patch.Read(src)
-		combine(dst, src)
-	}), area)
+	after, err := pixel.Render(ctx, host.Overlaid(under, patch, under.Layout(), combine), area)
 	if err != nil || after.Equal(before) {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/easel/easel/internal/gimp/xcf"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/workspace"
+	"github.com/easel/easel/internal/workspace/userpath"
 )
 
 func (s *session) SaveExtensions() []string { return []string{xcfExtension} }
@@ -86,14 +87,8 @@ func (s *session) CheckSaved(r io.ReaderAt, _ int64) error {
 // hasUsersFile is true if the user expects File > Save to go on meaning the file that the image has.
 func (s *session) hasUsersFile() bool { return !s.headless && s.rec.Opened.IsZero() && s.file != "" }
 
-func sameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
-}
-
 func (s *session) Saved(ctx context.Context, file workspace.Path) (err error) {
-	if s.hasUsersFile() && !sameFile(s.file, file.String()) {
+	if s.hasUsersFile() && !userpath.Same(s.file, file.String()) {
 		return nil
 	}
 	if s.before == nil {

@@ -3,13 +3,13 @@ package gimp
 import (
 	"context"
 	"image"
-	"math"
 	"regexp"
 	"slices"
 	"sync"
 
 	"github.com/easel/easel/internal/gimp/pdb"
 	"github.com/easel/easel/internal/host"
+	"github.com/easel/easel/internal/pixel"
 )
 
 // remote is an image in GIMP, and what was last read of it.
@@ -157,7 +157,7 @@ func (r *remote) readFrame(q *rounds, into *state) {
 }
 
 // tidy rounds away what GIMP's own arithmetic, and an XCF file's single precision, add to a number.
-func tidy(v float64) float64 { return math.Round(v*1e3) / 1e3 }
+func tidy(v float64) float64 { return pixel.Rounded(v, 3) }
 
 func readNode(q *rounds, n *node, readChildren func()) {
 	ask := func(procedure string) pdb.Ref { return q.Call(procedure, n.item) }

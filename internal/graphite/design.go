@@ -3,7 +3,6 @@ package graphite
 import (
 	"io"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/easel/easel/internal/graphite/document"
 	"github.com/easel/easel/internal/graphite/graph"
 	"github.com/easel/easel/internal/graphite/template"
+	"github.com/easel/easel/internal/workspace/userpath"
 )
 
 // subject are the arguments that say what is to be drawn.
@@ -56,7 +56,7 @@ func (s *Toolset) read(a subject) (d design, text []byte, err error) {
 	case a.Source != "":
 		text = []byte(a.Source)
 	default:
-		d.name = stem(a.Path.String())
+		d.name = userpath.Stem(a.Path.String())
 		text, err = s.readFile(a.Path)
 	}
 	// Once read, JSON of many small objects takes up to this many times its size.
@@ -71,8 +71,6 @@ func (s *Toolset) read(a subject) (d design, text []byte, err error) {
 	}
 	return d, text, err
 }
-
-func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 func (s *Toolset) tooLarge(what string) error {
 	return fault.New(fault.LimitExceeded, "the %s is over the limit of %d MB", what, s.Limits.SceneMB).

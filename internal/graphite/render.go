@@ -23,6 +23,7 @@ import (
 	"github.com/easel/easel/internal/look"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/workspace"
+	"github.com/easel/easel/internal/workspace/userpath"
 )
 
 type renderArgs struct {
@@ -292,7 +293,7 @@ func (w *work) saveDocument(call *command.Call) (err error) {
 	const extension = ".graphite"
 	var path workspace.Path
 	if beside := w.result.Path; w.Output.IsZero() {
-		path, err = w.Workspace.Output(stem(beside), extension)
+		path, err = w.Workspace.Output(userpath.Stem(beside), extension)
 	} else {
 		path, err = w.Workspace.Resolve(strings.TrimSuffix(beside, filepath.Ext(beside)) + extension)
 	}

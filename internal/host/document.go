@@ -201,7 +201,7 @@ func (t Text) Matrix() pixel.Matrix {
 
 // Transformed folds any scaling into the font size, so that the size that callers read is the size that they see.
 func (t Text) Transformed(by pixel.Matrix) Text {
-	tidy := func(v float64) float64 { return math.Round(v*1e6)/1e6 + 0 }
+	tidy := func(v float64) float64 { return pixel.Rounded(v, 6) }
 	m := t.Matrix().Then(by)
 	scale := math.Sqrt(math.Abs(by.Determinant()))
 	t.Size, t.LetterSpacing, t.Width = tidy(t.Size*scale), tidy(t.LetterSpacing*scale), tidy(t.Width*scale)

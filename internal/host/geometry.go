@@ -16,6 +16,12 @@ func Scaling(from, to image.Point) pixel.Matrix {
 	return pixel.Scaling(float64(to.X)/float64(from.X), float64(to.Y)/float64(from.Y))
 }
 
+// Fit shrinks a size, if need be, until it lies within a box. It keeps the proportions.
+func Fit(size, box image.Point) image.Point {
+	scale := min(float64(box.X)/float64(size.X), float64(box.Y)/float64(size.Y), 1)
+	return image.Pt(max(int(float64(size.X)*scale+0.5), 1), max(int(float64(size.Y)*scale+0.5), 1))
+}
+
 // Geometry returns how the flip maps a canvas of the given size.
 func (f Flip) Geometry(size image.Point) pixel.Matrix {
 	if f.Vertical {

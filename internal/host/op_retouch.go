@@ -1,8 +1,6 @@
 package host
 
 import (
-	"image"
-
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/blend"
 	"github.com/easel/easel/internal/pixel/icc"
@@ -44,9 +42,3 @@ func (InvertMask) op()    {}
 func (RemoveMask) op()    {}
 func (SaveChannel) op()   {}
 func (DeleteChannel) op() {}
-
-// Fit shrinks a size, if need be, until it lies within a box. It keeps the proportions.
-func Fit(size, box image.Point) image.Point {
-	scale := min(float64(box.X)/float64(size.X), float64(box.Y)/float64(size.Y), 1)
-	return image.Pt(max(int(float64(size.X)*scale+0.5), 1), max(int(float64(size.Y)*scale+0.5), 1))
-}

@@ -28,6 +28,17 @@ func WithinSelection(ctx context.Context, original, changed *pixel.Image, layout
 	return pixel.Render(ctx, faded, original.Bounds().Union(changed.Bounds()))
 }
 
+// Overlaid views a source in a layout, with a patch combined into it.
+func Overlaid(under pixel.Source, patch *pixel.Image, layout pixel.Layout, combine func(dst, src *pixel.Block)) pixel.Source {
+	return pixel.Func(layout, func(dst *pixel.Block) {
+		src := pixel.NewBlock(dst.Rect, pixel.Layout{Gray: layout.Gray, Alpha: true})
+		defer src.Release()
+		under.Read(dst)
+		patch.Read(src)
+		combine(dst, src)
+	})
+}
+
 // AlphaOf views where a source has pixels, as a mask.
 func AlphaOf(src pixel.Source) pixel.Source {
 	return pixel.Func(pixel.MaskLayout(src.Layout().Depth), func(dst *pixel.Block) {

@@ -29,3 +29,20 @@ func Part(ctx context.Context, index, count int, message string) context.Context
 
 // Quiet returns a context whose parts report nothing, for work that runs beside other work.
 func Quiet(ctx context.Context) context.Context { return context.WithValue(ctx, shareKey{}, nil) }
+
+// Span returns a context whose parts subdivide a stretch of the work, given in fractions of it.
+func Span(ctx context.Context, from, to float64) context.Context {
+	whole, ok := ctx.Value(shareKey{}).(share)
+	if !ok {
+		return ctx
+	}
+	return context.WithValue(ctx, shareKey{}, share{whole.job, whole.start + whole.size*from, whole.size * (to - from)})
+}
+
+// Step reports that done of count equal steps are finished. Unlike Part it reports every one, even within a percent,
+// so it is for steps that each take long enough to be news.
+func Step(ctx context.Context, done, count int, message string) {
+	if whole, ok := ctx.Value(shareKey{}).(share); ok {
+		whole.job.report(Progress{Percent: whole.start + whole.size*float64(done)/float64(count), Message: message})
+	}
+}

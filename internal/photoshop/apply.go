@@ -10,6 +10,7 @@ import (
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/pixel"
+	"github.com/easel/easel/internal/psd/setting"
 )
 
 // editor carries out the operations of one Apply.
@@ -225,8 +226,9 @@ func (x *expectation) unmet(n *node) fields {
 	}
 	want("name", x.Name != n.Name, x.Name)
 	want("visible", x.Visible != n.Visible, x.Visible)
-	want("opacity", toSteps(x.Opacity) != toSteps(n.Opacity), toSteps(x.Opacity)*100/255)
-	want("fill", toSteps(x.fill) != toSteps(fillOf(n.Layer)), toSteps(x.fill)*100/255)
+	opacity, fill := setting.Byte(x.Opacity), setting.Byte(x.fill)
+	want("opacity", opacity != setting.Byte(n.Opacity), float64(opacity)*100/255)
+	want("fill", fill != setting.Byte(fillOf(n.Layer)), float64(fill)*100/255)
 	want("blend", x.Blend != n.Blend, blendName(x.Blend))
 	want("clipped", x.Clipped != n.Clipped, x.Clipped)
 	return args

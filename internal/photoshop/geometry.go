@@ -146,7 +146,7 @@ func (e *editor) transform(ctx context.Context, n *node, m pixel.Matrix) (err er
 			a, c = -a, -c
 		}
 	}
-	tidy := func(v float64) float64 { return math.Round(v*1e9) / 1e9 }
+	tidy := func(v float64) float64 { return pixel.Rounded(v, 9) }
 	if x, y := tidy(math.Hypot(a, c)), tidy(math.Hypot(m.B, m.D)); x != 1 || y != 1 {
 		e.queue("scaleLayer", n.with(fields{"x": x, "y": y, "anchor": anchor}))
 	}

@@ -50,13 +50,7 @@ func (e *editor) inOwnColors(ctx context.Context, m *pixel.Image, from *icc.Prof
 
 // overlaid combines a patch with an image, over the image's bounds.
 func overlaid(ctx context.Context, m, patch *pixel.Image, layout pixel.Layout, combine func(dst, src *pixel.Block)) (*pixel.Image, error) {
-	return pixel.Render(ctx, pixel.Func(layout, func(dst *pixel.Block) {
-		src := pixel.NewBlock(dst.Rect, pixel.Layout{Gray: layout.Gray, Alpha: true})
-		defer src.Release()
-		m.Read(dst)
-		patch.Read(src)
-		combine(dst, src)
-	}), m.Bounds())
+	return pixel.Render(ctx, host.Overlaid(m, patch, layout, combine), m.Bounds())
 }
 
 func (e *editor) paint(ctx context.Context, op host.Paint) error {

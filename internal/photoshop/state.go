@@ -19,6 +19,7 @@ import (
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/pixel/blend"
 	"github.com/easel/easel/internal/pixel/tone"
+	"github.com/easel/easel/internal/psd/setting"
 )
 
 // about is what the plug-in says of every open document.
@@ -168,16 +169,8 @@ var blendModes = sync.OnceValue(func() map[string]blend.Mode {
 	return modes
 })
 
-// toSteps returns an opacity as Photoshop stores it.
-func toSteps(percent float64) float64 { return math.Round(percent * 255 / 100) }
-
 // toPercent gives 50 rather than 50.196, as Photoshop's own panel does.
-func toPercent(steps float64) float64 {
-	if whole := math.Round(steps * 100 / 255); toSteps(whole) == steps {
-		return whole
-	}
-	return math.Round(steps*1000/255) / 10
-}
+func toPercent(steps float64) float64 { return setting.Percent(uint8(math.Round(steps))) }
 
 // node is a layer, with what is needed to name it to the plug-in.
 type node struct {

@@ -36,7 +36,7 @@ type textState struct {
 	At       struct{ X, Y float64 }
 }
 
-func hundredths(v float64) float64 { return math.Round(v*100)/100 + 0 }
+func hundredths(v float64) float64 { return pixel.Rounded(v, 2) }
 
 func (t textState) text(profile *icc.Profile) host.Text {
 	c := pixel.Color{R: t.Color[0] / 255, G: t.Color[1] / 255, B: t.Color[2] / 255}

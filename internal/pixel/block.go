@@ -75,6 +75,13 @@ func (b *Block) Copy(src *Block) {
 	}
 }
 
+// Part returns a new block with the samples of a rectangle.
+func (b *Block) Part(rect image.Rectangle) *Block {
+	part := NewBlock(rect, Layout{Gray: len(b.Color) == 1, Alpha: b.Alpha != nil})
+	part.Copy(b)
+	return part
+}
+
 // Premultiply multiplies colour by alpha, which is how pixels must be mixed.
 func (b *Block) Premultiply() {
 	if b.Alpha != nil {

@@ -183,9 +183,7 @@ func holdsRun(word uint64) bool {
 
 func swapBytes(row []byte, depth int) {
 	if depth == 16 {
-		for i := 1; i < len(row); i += 2 {
-			row[i-1], row[i] = row[i], row[i-1]
-		}
+		pixel.SwapBytes(row)
 	}
 }
 
@@ -250,7 +248,7 @@ func deflate(ctx context.Context, m *pixel.Image, channel int) (packed, error) {
 	for y := m.Bounds().Min.Y; y < m.Bounds().Max.Y && ctx.Err() == nil; y++ {
 		m.Row(row, channel, y)
 		pixel.TakeDeltas(row, pixel.Depth16)
-		swapBytes(row, 16)
+		pixel.SwapBytes(row)
 		_, _ = z.Write(row) // Close reports any error.
 	}
 	err := errors.Join(z.Close(), ctx.Err())

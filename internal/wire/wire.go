@@ -94,6 +94,13 @@ func (w *Writer) Int(size int, values ...int) {
 	}
 }
 
+// Ints returns what Int appends.
+func Ints(size int, values ...int) []byte {
+	var w Writer
+	w.Int(size, values...)
+	return w
+}
+
 // Bool appends 1 or 0 in the given size.
 func (w *Writer) Bool(size int, value bool) {
 	if w.Int(size, 0); value {

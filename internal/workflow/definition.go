@@ -59,7 +59,7 @@ func Read(root Node) (*Definition, error) {
 	if _, err := path.Match(d.accepts, ""); err != nil || strings.Contains(d.accepts, "/") {
 		return nil, root.member("accepts").Mistake("this is not a pattern for a file's name").WithHint("Write it like *.{jpg,png}.")
 	}
-	items, err := steps.Items()
+	items, err := steps.items()
 	if err != nil {
 		return nil, err
 	} else if len(items) == 0 {
@@ -90,7 +90,7 @@ func (d *Definition) readParams(params Node) error {
 			return err
 		}
 		if err := p.Check(); err != nil {
-			return member.Blame(err)
+			return member.blame(err)
 		}
 		d.Params = append(d.Params, p)
 	}
@@ -138,7 +138,7 @@ func (d *Definition) readStep(at Node) (err error) {
 
 // template returns a value whose references make sense after the steps that have been read so far.
 func (d *Definition) template(at Node, item any) (value any, err error) {
-	if at.Absent() {
+	if at.absent() {
 		return nil, nil
 	}
 	if err := at.Decode(&value); err != nil {
@@ -153,7 +153,7 @@ func (d *Definition) template(at Node, item any) (value any, err error) {
 		d.PerFile = d.PerFile || names[0] == "file"
 		return s.lookup(names)
 	}); err != nil {
-		return nil, at.Blame(err)
+		return nil, at.blame(err)
 	}
 	return value, nil
 }

@@ -47,23 +47,23 @@ func Parse(file string, r io.Reader) (Node, error) {
 	return Node{file: file, text: text, value: &value}, nil
 }
 
-// Absent reports whether the node is a member that was left out.
-func (n Node) Absent() bool { return n.value == nil }
+// absent reports whether the node is a member that was left out.
+func (n Node) absent() bool { return n.value == nil }
 
 // Mistake returns an error that names the file, the line and the field.
 func (n Node) Mistake(format string, args ...any) *fault.Error {
 	return n.locate(fault.New(fault.InvalidWorkflow, format, args...))
 }
 
-// Blame makes an error a mistake at this node, and keeps its hint.
-func (n Node) Blame(err error) *fault.Error {
+// blame makes an error a mistake at this node, and keeps its hint.
+func (n Node) blame(err error) *fault.Error {
 	located := n.locate(err)
 	located.Code = fault.InvalidWorkflow
 	return located
 }
 
 func (n Node) locate(err error) *fault.Error {
-	if n.Absent() {
+	if n.absent() {
 		return fault.From(err)
 	}
 	place := fmt.Sprintf("%s, line %d", n.file, 1+bytes.Count(n.text[:n.value.StartOffset], []byte("\n")))
@@ -81,7 +81,7 @@ type Member struct {
 
 // Members returns an object's members in order. An absent node has none.
 func (n Node) Members() ([]Member, error) {
-	if n.Absent() {
+	if n.absent() {
 		return nil, nil
 	}
 	object, ok := n.value.Value.(*hujson.Object)
@@ -100,9 +100,9 @@ func (n Node) Members() ([]Member, error) {
 	return members, nil
 }
 
-// Items returns a list's items. An absent node has none.
-func (n Node) Items() ([]Node, error) {
-	if n.Absent() {
+// items returns a list's items. An absent node has none.
+func (n Node) items() ([]Node, error) {
+	if n.absent() {
 		return nil, nil
 	}
 	array, ok := n.value.Value.(*hujson.Array)

@@ -123,14 +123,8 @@ func (out *exporter) identify(record *psd.Layer) bool {
 		return false
 	}
 	out.lastID++
-	record.Blocks = record.Blocks.With(idKey, numbers(4, out.lastID))
+	record.Blocks = record.Blocks.With(idKey, wire.Ints(4, out.lastID))
 	return true
-}
-
-func numbers(size int, values ...int) []byte {
-	var w wire.Writer
-	w.Int(size, values...)
-	return w
 }
 
 func (out *exporter) layers(ctx context.Context, layers []*scene.Layer) (records []*psd.Layer, err error) {
@@ -298,10 +292,10 @@ func (out *exporter) describe(_ context.Context, d *psd.Document) (err error) {
 		}
 	}
 	if d.Resources = d.Resources.Without(psd.SelectedIndex, psd.SelectedIDs); selected != nil {
-		d.Resources = d.Resources.With(psd.SelectedIndex, numbers(2, index)).With(psd.SelectedIDs, slices.Concat(numbers(2, len(selected)), numbers(4, selected...)))
+		d.Resources = d.Resources.With(psd.SelectedIndex, wire.Ints(2, index)).With(psd.SelectedIDs, slices.Concat(wire.Ints(2, len(selected)), wire.Ints(4, selected...)))
 	}
 	if last := (wire.Reader{Rest: d.Resources.Data(psd.LastID)}); out.lastID > last.Uint(4) {
-		d.Resources = d.Resources.With(psd.LastID, numbers(4, out.lastID))
+		d.Resources = d.Resources.With(psd.LastID, wire.Ints(4, out.lastID))
 	}
 	if out.frame.Profile != nil {
 		d.Resources = d.Resources.With(psd.Profile, out.frame.Profile.Bytes()).Without(psd.Untagged)

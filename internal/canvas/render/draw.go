@@ -315,8 +315,4 @@ func like(block *pixel.Block, alpha bool) *pixel.Block {
 	return pixel.NewBlock(block.Rect, pixel.Layout{Gray: len(block.Color) == 1, Alpha: alpha})
 }
 
-func clone(block *pixel.Block) *pixel.Block {
-	twin := like(block, block.Alpha != nil)
-	twin.Copy(block)
-	return twin
-}
+func clone(block *pixel.Block) *pixel.Block { return block.Part(block.Rect) }

@@ -91,8 +91,8 @@ func encodeXCF(raster *pdb.Raster, linear bool) []byte {
 			file = append(file, raster.Data[(y*size.X+tile.Min.X)*step:][:tile.Dx()*step]...)
 		}
 	}
-	for i := start; layout.Depth == pixel.Depth16 && i < len(file); i += 2 {
-		file[i], file[i+1] = file[i+1], file[i]
+	if layout.Depth == pixel.Depth16 {
+		pixel.SwapBytes(file[start:])
 	}
 	return file
 }

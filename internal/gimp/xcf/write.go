@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/easel/easel/internal/wire"
 )
 
 // The numbers of the properties and argument types that are written.
@@ -131,16 +133,6 @@ func text(s string) []byte { return append(append(words(len(s)+1), s...), 0) }
 
 func float(v float64) []byte { return binary.BigEndian.AppendUint32(nil, math.Float32bits(float32(v))) }
 
-func words(values ...int) (data []byte) {
-	for _, v := range values {
-		data = binary.BigEndian.AppendUint32(data, uint32(v))
-	}
-	return data
-}
+func words(values ...int) []byte { return wire.Ints(4, values...) }
 
-func pointers(values ...int) (data []byte) {
-	for _, v := range values {
-		data = binary.BigEndian.AppendUint64(data, uint64(v))
-	}
-	return data
-}
+func pointers(values ...int) []byte { return wire.Ints(8, values...) }

@@ -33,7 +33,7 @@ func (p *Prepared) Draw(dst, content *pixel.Block, how Blending) {
 	amount, area := &pixel.Block{Rect: dst.Rect, Planes: [][]float32{how.Amount}}, dst.Rect.Intersect(p.bounds)
 	for y := area.Min.Y; y < area.Max.Y; y += height {
 		for x := area.Min.X; x < area.Max.X; x += width {
-			cell := part(dst, image.Rect(x, y, x+width, y+height).Intersect(area))
+			cell := dst.Part(image.Rect(x, y, x+width, y+height).Intersect(area))
 			p.drawCell(cell, content, how)
 			if how.Amount != nil {
 				cell = faded(dst, cell, amount)
@@ -46,7 +46,7 @@ func (p *Prepared) Draw(dst, content *pixel.Block, how Blending) {
 
 // faded trades a cell for one that differs from the backdrop only by an amount.
 func faded(backdrop, cell, amount *pixel.Block) *pixel.Block {
-	result, share := part(backdrop, cell.Rect), pixel.NewBlock(cell.Rect, pixel.Layout{Gray: true})
+	result, share := backdrop.Part(cell.Rect), pixel.NewBlock(cell.Rect, pixel.Layout{Gray: true})
 	defer cell.Release()
 	defer share.Release()
 	share.Copy(amount)
@@ -65,7 +65,7 @@ func (p *Prepared) drawCell(dst, content *pixel.Block, how Blending) {
 		p.drawOuter(dst)
 		return
 	}
-	content = part(content, dst.Rect)
+	content = content.Part(dst.Rect)
 	defer content.Release()
 	if all(covered, 1) {
 		p.drawInner(dst, content, how)
@@ -77,7 +77,7 @@ func (p *Prepared) drawCell(dst, content *pixel.Block, how Blending) {
 			content.Alpha[i] = 1
 		}
 	}
-	inner := part(dst, dst.Rect)
+	inner := dst.Part(dst.Rect)
 	defer inner.Release()
 	p.drawInner(inner, content, how)
 	p.drawOuter(dst)
@@ -88,7 +88,7 @@ func (p *Prepared) drawCell(dst, content *pixel.Block, how Blending) {
 }
 
 func (p *Prepared) drawOuter(dst *pixel.Block) {
-	base := part(dst, dst.Rect)
+	base := dst.Part(dst.Rect)
 	defer base.Release()
 	for _, c := range p.coats {
 		if c.outer != nil && !c.unconcealed() {
@@ -98,7 +98,7 @@ func (p *Prepared) drawOuter(dst *pixel.Block) {
 }
 
 func (p *Prepared) drawInner(dst, content *pixel.Block, how Blending) {
-	base := part(dst, dst.Rect)
+	base := dst.Part(dst.Rect)
 	defer base.Release()
 	grouped := func(c coat) bool { return p.interiorAsGroup && (c.overlay() || c.Kind == Satin || c.Kind == InnerGlow) }
 	for _, c := range p.coats {
@@ -144,7 +144,7 @@ func (c coat) lay(dst, base *pixel.Block, matte *pixel.Image) {
 	defer paint.Release()
 	kernel.MultiplyAdd(paint.Alpha, float32(c.Opacity/100), 0)
 	if c.Kind == Stroke && !c.Overprint {
-		stroked := part(base, base.Rect)
+		stroked := base.Part(base.Rect)
 		defer stroked.Release()
 		blend.OverAsFill(stroked, paint, c.Blend)
 		blend.Fade(dst, stroked, amount)
@@ -169,11 +169,4 @@ func read(src pixel.Source, rect image.Rectangle) *pixel.Block {
 	block := pixel.NewBlock(rect, src.Layout())
 	src.Read(block)
 	return block
-}
-
-// part returns a copy of a rectangle of a block.
-func part(block *pixel.Block, rect image.Rectangle) *pixel.Block {
-	twin := pixel.NewBlock(rect, pixel.Layout{Gray: len(block.Color) == 1, Alpha: block.Alpha != nil})
-	twin.Copy(block)
-	return twin
 }

@@ -10,6 +10,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/wire"
 )
 
 // Chromaticity is a colour's place in the CIE xy diagram.
@@ -149,12 +150,7 @@ func sampledTag(f curve) []byte {
 	return tag
 }
 
-func appendUint32(data []byte, values ...int) []byte {
-	for _, v := range values {
-		data = binary.BigEndian.AppendUint32(data, uint32(v))
-	}
-	return data
-}
+func appendUint32(data []byte, values ...int) []byte { return append(data, wire.Ints(4, values...)...) }
 
 func appendFixed(data []byte, values ...float64) []byte {
 	for _, v := range values {

@@ -162,7 +162,7 @@ func (v *View) Walk(tops ...string) ([]*Folder, error) {
 		for _, f := range folders {
 			for _, child := range f.Children {
 				// A link to a folder above would widen the walk to all that lies there.
-				if !child.Dir || IsHidden(child.Name) || child.Target != "" && Within(child.Target, f.Path) {
+				if !child.Dir || IsHidden(child.Name) || child.Target != "" && within(child.Target, f.Path) {
 					continue
 				}
 				if child.Target != "" {
@@ -180,8 +180,8 @@ func (v *View) Walk(tops ...string) ([]*Folder, error) {
 // IsHidden reports whether listings leave a name out.
 func IsHidden(name string) bool { return strings.HasPrefix(name, ".") }
 
-// Within reports whether a clean path is a folder or lies below it.
-func Within(dir, path string) bool {
+// within reports whether a clean path is a folder or lies below it.
+func within(dir, path string) bool {
 	relative, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(relative)
 }

@@ -1,9 +1,17 @@
 package host
 
-import "github.com/easel/easel/internal/pixel/effect"
+import (
+	"github.com/easel/easel/internal/pixel/effect"
+	"github.com/easel/easel/internal/pixel/filter"
+)
 
-// Operations on how a layer is drawn.
+// Operations on how a layer looks.
 type (
+	// Filter filters a pixel layer within the selection. The picture does not fade at the canvas's edge.
+	Filter struct {
+		Layer LayerID
+		filter.Filter
+	}
 	// SetFill sets how much of a layer's own content shows, from 0 to 100. Unlike opacity, it spares the style.
 	SetFill struct {
 		Layer LayerID
@@ -16,5 +24,6 @@ type (
 	}
 )
 
+func (Filter) op()   {}
 func (SetFill) op()  {}
 func (SetStyle) op() {}

@@ -2,6 +2,13 @@ package pixel
 
 import "encoding/binary"
 
+// SwapBytes turns a row of 16-bit samples from one byte order to the other.
+func SwapBytes(row []byte) {
+	for i := 1; i < len(row); i += 2 {
+		row[i-1], row[i] = row[i], row[i-1]
+	}
+}
+
 // TakeDeltas replaces each stored sample of a row by its difference from the one before, which compresses better.
 func TakeDeltas(row []byte, depth Depth) {
 	if depth != Depth16 {
