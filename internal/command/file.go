@@ -53,6 +53,16 @@ func (c *Call) WriteFile(out Output) (workspace.File, error) {
 	return file, err
 }
 
+// OutputPath returns an unused name for an output that the caller did not name. It is free again if the call fails.
+func (c *Call) OutputPath(stem, extension string) (workspace.Path, error) {
+	path, err := c.dispatcher.workspace.Output(stem, extension)
+	if err == nil {
+		// A name that stays taken costs nothing but a number in the next one.
+		c.unit.forgo = append(c.unit.forgo, func() { _ = c.dispatcher.workspace.Forgo(path) })
+	}
+	return path, err
+}
+
 // DeleteFile removes a file, which is put back if the call fails later.
 func (c *Call) DeleteFile(path workspace.Path) error {
 	owner, err := c.mayDestroy(path, "deleting")

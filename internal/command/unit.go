@@ -28,6 +28,8 @@ type unit struct {
 	files   []*workspace.Change
 	written map[string]workspace.File
 	adopted []string
+	// forgo gives back the names that were chosen for outputs.
+	forgo []func()
 	// news is published if the unit commits.
 	news []event.Event
 	// wanted is a lock that could not be awaited in order. The unit must be run again with it taken first.
@@ -112,7 +114,7 @@ func (u *unit) commit(ctx context.Context, label string) error {
 	for _, change := range u.files {
 		errs = append(errs, change.Keep())
 	}
-	u.files = nil
+	u.files, u.forgo = nil, nil
 	for _, e := range u.news {
 		u.events.Publish(e)
 	}
@@ -124,6 +126,9 @@ func (u *unit) end() error {
 	var errs []error
 	for _, change := range slices.Backward(u.files) {
 		errs = append(errs, change.Revert())
+	}
+	for _, forgo := range u.forgo {
+		forgo()
 	}
 	for _, h := range u.held {
 		h.resource.Release()

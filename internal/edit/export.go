@@ -83,7 +83,7 @@ func (t *target) export(a exportArgs) (exportResult, error) {
 	}
 	path := a.Path.Path
 	if err == nil && path.IsZero() {
-		path, err = t.Workspace.Output(t.exportName(view), format.Extension())
+		path, err = t.call.OutputPath(t.exportName(view), format.Extension())
 	}
 	if err != nil {
 		return result, err

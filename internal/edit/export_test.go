@@ -16,6 +16,7 @@ import (
 	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
 
+	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/testenv"
 )
 
@@ -78,6 +79,13 @@ func TestAnExportWithoutAPathLosesNothing(t *testing.T) {
 	s = newStudio(t)
 	s.do("document_create", `{"width":5,"height":5,"name":"../a/b: c?"}`)
 	equal(t, "the folder for an odd name", filepath.Base(filepath.Dir(s.do("document_export", `{}`).Path)), "easel-out")
+}
+
+func TestAFailedCallUsesUpNoName(t *testing.T) {
+	s := newStudio(t)
+	s.do("document_create", `{"width":4,"height":4,"name":"a"}`)
+	s.Refuse(fault.LayerNotFound, "batch", `{"steps":[{"tool":"document_export"},{"tool":"layer_delete","args":{"layer":"absent"}}]}`)
+	equal(t, "the name", filepath.Base(s.do("document_export", `{}`).Path), "a.png")
 }
 
 func TestExportMetadata(t *testing.T) {

@@ -73,7 +73,7 @@ func (t *target) savePath(a saveArgs, extensions []string) (workspace.Path, erro
 	case a.Path.IsZero() && a.Overwrite && slices.Contains(extensions, extensionOf(t.doc.Path)):
 		return t.Workspace.Resolve(t.doc.Path)
 	case a.Path.IsZero():
-		return t.Workspace.Output(t.doc.Name, extensions[0])
+		return t.call.OutputPath(t.doc.Name, extensions[0])
 	case !slices.Contains(extensions, extensionOf(a.Path.String())):
 		return workspace.Path{}, fault.New(fault.Unsupported, "%s would lose some of what the host %s holds", filepath.Base(a.Path.String()), t.doc.Host).
 			WithHint("End the path in %s, or use document_export for a flat picture.", strings.Join(extensions, " or "))

@@ -135,7 +135,7 @@ func (w *work) write(ctx context.Context, call *command.Call, stem string) (err 
 	start, path := time.Now(), w.Output.Path
 	w.result.provenance, err = w.onEngine(ctx, w.doc, w.Engine, func(engine program) (err error) {
 		if path.IsZero() {
-			if path, err = w.Workspace.Output(stem, w.Format.Extension()); err != nil {
+			if path, err = call.OutputPath(stem, w.Format.Extension()); err != nil {
 				return err
 			}
 		}
@@ -293,7 +293,7 @@ func (w *work) saveDocument(call *command.Call) (err error) {
 	const extension = ".graphite"
 	var path workspace.Path
 	if beside := w.result.Path; w.Output.IsZero() {
-		path, err = w.Workspace.Output(userpath.Stem(beside), extension)
+		path, err = call.OutputPath(userpath.Stem(beside), extension)
 	} else {
 		path, err = w.Workspace.Resolve(strings.TrimSuffix(beside, filepath.Ext(beside)) + extension)
 	}

@@ -65,7 +65,7 @@ func (t *Toolset) collectTool() *command.Tool {
 		if err != nil {
 			return nil, err
 		}
-		folder, err := t.collectFolder(checker, a.Output, report.Path)
+		folder, err := collectFolder(call, checker, a.Output, report.Path)
 		if err != nil {
 			return nil, err
 		}
@@ -123,9 +123,9 @@ func checkRepairing(checker *health.Checker, path string, choices []relink) (*he
 }
 
 // collectFolder refuses a folder with anything in it, since a stray file could join a sequence or replace the project.
-func (t *Toolset) collectFolder(checker *health.Checker, output command.Path, scenePath string) (string, error) {
+func collectFolder(call *command.Call, checker *health.Checker, output command.Path, scenePath string) (string, error) {
 	if output.IsZero() {
-		folder, err := t.Workspace.Output(level.Stem(filepath.Base(health.Original(scenePath))), "")
+		folder, err := call.OutputPath(level.Stem(filepath.Base(health.Original(scenePath))), "")
 		return folder.String(), err
 	}
 	place := checker.Find(output.String())

@@ -59,7 +59,7 @@ func (p *publisher) inFolder(folder command.Path, source, extension string) (str
 	dir := folder.Path
 	if dir.IsZero() {
 		var err error
-		if dir, err = p.workspace.Output(stem, ""); err != nil {
+		if dir, err = p.call.OutputPath(stem, ""); err != nil {
 			return "", err
 		}
 	}

@@ -67,6 +67,19 @@ func (w *Workspace) reserve(path string) (bool, error) {
 	return true, page.put(path, record{File: File{Path: path}, Reserved: time.Now()})
 }
 
+// Forgo gives up a name from Output under which nothing was written.
+func (w *Workspace) Forgo(p Path) error {
+	page, err := w.openPage(context.Background(), pageOf(p.target.path))
+	if err != nil {
+		return err
+	}
+	defer page.close()
+	if page.get(p.target.path).Reserved.IsZero() {
+		return nil
+	}
+	return page.put(p.target.path, record{})
+}
+
 var windowsDevice = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?i:con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *$`)
 })
