@@ -32,7 +32,7 @@ type lease struct {
 func (s *sessions) bind(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		session := request.GetSession().(*mcp.ServerSession)
-		if method == "initialize" && session.ID() != "" {
+		if _, known := s.leases.Load(session.ID()); !known && session.ID() != "" {
 			s.admit(session)
 		}
 		if l, ok := s.leases.Load(session.ID()); ok {

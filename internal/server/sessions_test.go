@@ -27,9 +27,10 @@ func (s httpSession) send(ctx context.Context, method, members string) *httptest
 	return w
 }
 
+const initialize = `"method": "initialize", "params": {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}`
+
 func openSession(ctx context.Context, handler http.Handler) httpSession {
-	w := httpSession{handler: handler}.send(ctx, "POST",
-		`"method": "initialize", "params": {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}`)
+	w := httpSession{handler: handler}.send(ctx, "POST", initialize)
 	return httpSession{handler, w.Header().Get("Mcp-Session-Id")}
 }
 
@@ -37,6 +38,7 @@ func TestOnlyASessionWithNoStreamIsForgotten(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		handler := server.HTTP(mcp.NewServer(&mcp.Implementation{Name: "test"}, nil))
 		quiet, gone := openSession(t.Context(), handler), openSession(t.Context(), handler)
+		quiet.send(t.Context(), "POST", initialize) // A client that repeats itself must not start a second clock.
 		listening, hangUp := context.WithCancel(t.Context())
 		go quiet.send(listening, "GET", "")
 		afterAWeekend := func(s httpSession) int {
