@@ -94,6 +94,22 @@ func TestAnMP4HasTheScenesSound(t *testing.T) {
 	})
 }
 
+func TestASoundThatWasSkippedIsNotHeard(t *testing.T) {
+	testenv.Program(t, "ffmpeg")
+	programtest.Both(t, func(t *testing.T, programs config.Toonz) {
+		r := newRig(t, programs)
+		r.scene("")
+		r.ask("ffmpeg", "-f lavfi -i sine=440:d=0.1 Tone.wav")
+		r.edit("s.tnz", "</levels>", `<soundLevel id='90'>tone <type>96</type><path>"$scenefolder/tone.wav"</path></soundLevel></levels>`)
+		r.edit("s.tnz", "</columns>", `<soundColumn id='91'>1 1 <SoundCells>0 0 0 <soundLevel id='90'/></SoundCells>0</soundColumn></columns>`)
+		// Whether the file system finds it under this spelling or not, the notes must agree with the movie.
+		result := r.Call("toonz_render", `{"path":"s.tnz","output":"x.mp4","to":1,"skip_missing":true}`).JSON
+		if skipped := strings.Contains(fmt.Sprint(result["notes"]), "Rendered without"); skipped == (result["sound"] == true) {
+			t.Errorf("sound is %v, and the notes are %v", result["sound"], result["notes"])
+		}
+	})
+}
+
 func TestAMovieIsALevelOnlyWithFFmpeg(t *testing.T) {
 	r := newRig(t, programtest.Real(t))
 	r.scene("")

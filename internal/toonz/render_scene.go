@@ -145,7 +145,7 @@ func (r *renderable) shot(a renderArgs) program.Shot {
 func (r *renderable) clips(from int) (clips []program.Clip) {
 	files := map[*scene.Level]string{}
 	for _, resource := range r.report.Resources {
-		if resource.Role == scene.Content && resource.Source != nil {
+		if resource.Role == scene.Content && resource.Status == health.OK {
 			files[resource.Level] = resource.Source.Path()
 		}
 	}
