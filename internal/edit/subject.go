@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"image"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/easel/easel/internal/command"
@@ -100,9 +99,7 @@ func (s *sight) find(a seeking, single bool) (finding vision.Finding, err error)
 		err = orElse(err, "Or go on without it: look with preview and grid: true, and give a box in place of the words (to separate_layers, as things).")
 	}
 	for _, note := range finding.Notes {
-		if !slices.Contains(s.t.notes, note) {
-			s.t.notes = append(s.t.notes, note)
-		}
+		s.t.note("%s", note)
 	}
 	return finding, err
 }
