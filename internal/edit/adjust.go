@@ -60,7 +60,7 @@ var starts = map[tone.Kind]tone.Adjustment{
 func (e *Editor) adjust() *command.Tool {
 	return defineEdit(e, command.Info{
 		Name: "adjust", Title: "Adjust tone or colour",
-		Description: "Add a live adjustment layer, or change one by passing it as layer. If there is " +
+		Description: "Add and select a live adjustment layer, or change one by passing it as layer. If there is " +
 			"a selection, it becomes the new layer's mask. With layer left out, it adjusts the whole picture, unless the selected " +
 			"layer is opaque, covers the canvas and lies over others, as a duplicate does: then only that. Curves are flat beyond their " +
 			"first and last points. vibrance " +

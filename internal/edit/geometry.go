@@ -99,7 +99,7 @@ type cropArgs struct {
 	Width   int      `json:"width" range:"1," doc:"Left out, up to the right edge."`
 	Height  int      `json:"height" range:"1," doc:"Left out, down to the bottom edge."`
 	Aspect  *aspect  `json:"aspect" doc:"A ratio such as 16:9: the largest such rectangle, unless width or height is given."`
-	Subject bool     `json:"subject" doc:"Crop around the subject, to aspect if given."`
+	Subject bool     `json:"subject" doc:"Crop around the subject, to aspect if given. Needs a plain background or a model; else give x and y."`
 	Margin  *float64 `json:"margin" range:"0,1000" doc:"Around the subject, in percent of its longer side; may extend the canvas."`
 	Trim    bool     `json:"trim" doc:"Delete the pixels outside, rather than keep them hidden."`
 	editing

@@ -1,6 +1,7 @@
 package edit_test
 
 import (
+	"fmt"
 	"math"
 	"path/filepath"
 	"strings"
@@ -9,21 +10,26 @@ import (
 	"github.com/easel/easel/internal/fault"
 )
 
-func TestNeutralGammaRemovesACast(t *testing.T) {
+func TestOneGreyRemovesACastFromAllTones(t *testing.T) {
 	s := newStudio(t)
-	sample := func() map[string]any { return s.Call("measure", `{"kind":"pixel","x":1,"y":1}`).JSON }
-	s.do("document_create", `{"width":4,"height":4,"background":"#9f8862"}`)
-	for channel, gamma := range sample()["neutral_gamma"].(map[string]any) {
-		s.do("adjust", `{"kind":"levels","channel":%q,"gamma":%v,"layer":"root"}`, channel, gamma)
+	sample := func(x int) map[string]any { return s.Call("measure", fmt.Sprintf(`{"kind":"pixel","x":%d,"y":0}`, x)).JSON }
+	s.do("document_create", `{"width":4,"height":4,"background":"#e0c8a8"}`)
+	s.do("select", `{"shape":"rectangle","x":2,"y":0,"width":2,"height":4}`)
+	s.do("paint", `{"kind":"fill","color":"#706454"}`)
+	s.do("select", `{"shape":"none"}`)
+	for channel, white := range sample(0)["neutral_input_white"].(map[string]any) {
+		s.do("adjust", `{"kind":"levels","channel":%q,"input_white":%v,"layer":"root"}`, channel, white)
 	}
-	for _, channel := range []string{"red", "green", "blue"} {
-		if tone := sample()[channel].(float64); math.Abs(tone-(0x9f+0x88+0x62)/3) > 1 {
-			t.Errorf("%s is %v", channel, tone)
+	for x, want := range map[int]float64{0: 0xe0, 3: 0x70} {
+		for _, channel := range []string{"red", "green", "blue"} {
+			if tone := sample(x)[channel].(float64); math.Abs(tone-want) > 1 {
+				t.Errorf("at %d, %s is %v", x, channel, tone)
+			}
 		}
 	}
-	for _, color := range []string{"black", "white", "gray", "red", "#ffeedd"} {
+	for _, color := range []string{"black", "white", "gray", "red", "#100c0c"} {
 		s.do("layer_add", `{"color":%q}`, color)
-		equal(t, "the gammas for "+color, sample()["neutral_gamma"], nil)
+		equal(t, "the levels for "+color, sample(0)["neutral_input_white"], nil)
 	}
 }
 

@@ -41,7 +41,7 @@ func (e *Editor) measure() *command.Tool {
 	return command.Define(command.Info{
 		Name: "measure", Title: "Measure a picture", Level: config.Read,
 		Description: "Read numbers off the picture. statistics gives each channel's histogram, percentiles, percent clipped and noise, " +
-			"within the selection, in tones of 0 to 255. pixel gives a colour, and the levels gammas that make a midtone grey, to remove a cast. " +
+			"within the selection, in tones of 0 to 255. pixel gives a colour, and the levels input_white by channel that makes it grey, to remove a cast. " +
 			"tilt gives the lean in degrees clockwise, and the " +
 			"document_rotate that levels it; pass a region around the line that you mean if there are several.",
 	}, func(call *command.Call, a measureArgs) (any, error) {
@@ -73,8 +73,8 @@ type pixelResult struct {
 	Green float64    `json:"green"`
 	Blue  float64    `json:"blue"`
 	Alpha float64    `json:"alpha"`
-	// NeutralGamma is by channel.
-	NeutralGamma map[string]float64 `json:"neutral_gamma,omitempty"`
+	// NeutralInputWhite is by channel.
+	NeutralInputWhite map[string]float64 `json:"neutral_input_white,omitempty"`
 }
 
 func (t *target) measurePixel(view host.View, a measureArgs) (*pixelResult, error) {
@@ -93,25 +93,23 @@ func (t *target) measurePixel(view host.View, a measureArgs) (*pixelResult, erro
 	}
 	own := measure.Average(m)
 	tone := func(v float32) float64 { return pixel.Rounded(255*float64(v), 3) }
-	return &pixelResult{t.measured(view), colorOf(toSRGB.Color(own)), tone(own.R), tone(own.G), tone(own.B), tone(own.A), neutralGamma(own)}, nil
+	return &pixelResult{t.measured(view), colorOf(toSRGB.Color(own)), tone(own.R), tone(own.G), tone(own.B), tone(own.A), neutralInputWhite(own)}, nil
 }
 
-// neutralGamma returns the gammas of levels that turn a colour into the grey of its mean. It returns nil for a grey, and
-// for a colour too strong or too near the ends of the range to be a grey with a cast.
-func neutralGamma(c pixel.Color) map[string]float64 {
-	const strongest = 4
-	if c.Neutral() {
+// neutralInputWhite returns the settings of levels that raise a colour's weaker channels to its strongest. Light of another colour
+// scales the channels, so this holds for all tones, and white stays white. It is empty for a colour too dark or strong to be a grey.
+func neutralInputWhite(c pixel.Color) map[string]float64 {
+	const darkest, weakest = 0.15, 0.5
+	whites, strongest := map[string]float64{}, max(c.R, c.G, c.B)
+	if strongest < darkest || min(c.R, c.G, c.B) < weakest*strongest {
 		return nil
 	}
-	gammas, grey := map[string]float64{}, float64(c.R+c.G+c.B)/3
 	for name, value := range map[string]float32{"red": c.R, "green": c.G, "blue": c.B} {
-		gamma := math.Log(float64(value)) / math.Log(grey)
-		if gamma > strongest || gamma < 1.0/strongest {
-			return nil
+		if white := math.Round(float64(255 * value / strongest)); white < 255 {
+			whites[name] = white
 		}
-		gammas[name] = pixel.Rounded(gamma, 2)
 	}
-	return gammas
+	return whites
 }
 
 func colorOf(c pixel.Color) (color host.Color) {

@@ -18,7 +18,7 @@ Documents (doc1) and layers (doc1.2) have stable handles; a layer's unique name 
 A call is one undo step, and one that fails changes nothing. Use batch to make several steps one, and to save round trips. Use workflow_run to do the same to many files.
 A selection limits adjust, filter and paint until you select none.
 You are the eyes: preview with grid: true gives positions for boxes, crops and spots. Boxes separate things with no vision model.
-Vignette: a darkening adjust, then a mask dab at the centre with mode hide and a radius of half the diagonal. Frequency separation: two copies, gaussian_blur below, high_pass of the same radius above in linear_light with fill 50 (in GIMP, opacity 50).
+Vignette: a darkening adjust, then a mask dab at the centre with mode hide and a radius of half the diagonal. Frequency separation: two copies, gaussian_blur below, high_pass of the same radius above in linear_light with fill 50 (in GIMP, opacity 50). Background blur with no halo: separate_layers, apply the background's mask, blur it, show the source again.
 Procedural art starts at graphite_templates, and OpenToonz at toonz_list. files_list with outputs: true shows what Easel has written.
 Paths must lie in the workspace, which status shows; relative paths start there.
 Read the notes in a result. An error has a code, a message and a hint that says what to do next.`

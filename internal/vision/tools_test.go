@@ -435,3 +435,10 @@ func TestPhotographs(t *testing.T) {
 		})
 	}
 }
+
+func TestASeparatedPhotographIsStillExportedAsAJPEG(t *testing.T) {
+	s := newStudio(t)
+	s.openPhoto("toy")
+	s.Call("separate_layers", `{}`)
+	expect(t, "the format", s.Call("document_export", `{}`).JSON["format"], "jpeg")
+}

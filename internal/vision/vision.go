@@ -149,7 +149,7 @@ func withoutModel(ctx context.Context, p *Picture, r Request) (Finding, error) {
 	}
 	finding := Finding{Strategy: strategy, Things: []Thing{{m, m.Distinct}}}
 	if strategy == GraphCut || m.Distinct < doubtful {
-		finding.Notes = []string{"The outline was found by colour alone, so look at it. A box, points and exclude correct it, in the tools that take them."}
+		finding.Notes = []string{"The outline was found by colour alone, so look at it. In segment, isolate_subject and separate_layers, a box, points and exclude correct it."}
 	}
 	if !boxed && m.Mask.Occupied().Dx() == picture.Bounds.Dx() {
 		finding.Notes = append(finding.Notes, "What was found reaches from side to side, so it may include a floor or a table. A box leaves that out.")

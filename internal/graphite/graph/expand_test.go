@@ -329,3 +329,11 @@ func BenchmarkExpand(b *testing.B) {
 		}
 	}
 }
+
+func TestAMemberIsChosenAsPeopleWriteIt(t *testing.T) {
+	for given, want := range map[string]string{"center": "AlignCenter", "align left": "AlignLeft", "justify_all": "JustifyAll", "all": "", "": ""} {
+		if got, _ := choose(given, catalog.Members("TextAlign")); got != want {
+			t.Errorf("%q chooses %q", given, got)
+		}
+	}
+}
