@@ -95,6 +95,18 @@ func TestMissingLevelsAreLeftBlankOnRequest(t *testing.T) {
 	})
 }
 
+func TestAPlusInTheStateFolderIsNamedAsTheCause(t *testing.T) {
+	programtest.Both(t, func(t *testing.T, programs config.Toonz) {
+		s := newStudio(t, func(s *config.Settings) { s.Toonz, s.State = programs, filepath.Join(t.TempDir(), "a+b") })
+		s.project("p")
+		s.paint("p/extras/a.png")
+		s.put("p/scenes/s.tnz", shot("+extras/a.png"))
+		if hint := s.Refuse(fault.Unsupported, "toonz_render", `{"path": "p/scenes/s.tnz"}`).Hint; !strings.Contains(hint, "--state") {
+			t.Errorf("the hint is %q", hint)
+		}
+	})
+}
+
 // atDPI encodes a PNG that states its resolution.
 func atDPI(m image.Image, dpi float64) string {
 	var file bytes.Buffer

@@ -186,6 +186,10 @@ func unknownPart(line string) string {
 
 // prepare sets up what a scene needs, and returns the arguments that lead to it.
 func (s *Stage) prepare(ctx context.Context, program string, scene Scene) ([]string, error) {
+	if strings.Contains(s.dir, "+") {
+		return nil, fault.New(fault.Unsupported, "OpenToonz cannot work in the state folder %s, as its path has a + in it", s.programs.State).
+			WithHint("Ask the user to name another folder with --state.")
+	}
 	library, err := s.programs.library(program)
 	if err != nil {
 		return nil, err
