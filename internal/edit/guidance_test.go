@@ -12,7 +12,9 @@ import (
 
 func TestOneGreyRemovesACastFromAllTones(t *testing.T) {
 	s := newStudio(t)
-	sample := func(x int) map[string]any { return s.Call("measure", fmt.Sprintf(`{"kind":"pixel","x":%d,"y":0}`, x)).JSON }
+	sample := func(x int) map[string]any {
+		return s.Call("measure", fmt.Sprintf(`{"kind":"pixel","x":%d,"y":0}`, x)).JSON
+	}
 	s.do("document_create", `{"width":4,"height":4,"background":"#e0c8a8"}`)
 	s.do("select", `{"shape":"rectangle","x":2,"y":0,"width":2,"height":4}`)
 	s.do("paint", `{"kind":"fill","color":"#706454"}`)
