@@ -2,6 +2,7 @@ package edit
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -84,14 +85,22 @@ func (s *sight) maskedCopy(added host.Added, mask *pixel.Image, behind bool) ([]
 // cutOut returns the operations that make a copy of the source which shows only a thing, with no fringe.
 func (s *sight) cutOut(added host.Added, thing vision.Thing) ([]host.Op, error) {
 	ops, err := s.maskedCopy(added, thing.Mask, false)
-	if err != nil || s.source.Kind != host.PixelLayer {
-		return ops, err
+	if err != nil {
+		return nil, err
 	}
-	rim, err := thing.Rim(s.t.call)
+	return s.unfringe(ops, added.As, thing.Rim)
+}
+
+// unfringe adds the operation that paints a rim on a copy of the source, if it needs one.
+func (s *sight) unfringe(ops []host.Op, layer host.LayerID, find func(context.Context) (*pixel.Image, error)) ([]host.Op, error) {
+	if s.source.Kind != host.PixelLayer {
+		return ops, nil
+	}
+	rim, err := find(s.t.call)
 	if rim == nil {
 		return ops, err
 	}
-	return append(ops, host.Paint{Layer: added.As, Image: rim, Profile: s.t.doc.Profile, Blend: blend.Normal, Atop: true}), nil
+	return append(ops, host.Paint{Layer: layer, Image: rim, Profile: s.t.doc.Profile, Blend: blend.Normal, Atop: true}), nil
 }
 
 func (s *sight) hideSource() host.Op {
@@ -289,6 +298,11 @@ func (s *sight) separate(things []*separated, preview bool) (*separation, error)
 	rest, err := s.maskedCopy(inGroup(background, t.name("", "Background")), union, true)
 	if err != nil {
 		return nil, err
+	}
+	for _, one := range things {
+		if rest, err = s.unfringe(rest, background, one.thing.Behind); err != nil {
+			return nil, err
+		}
 	}
 	if s.source.Clipped {
 		rest = append(rest, host.Update{Layer: group, Clipped: new(true)})

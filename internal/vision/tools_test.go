@@ -442,3 +442,17 @@ func TestASeparatedPhotographIsStillExportedAsAJPEG(t *testing.T) {
 	s.Call("separate_layers", `{}`)
 	expect(t, "the format", s.Call("document_export", `{}`).JSON["format"], "jpeg")
 }
+
+func TestSeparatedLayersLookAsThePictureDid(t *testing.T) {
+	s := newStudio(t)
+	s.openPhoto("pepper")
+	before := s.export("")
+	s.Call("separate_layers", `{}`)
+	worst := 0
+	for i, after := range s.export("").Pix {
+		worst = max(worst, int(max(after, before.Pix[i])-min(after, before.Pix[i])))
+	}
+	if worst > 24 {
+		t.Errorf("a soft edge is off by %d", worst)
+	}
+}

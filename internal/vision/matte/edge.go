@@ -73,6 +73,14 @@ func (a *guess) unmixed(c color, alpha float32) color {
 	return a.front.plus(unexplained.times(alpha / (alpha*alpha + (1-alpha)*(1-alpha))))
 }
 
+// behind is the colour that makes c again under the unmixed one. The less of it shows, the more it relies on the guess.
+func (a *guess) behind(c color, alpha float32) color {
+	const doubt = 0.01
+	shown := 1 - alpha
+	unexplained := c.minus(a.unmixed(c, alpha).times(alpha)).minus(a.back.times(shown))
+	return a.back.plus(unexplained.times(shown * (1 + doubt) / (shown*shown + doubt)))
+}
+
 // refine turns a subject's cells into a matte.
 func (g *grid) refine(ctx context.Context, subject set, kept *wisps) (*Matte, error) {
 	mixed := g.mixed(subject)
@@ -255,24 +263,27 @@ func (e *edge) readMask(dst *pixel.Block) {
 	}, func(i int, c color, a *guess) { dst.Color[0][i] = a.alpha(c) })
 }
 
-func (e *edge) readRim(dst *pixel.Block) {
-	dst.Clear()
-	last := len(dst.Color) - 1
-	e.unmix(dst.Rect, func(int, int, bool) {}, func(i int, c color, a *guess) {
-		if alpha := a.alpha(c); alpha > 0 && alpha < 1 {
-			c = a.unmixed(c, alpha).times(1.0 / 255)
-			dst.Color[0][i], dst.Color[last/2][i], dst.Color[last][i], dst.Alpha[i] = clamp(c.r, 0, 1), clamp(c.g, 0, 1), clamp(c.b, 0, 1), 1
-		}
-	})
-}
-
 // Rim returns the subject's own colour wherever it covers only part of a pixel, and is transparent elsewhere. Laid
 // over the picture, it takes away the fringe that the old background would leave. It is nil if there is none to take.
-func (m *Matte) Rim(ctx context.Context) (*pixel.Image, error) {
+func (m *Matte) Rim(ctx context.Context) (*pixel.Image, error) { return m.rim(ctx, (*guess).unmixed) }
+
+// Behind is Rim for the background: it takes away the subject's share.
+func (m *Matte) Behind(ctx context.Context) (*pixel.Image, error) { return m.rim(ctx, (*guess).behind) }
+
+func (m *Matte) rim(ctx context.Context, own func(a *guess, c color, alpha float32) color) (*pixel.Image, error) {
 	if m.edge == nil {
 		return nil, nil
 	}
 	layout := m.edge.picture.Layout()
 	layout.Alpha = true
-	return pixel.Render(ctx, m.edge.source(layout, m.edge.readRim), m.Mask.Occupied())
+	return pixel.Render(ctx, m.edge.source(layout, func(dst *pixel.Block) {
+		dst.Clear()
+		last := len(dst.Color) - 1
+		m.edge.unmix(dst.Rect, func(int, int, bool) {}, func(i int, c color, a *guess) {
+			if alpha := a.alpha(c); alpha > 0 && alpha < 1 {
+				c = own(a, c, alpha).times(1.0 / 255)
+				dst.Color[0][i], dst.Color[last/2][i], dst.Color[last][i], dst.Alpha[i] = clamp(c.r, 0, 1), clamp(c.g, 0, 1), clamp(c.b, 0, 1), 1
+			}
+		})
+	}), m.Mask.Occupied())
 }
