@@ -21,8 +21,9 @@ type sessions struct {
 }
 
 type lease struct {
-	ended context.Context
-	end   context.CancelFunc
+	session *mcp.ServerSession
+	ended   context.Context
+	end     context.CancelFunc
 	// requests counts those under way, streams included, and idle runs from the end of the last.
 	requests atomic.Int32
 	idle     *time.Timer
@@ -46,7 +47,7 @@ func (s *sessions) bind(next mcp.MethodHandler) mcp.MethodHandler {
 }
 
 func (s *sessions) admit(session *mcp.ServerSession) {
-	l := &lease{}
+	l := &lease{session: session}
 	l.ended, l.end = context.WithCancel(context.Background())
 	l.idle = time.AfterFunc(forgetAfter, func() {
 		if l.requests.Load() == 0 {
@@ -68,6 +69,8 @@ func (s *sessions) watch(next http.Handler) http.Handler {
 			l := found.(*lease)
 			if r.Method == http.MethodDelete {
 				l.end()
+				// Even if the SDK refuses the request, for the session could now make no call.
+				defer l.session.Close()
 			} else {
 				l.requests.Add(1)
 				defer l.requests.Add(-1)
