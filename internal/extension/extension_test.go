@@ -30,7 +30,7 @@ func install(t *testing.T, dir, name, manifest string) {
 	}
 }
 
-func with(t *testing.T, allow []config.Level, enabled ...string) *apptest.Easel {
+func with(t testing.TB, allow []config.Level, enabled ...string) *apptest.Easel {
 	return apptest.New(t, func(s *config.Settings) { s.Extensions, s.Allow = enabled, allow })
 }
 
@@ -129,12 +129,19 @@ func FuzzManifest(f *testing.F) {
 	}
 	f.Add(saver)
 	f.Add(string(example))
+	dir := f.TempDir()
+	e := with(f, config.Levels, "example", dir)
 	f.Fuzz(func(t *testing.T, manifest string) {
-		dir := t.TempDir()
 		install(t, dir, "fuzzed", manifest)
-		// Whatever is offered or refused, the good one must still be there.
-		if got := status(with(t, config.Levels, "example", dir)); !strings.Contains(got, "example_soft_glow") {
-			t.Error(got)
+		e.Extensions.Reload()
+		parts := e.Extensions.Parts()
+		if _, err := e.Find("example_soft_glow"); err != nil || len(parts) < 3 {
+			t.Errorf("the good one is harmed, or the other goes unreported: %v, %+v", err, parts)
+		}
+		for _, part := range parts {
+			if !part.Available && part.Hint == "" {
+				t.Errorf("there is no next step for %+v", part)
+			}
 		}
 	})
 }

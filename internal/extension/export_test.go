@@ -1,0 +1,4 @@
+package extension
+
+// Reload is what Watch does each second.
+func (l *Loader) Reload() { l.reload() }
