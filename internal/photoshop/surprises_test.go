@@ -2,11 +2,12 @@ package photoshop_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"image"
 	"image/color"
 	"image/png"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/easel/easel/internal/codec"
@@ -160,11 +161,14 @@ func TestTheRoundTripsDoNotGrowWithTheLayers(t *testing.T) {
 	s := newStudio(t)
 	s.usersDocument()
 	trips := func() int {
-		var calls []json.RawMessage
+		var calls []string
 		s.user(nil, "calls", "")
 		s.Call("document_info", `{}`)
 		s.user(&calls, "calls", "")
-		return len(calls)
+		// The plug-in dials its other ports on a timer, whatever else it is doing.
+		return len(slices.DeleteFunc(calls, func(call string) bool {
+			return strings.HasPrefix(call, "WebSocket.") || strings.HasPrefix(call, "crypto.")
+		}))
 	}
 	s.script(addEmpty)
 	few := trips()
