@@ -18,6 +18,7 @@ import (
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/job"
+	"github.com/easel/easel/internal/testenv"
 	"github.com/easel/easel/internal/toonz/program/programtest"
 )
 
@@ -69,6 +70,8 @@ func TestWhatNoFrameShowsMayBeLost(t *testing.T) {
 }
 
 func TestMissingLevelsAreLeftBlankOnRequest(t *testing.T) {
+	// One of the levels is a vector one.
+	testenv.Program(t, "Xvfb")
 	programtest.Both(t, func(t *testing.T, programs config.Toonz) {
 		s := studioWith(t, programs)
 		s.project("p")
