@@ -332,8 +332,11 @@ func BenchmarkExpand(b *testing.B) {
 
 func TestAMemberIsChosenAsPeopleWriteIt(t *testing.T) {
 	for given, want := range map[string]string{"center": "AlignCenter", "align left": "AlignLeft", "justify_all": "JustifyAll", "all": "", "": ""} {
-		if got, _ := choose(given, catalog.Members("TextAlign")); got != want {
+		if got, _ := chooseMember(given, catalog.Members("TextAlign")); got != want {
 			t.Errorf("%q chooses %q", given, got)
 		}
+	}
+	if got, _ := choose("X", []string{"align x", "x"}); got != "x" {
+		t.Errorf("among a parameter's own choices, X chooses %q", got)
 	}
 }

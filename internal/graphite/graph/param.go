@@ -148,14 +148,14 @@ func (p Param) within(what string, amount float64) error {
 	return nil
 }
 
-// choose finds a member however it is spaced or capitalised. Only text has the prefix in AlignCenter, so it may be left out.
+// choose finds a member however it is spaced or capitalised.
 func choose(given string, members []string) (string, bool) {
 	if slices.Contains(members, given) {
 		return given, true
 	}
 	folded := catalog.Fold(given)
 	for _, member := range members {
-		if folded != "" && (catalog.Fold(member) == folded || catalog.Fold(member) == "align"+folded) {
+		if folded != "" && catalog.Fold(member) == folded {
 			return member, true
 		}
 	}

@@ -138,13 +138,21 @@ func number(n float64, types []catalog.Type) (document.Input, error) {
 	return document.Input{}, mismatch(n, types)
 }
 
+// chooseMember is choose for Graphite's enumerations, of which text's alone has a prefix, as in AlignCenter.
+func chooseMember(written string, members []string) (string, bool) {
+	if member, ok := choose(written, members); ok {
+		return member, true
+	}
+	return choose("Align"+written, members)
+}
+
 // text is never a reference. Where text and a colour would both do, neither is guessed.
 func (e *expander) text(written string, types []catalog.Type) (document.Input, error) {
 	color, notColor := parseColor(written)
 	isPaint := slices.Equal(types, drawable)
 	switch members := catalog.Members(string(types[0].Element())); {
 	case members != nil:
-		member, ok := choose(written, members)
+		member, ok := chooseMember(written, members)
 		if !ok {
 			return document.Input{}, invalid("%w", mismatch(written, types)).Suggest(written, members)
 		}
