@@ -124,6 +124,8 @@ func TestPluginServesTwoEaselsOneCommandAtATime(t *testing.T) {
 	first.hears("hanging null")
 	second.Close()
 	fails(t, (<-hanging).err, fault.HostLost, "hang")
+	// The two Easels have a socket each, so the first could be heard before the second is missed.
+	p.shows("connection", "Connected to Easel.")
 	first.gives("started", nil, "hang started hang leave started")
 }
 
