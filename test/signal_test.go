@@ -11,11 +11,25 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func TestTerminatingTheServerRollsBack(t *testing.T) {
 	t.Parallel()
 	endServer(t, func(s *server) error { return s.cmd.Process.Signal(syscall.SIGTERM) })
+}
+
+// Claude Code sends both, a tenth of a second apart.
+func TestASecondSignalDoesNotCutTheRollbackShort(t *testing.T) {
+	t.Parallel()
+	endServer(t, func(s *server) error {
+		err := s.cmd.Process.Signal(os.Interrupt)
+		for range 50 {
+			time.Sleep(100 * time.Microsecond)
+			_ = s.cmd.Process.Signal(syscall.SIGTERM) // It may have ended already.
+		}
+		return err
+	})
 }
 
 // The system sends this when a browser, an HTTP client or GIMP hangs up while Easel is writing to it.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -31,14 +32,25 @@ func (s stdout) Write(data []byte) (int, error) {
 	return n, err
 }
 
-// Main runs a command line and returns its exit status.
-func Main(args []string) int {
-	// The first signal cancels and rolls back; a second one then kills as usual.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	context.AfterFunc(ctx, stop)
+// stopOnSignal lets a command roll back and store its documents. Clients send several signals in quick succession, so
+// only a later Ctrl+C, which is a person who will not wait, kills.
+func stopOnSignal(stop func()) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		<-signals
+		stop()
+		time.AfterFunc(time.Second, func() { signal.Reset(os.Interrupt) })
+	}()
 	// Uncaught, SIGPIPE would kill with no rollback. Caught, it comes for every socket and pipe, so it means nothing.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+}
+
+// Main runs a command line and returns its exit status.
+func Main(args []string) int {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	stopOnSignal(stop)
 
 	serve := serveCommand()
 	root := &cobra.Command{

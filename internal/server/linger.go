@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -16,7 +16,8 @@ import (
 type lingering struct {
 	transport mcp.Transport
 	mcp.Connection
-	unanswered atomic.Int64
+	// unanswered has the IDs of requests.
+	unanswered sync.Map
 }
 
 const lingerTime = 250 * time.Millisecond
@@ -28,18 +29,26 @@ func (l *lingering) Connect(ctx context.Context) (_ mcp.Connection, err error) {
 
 func (l *lingering) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := l.Connection.Read(ctx)
-	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
-		l.unanswered.Add(1)
+	// A listen is answered only when the connection ends.
+	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() && request.Method != "subscriptions/listen" {
+		l.unanswered.Store(request.ID, true)
 	}
-	for start := time.Now(); errors.Is(err, io.EOF) && l.unanswered.Load() > 0 && time.Since(start) < lingerTime; {
+	for start := time.Now(); errors.Is(err, io.EOF) && l.owesReply() && time.Since(start) < lingerTime; {
 		time.Sleep(time.Millisecond)
 	}
 	return message, err
 }
 
+func (l *lingering) owesReply() bool {
+	for range l.unanswered.Range {
+		return true
+	}
+	return false
+}
+
 func (l *lingering) Write(ctx context.Context, message jsonrpc.Message) error {
-	if _, ok := message.(*jsonrpc.Response); ok {
-		defer l.unanswered.Add(-1)
+	if response, ok := message.(*jsonrpc.Response); ok {
+		defer l.unanswered.Delete(response.ID)
 	}
 	return l.Connection.Write(ctx, message)
 }
