@@ -66,7 +66,7 @@ func TestProgressRises(t *testing.T) {
 	u.openPhoto()
 	s := u.serve()
 	s.call("batch", batchOf(slices.Repeat([]string{step("filter", `{"kind": "gaussian_blur", "radius": 2}`)}, steps)...))
-	await(t, "a notification for each step", func() bool { return len(s.progress) >= steps })
+	await(t, "a notification for each step after the first", func() bool { return len(s.progress) >= steps-1 })
 	for last := -1.0; len(s.progress) > 0; {
 		p := <-s.progress
 		if p.ProgressToken != "batch" || p.Progress <= last || p.Progress > p.Total || p.Message == "" {

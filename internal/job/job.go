@@ -89,8 +89,17 @@ func (j *Job) report(progress Progress) {
 		return
 	}
 	j.progress = progress
-	if j.watch != nil {
+	if j.watch != nil && progress.Percent > 0 {
 		j.watch(progress)
+	}
+}
+
+// announce tells of work that has reported only its start.
+func (j *Job) announce() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.watch != nil && j.progress.Percent == 0 && j.progress.Message != "" {
+		j.watch(j.progress)
 	}
 }
 

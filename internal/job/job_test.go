@@ -114,7 +114,9 @@ func TestFailuresAndPanicsAreErrors(t *testing.T) {
 	}
 }
 
-func TestPartsNestAndNeverFall(t *testing.T) {
+func TestPartsNestAndNeverFall(t *testing.T) { synctest.Test(t, partsNest) }
+
+func partsNest(t *testing.T) {
 	var r Runner
 	var heard []float64
 	watch := func(p Progress) { heard = append(heard, p.Percent) }
@@ -129,7 +131,23 @@ func TestPartsNestAndNeverFall(t *testing.T) {
 		}
 		return nil, nil
 	})
-	if want := []float64{0, 10, 20, 30, 40, 50, 60, 70, 80, 90}; err != nil || !slices.Equal(heard, want) {
+	if want := []float64{10, 20, 30, 40, 50, 60, 70, 80, 90}; err != nil || !slices.Equal(heard, want) {
 		t.Fatal(heard, err)
+	}
+}
+
+func TestOnlySlowWorkAnnouncesItsStart(t *testing.T) {
+	for takes, want := range map[time.Duration][]Progress{time.Millisecond: nil, time.Second: {{0, "whole"}}} {
+		synctest.Test(t, func(t *testing.T) {
+			var heard []Progress
+			_, _, err := new(Runner).Run(t.Context(), Options{Watch: func(p Progress) { heard = append(heard, p) }}, func(ctx context.Context) (any, error) {
+				Part(ctx, 0, 1, "whole")
+				time.Sleep(takes)
+				return nil, nil
+			})
+			if time.Sleep(time.Minute); err != nil || !slices.Equal(heard, want) {
+				t.Errorf("work of %v gave %v, %v", takes, heard, err)
+			}
+		})
 	}
 }

@@ -11,8 +11,13 @@ import (
 	"github.com/easel/easel/internal/fault"
 )
 
-// keptJobs bounds the finished jobs whose results are remembered.
-const keptJobs = 100
+const (
+	// keptJobs bounds the finished jobs whose results are remembered.
+	keptJobs = 100
+	// announceAfter keeps quick work from announcing its start: a client that reads that together with the result
+	// logs a connection error.
+	announceAfter = 20 * time.Millisecond
+)
 
 // Runner owns the jobs of one process. Its zero value is ready.
 type Runner struct {
@@ -47,6 +52,7 @@ func (r *Runner) Run(ctx context.Context, options Options, work func(context.Con
 		j.result, j.err = work(context.WithValue(workCtx, shareKey{}, share{job: j, size: 100}))
 	}()
 
+	defer time.AfterFunc(announceAfter, j.announce).Stop()
 	var impatient <-chan time.Time
 	if options.Patience > 0 {
 		impatient = time.After(options.Patience)
