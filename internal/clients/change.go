@@ -159,28 +159,14 @@ func (c *Change) Save() (backup string, err error) {
 	if err = os.MkdirAll(filepath.Dir(c.File), 0o700); err != nil {
 		return "", fault.From(err)
 	}
-	// It is written in place, since a new file would lose the owner, the access list and every link to it.
-	file, err := os.OpenFile(c.File, os.O_WRONLY|os.O_CREATE, 0o600)
-	if err != nil {
-		return "", fault.From(err)
-	}
-	defer file.Close()
 	if c.before != nil {
 		backup = c.File + time.Now().Format(".2006-01-02-150405.000.backup")
 		if err := statefile.ReplaceDurably(backup, c.before); err != nil {
 			return "", fault.From(err)
 		}
 	}
-	if err := overwrite(file, c.after); err != nil {
-		return "", fault.From(errors.Join(err, overwrite(file, c.before)))
+	if err := c.write(); err != nil {
+		return "", fault.From(err)
 	}
 	return backup, nil
-}
-
-// overwrite shortens the file last, so that even on a full disk there is room to put the old text back.
-func overwrite(file *os.File, text []byte) error {
-	if _, err := file.WriteAt(text, 0); err != nil {
-		return err
-	}
-	return errors.Join(file.Truncate(int64(len(text))), file.Sync())
 }

@@ -164,22 +164,43 @@ func TestLinksStayAndTheBackupIsPrivate(t *testing.T) {
 	}
 	dotfiles, file := t.TempDir(), filepath.Join(t.TempDir(), "mcp.json")
 	target, second := filepath.Join(dotfiles, "not made yet"), filepath.Join(dotfiles, "second name")
-	save := func(launch *clients.Launch) string {
-		change, err := client("cursor").Plan(file, launch)
-		must(t, err)
-		backup, err := change.Save()
-		must(t, err)
-		return backup
-	}
 	must(t, os.Symlink(target, file))
-	save(launch)
+	save(t, file, launch)
 	must(t, errors.Join(os.Link(target, second), os.Chmod(target, 0o644)))
-	backup, err := os.Stat(save(nil))
+	backup, err := os.Stat(save(t, file, nil))
 	must(t, err)
 	there, _ := os.ReadDir(dotfiles)
 	if text, _ := os.ReadFile(second); !json.Valid(text) || strings.Contains(string(text), "easel") || len(there) != 2 || backup.Mode() != 0o600 {
 		t.Error(string(text), there, backup.Mode())
 	}
+}
+
+func TestTheFileIsReplacedInOneStep(t *testing.T) {
+	dir := t.TempDir()
+	file := filepath.Join(dir, "mcp.json")
+	must(t, os.WriteFile(file, []byte("{}"), 0o600))
+	identity := func() os.FileInfo {
+		opened, err := os.Open(file)
+		must(t, err)
+		defer opened.Close()
+		info, err := opened.Stat()
+		must(t, err)
+		return info
+	}
+	before := identity()
+	save(t, file, launch)
+	if left, _ := os.ReadDir(dir); os.SameFile(before, identity()) || len(left) != 2 {
+		t.Error("it was written in place, or more than a backup lies beside it:", left)
+	}
+}
+
+func save(t *testing.T, file string, launch *clients.Launch) (backup string) {
+	t.Helper()
+	change, err := client("cursor").Plan(file, launch)
+	must(t, err)
+	backup, err = change.Save()
+	must(t, err)
+	return backup
 }
 
 func must(t *testing.T, err error) {
