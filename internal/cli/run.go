@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -100,12 +101,17 @@ func asTyped(workspace, path string) (string, error) {
 }
 
 func summarize(w io.Writer, report workflow.Report) error {
+	var hints []string
 	for _, outcome := range report.All {
-		if outcome.Error != nil {
-			fmt.Fprintf(w, "%s: %s\n", outcome.File, outcome.Error.Message)
+		if outcome.Error == nil {
+			continue
+		}
+		fmt.Fprintf(w, "%s: %s\n", outcome.File, outcome.Error.Message)
+		if !slices.Contains(hints, outcome.Error.Hint) {
+			hints = append(hints, outcome.Error.Hint)
 		}
 	}
-	for _, note := range report.Notes {
+	for _, note := range append(hints, report.Notes...) {
 		fmt.Fprintln(w, note)
 	}
 	if report.Planned > 0 {
