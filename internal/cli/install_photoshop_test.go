@@ -76,7 +76,7 @@ func TestInstallPhotoshop(t *testing.T) {
 		t.Errorf("renewing gives %q, %v", renewed, err)
 	}
 	_, _, err = h.install("--off")
-	if problem := bridge.New(h.state, bridge.Hooks{}).Status().Problem; err != nil || !strings.Contains(problem.Error(), "not been set up") {
+	if problem := bridge.New(h.state, bridge.Waits{}, bridge.Hooks{}).Status().Problem; err != nil || !strings.Contains(problem.Error(), "not been set up") {
 		t.Error("the bridge is still on:", err, problem)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"image/png"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -130,9 +131,9 @@ func savedLayers(name string) look {
 	}
 }
 
-// stalledJob starts an edit that Photoshop holds up for a time, or for zero until it is resumed.
-func (s *studio) stalledJob(stall time.Duration) string {
-	s.user(nil, "trap", `"fault":"stall","match":"createPixelLayer","ms":%d`, stall.Milliseconds())
+// stalledJob starts an edit that Photoshop holds up until it is resumed.
+func (s *studio) stalledJob() string {
+	s.user(nil, "trap", `"fault":"stall","match":"createPixelLayer"`)
 	s.user(nil, "calls", "")
 	result, err := s.Execute(s.t.Context(), command.Request{Tool: "layer_add", Arguments: fmt.Appendf(nil, `{"name":"slow","document":%q}`, s.handle()), Patience: time.Millisecond})
 	must(s.t, err)
@@ -182,7 +183,7 @@ func reading() []equivalent {
 		{"workspace.usage", `document_export {"path":"usage/a.png"}` + "\n" + `files_list {"path":"usage","outputs":true}`,
 			func(s *studio, a apptest.Answer) any { return a.JSON["bytes"] == float64(len(s.file("usage/a.png"))) }, "true"},
 		{"job.status", "", func(s *studio, _ apptest.Answer) any {
-			slow := s.stalledJob(0)
+			slow := s.stalledJob()
 			s.user(nil, "resume", "")
 			return []any{s.Call("job_status", fmt.Sprintf(`{"job":%q,"wait":40}`, slow)).JSON["state"], outline(s.front().Layers)}
 		}, "[done slow Background]"},
@@ -282,8 +283,18 @@ func retouching() []equivalent {
 		}, "[45 37 0 true]"},
 		{"history.undo", addRed + addEmpty + `history {"action":"undo"}`, stack, "red Background"},
 		{"job.cancel", "", func(s *studio, _ apptest.Answer) any {
-			slow := s.stalledJob(2 * time.Second)
-			return []any{s.Call("job_cancel", fmt.Sprintf(`{"job":%q}`, slow)).JSON["state"], s.afterStall()}
+			slow, state := s.stalledJob(), make(chan any, 1)
+			go func() {
+				answer, _ := s.Try("job_cancel", fmt.Sprintf(`{"job":%q}`, slow))
+				state <- answer.JSON["state"]
+			}()
+			eventually(s.t, "the plug-in is told to stop", func() bool {
+				var cancelled []string
+				s.user(&cancelled, "cancelled", "")
+				return slices.Contains(cancelled, "edit")
+			})
+			layers := s.afterStall()
+			return []any{<-state, layers}
 		}, "[cancelled Background]"},
 	}
 }

@@ -108,7 +108,7 @@ func TestAnEaselThatGoesAwayIsRolledBack(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t)
 	s.usersDocument()
-	s.stalledJob(0)
+	s.stalledJob()
 	s.user(nil, "drop", "")
 	equal(t, "the layers", s.afterStall(), "Background")
 }

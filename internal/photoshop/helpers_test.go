@@ -48,7 +48,7 @@ func launch(t *testing.T, folder, options string, change ...func(*config.Setting
 	answers, err := node.StdoutPipe()
 	must(t, err)
 	var code string
-	easel := apptest.New(t, append(change, func(s *config.Settings) { code = bridgetest.Pair(t, s.State, 2) })...)
+	easel := apptest.New(t, append(change, func(s *config.Settings) { code = bridgetest.Pair(t, s.State, 3) })...)
 	must(t, node.Start())
 	t.Cleanup(func() {
 		must(t, requests.Close())
@@ -69,7 +69,7 @@ func awaitPlugin(t *testing.T, easel *apptest.Easel) {
 
 func eventually(t *testing.T, what string, happened func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !happened(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !happened(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("waited in vain until %s", what)
 		}
@@ -190,18 +190,15 @@ func (s *studio) usersDocument() string {
 }
 
 // handle is that of the document in front.
-func (s *studio) handle() (handle string) {
+func (s *studio) handle() string {
 	s.t.Helper()
-	// On a busy machine, a list can give up on Photoshop.
-	eventually(s.t, "a document is listed as active", func() bool {
-		for _, d := range s.Call("document_list", `{}`).JSON["documents"].([]any) {
-			if summary := d.(map[string]any); summary["active"] == true {
-				handle = summary["document"].(string)
-			}
+	for _, d := range s.Call("document_list", `{}`).JSON["documents"].([]any) {
+		if summary := d.(map[string]any); summary["active"] == true {
+			return summary["document"].(string)
 		}
-		return handle != ""
-	})
-	return handle
+	}
+	s.t.Fatal("no document is listed as active")
+	return ""
 }
 
 // startAfresh closes every document, and makes the user's anew.

@@ -22,6 +22,12 @@ import (
 // Name is the host's name.
 const Name = "photoshop"
 
+// Tests lengthen these, so that no outcome depends on the machine's speed.
+var (
+	waits        bridge.Waits
+	listPatience = 2 * time.Second
+)
+
 // Host is Photoshop.
 type Host struct {
 	bridge *bridge.Bridge
@@ -39,7 +45,7 @@ func New(settings config.Settings, files *workspace.Workspace, events *event.Log
 	changed := func(how string) func(*bridge.Conn) {
 		return func(*bridge.Conn) { events.Publish(event.Event{Kind: event.HostChanged, Detail: Name + " " + how}) }
 	}
-	h.bridge = bridge.New(settings.State, bridge.Hooks{
+	h.bridge = bridge.New(settings.State, waits, bridge.Hooks{
 		Connected: changed("connected"), Disconnected: changed("disconnected"),
 		Notified: func(_ string, data json.RawMessage) { h.passOn(events, data) },
 	})
@@ -100,7 +106,7 @@ func (h *Host) List(ctx context.Context) ([]host.Summary, error) {
 	} else if conn == nil {
 		return nil, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, listPatience)
 	defer cancel()
 	var open []struct {
 		about

@@ -26,6 +26,7 @@ const release = (version) => version.split(".").slice(0, 2).reduce((sum, part, i
 class Audit {
   violations = [];
   calls = [];
+  received = [];
   unrendered = [];
   assumed = [];
   #traps = [];

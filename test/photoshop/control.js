@@ -1,7 +1,6 @@
 // What a test can do as the user, and see from inside. Each verb takes the request and returns the result.
 "use strict";
 
-const { setTimeout: sleep } = require("node:timers/promises");
 const { ignored, unavailable } = require("./audit");
 const edits = require("./edits");
 const { Raster, rect, solid, pack } = require("./raster");
@@ -19,7 +18,7 @@ function verbs(double, folder) {
     cancel: () => app.cancel(),
     fail: () => { throw unavailable("Test"); },
     ignore: () => ignored,
-    stall: (ms) => (ms ? sleep(ms) : new Promise((resolve) => { resume = resolve; })),
+    stall: () => new Promise((resolve) => { resume = resolve; }),
   };
   const byHand = (act) => (request) => {
     if (app.scope) throw new Error("the user cannot act while the plug-in holds a modal scope");
@@ -81,16 +80,21 @@ function verbs(double, folder) {
 
     drop,
     cancel: faults.cancel,
-    /** Springs a fault before the nth coming call whose name contains `match`. A stall holds only a call that returns a promise. */
-    trap({ fault, nth = 1, match = "", ms }) {
+    /** Springs a fault before the nth coming call whose name contains `match`. A stall holds a call that returns a promise, until `resume`. */
+    trap({ fault, nth = 1, match = "" }) {
       if (!Object.hasOwn(faults, fault)) throw new Error(`there is no fault ${fault}`);
-      audit.trap(nth, match, () => faults[fault](ms));
+      audit.trap(nth, match, faults[fault]);
     },
     resume: () => resume(),
     skip: ({ ms }) => double.clock.skip(ms),
 
     violations: () => double.violations(),
     assumed: () => audit.assumed,
+    /** The names of the commands that Easel has asked to cancel. */
+    cancelled() {
+      const messages = audit.received.map((text) => JSON.parse(text));
+      return messages.flatMap(({ type, id }, i) => (type === "cancel" ? [messages.slice(0, i).findLast((earlier) => earlier.id === id).name] : []));
+    },
     // These two return what has happened since they were last asked.
     calls: () => audit.calls.splice(0),
     unrendered: () => audit.unrendered.splice(0),

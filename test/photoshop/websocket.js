@@ -70,7 +70,10 @@ function webSocketClass(audit, manifest, sockets) {
         self.readyState = states.CLOSING;
       }
       if (self.readyState !== states.OPEN) return;
-      if (opcode === opcodes.text) emit("message", { data: payload.toString() });
+      if (opcode === opcodes.text) {
+        audit.received.push(payload.toString());
+        emit("message", { data: payload.toString() });
+      }
       if (opcode === opcodes.binary) {
         audit.check(r.oneOf("arraybuffer"), self.binaryType, "WebSocket.binaryType");
         emit("message", { data: new Uint8Array(payload).buffer });

@@ -3,6 +3,7 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -33,21 +34,19 @@ type Hooks struct {
 	Notified                func(name string, data json.RawMessage)
 }
 
-// waits are the bridge's lengths of time.
-type waits struct {
-	// dial is how long a running plug-in may need to find an open port, and handshake how long it has to prove itself.
-	dial, handshake time.Duration
-	// start is how long a command may wait for its turn, and call how long it may take if its context does not say.
-	start, call time.Duration
-	// stop is how long a cancelled command has to answer.
-	stop time.Duration
+// Waits are the bridge's lengths of time. A zero stands for the usual one.
+type Waits struct {
+	// Dial is how long a running plug-in may need to find an open port, and Handshake how long it has to prove itself.
+	Dial, Handshake time.Duration
+	// Start is how long a command may wait for its turn, and Stop how long a cancelled one has to answer.
+	Start, Stop time.Duration
 }
 
 // Bridge accepts the plug-in's connections for one Easel process.
 type Bridge struct {
 	state string
 	hooks Hooks
-	waits waits
+	waits Waits
 
 	mu     sync.Mutex
 	port   *port
@@ -63,9 +62,10 @@ type Bridge struct {
 }
 
 // New reads and opens nothing.
-func New(state string, hooks Hooks) *Bridge {
-	return &Bridge{state: state, hooks: hooks, changed: make(chan struct{}), waits: waits{
-		dial: 2500 * time.Millisecond, handshake: 3 * time.Second, start: 20 * time.Second, call: 2 * time.Minute, stop: 3 * time.Second,
+func New(state string, waits Waits, hooks Hooks) *Bridge {
+	return &Bridge{state: state, hooks: hooks, changed: make(chan struct{}), waits: Waits{
+		Dial: cmp.Or(waits.Dial, 2500*time.Millisecond), Handshake: cmp.Or(waits.Handshake, 3*time.Second),
+		Start: cmp.Or(waits.Start, 20*time.Second), Stop: cmp.Or(waits.Stop, 3*time.Second),
 	}}
 }
 
@@ -85,8 +85,8 @@ func (b *Bridge) Listen() error {
 	if err != nil {
 		return err
 	}
-	b.port, err = openPort(paired, b.waits.handshake, b.serve)
-	b.expected = time.Now().Add(b.waits.dial)
+	b.port, err = openPort(paired, b.waits.Handshake, b.serve)
+	b.expected = time.Now().Add(b.waits.Dial)
 	return err
 }
 
@@ -189,7 +189,7 @@ func (b *Bridge) serve(v visitor) {
 
 	b.mu.Lock()
 	if i := slices.Index(b.conns, conn); i >= 0 {
-		b.conns, b.expected = slices.Delete(b.conns, i, i+1), time.Now().Add(b.waits.dial)
+		b.conns, b.expected = slices.Delete(b.conns, i, i+1), time.Now().Add(b.waits.Dial)
 		b.announce()
 	}
 	b.mu.Unlock()

@@ -25,7 +25,7 @@ type Conn struct {
 
 	protocol int
 	socket   *websocket.Conn
-	waits    waits
+	waits    Waits
 	life     context.Context
 	end      context.CancelCauseFunc
 	// sending keeps a message and its blobs together.
@@ -36,7 +36,7 @@ type Conn struct {
 	waiting map[uint64]chan message
 }
 
-func newConn(socket *websocket.Conn, greeted greeting, waits waits) *Conn {
+func newConn(socket *websocket.Conn, greeted greeting, waits Waits) *Conn {
 	c := &Conn{Info: greeted.Info, protocol: greeted.Protocol, socket: socket, waits: waits, waiting: map[uint64]chan message{}}
 	c.life, c.end = context.WithCancelCause(context.Background())
 	return c
@@ -58,13 +58,13 @@ func (c *Conn) Call(ctx context.Context, operation string, args any, blobs [][]b
 	}
 	deadline, ok := ctx.Deadline()
 	if !ok {
-		deadline = time.Now().Add(c.waits.call)
+		deadline = time.Now().Add(2 * time.Minute)
 	}
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	id, replied := c.expect()
 	defer c.forget(id)
-	expires := min(deadline.UnixMilli(), time.Now().Add(c.waits.start).UnixMilli())
+	expires := min(deadline.UnixMilli(), time.Now().Add(c.waits.Start).UnixMilli())
 	text, err := encodeCommand(message{Type: "command", ID: id, Name: operation, Expires: expires}, args, blobs)
 	if err != nil {
 		return nil, err
@@ -120,7 +120,7 @@ func (c *Conn) await(ctx context.Context, operation string, replied <-chan messa
 		case reply := <-replied:
 			return reply, nil
 		case <-cancelled:
-			cancelled, overdue = nil, time.After(c.waits.stop)
+			cancelled, overdue = nil, time.After(c.waits.Stop)
 		case <-overdue:
 			return message{}, fault.New(fault.OutcomeUnknown, "Photoshop did not finish %s, nor stop when told to; a dialog may be in the way", operation).
 				WithHint("Ask the user to close any dialog in Photoshop, then check the document with document_info and preview.")

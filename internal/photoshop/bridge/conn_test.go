@@ -42,7 +42,7 @@ func TestALateReplyIsDropped(t *testing.T) {
 }
 
 func TestWhatFinishesDespiteACancelIsASuccess(t *testing.T) {
-	p, conn := newEasel(t, bridge.Waits{Stop: patience}).pair()
+	p, conn := newEasel(t, bridge.Waits{}).pair()
 	ctx, cancel := context.WithCancel(p.ctx)
 	call := begin(ctx, conn, "edit", nil)
 	p.receive()

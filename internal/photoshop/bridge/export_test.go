@@ -1,21 +1,13 @@
 package bridge
 
-import (
-	"cmp"
-	"time"
-)
+import "time"
 
 const MostStrangers = mostStrangers
 
-// Waits shortens what a test would otherwise sit out. A zero leaves one as it is.
-type Waits struct{ Dial, Handshake, Start, Stop time.Duration }
+func (b *Bridge) Waits() Waits { return b.waits }
 
-func (b *Bridge) Hurry(w Waits) {
-	b.waits = waits{
-		dial: cmp.Or(w.Dial, b.waits.dial), handshake: cmp.Or(w.Handshake, b.waits.handshake),
-		start: cmp.Or(w.Start, b.waits.start), stop: cmp.Or(w.Stop, b.waits.stop), call: b.waits.call,
-	}
-}
+// ExpireAfter sets how long the commands that follow may wait for their turn.
+func (c *Conn) ExpireAfter(wait time.Duration) { c.waits.Start = wait }
 
 // Port is 0 while none is open.
 func (b *Bridge) Port() int {

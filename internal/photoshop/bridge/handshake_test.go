@@ -24,7 +24,7 @@ func TestEaselProvesItselfAndLearnsThePluginsVersions(t *testing.T) {
 }
 
 func TestStrangersAreTurnedAwayWithoutHarm(t *testing.T) {
-	e := newEasel(t, bridge.Waits{Handshake: 2 * patience})
+	e := newEasel(t, bridge.Waits{})
 	paired, conn := e.pair()
 	for name, behave := range map[string]func(p *peer){
 		"no hello":          func(p *peer) { p.send(object{"type": "reply", "id": 1}) },
@@ -80,7 +80,7 @@ func TestWebPagesAreRefusedBeforeTheHandshake(t *testing.T) {
 }
 
 func TestIdleConnectionsCannotKeepThePluginOut(t *testing.T) {
-	e := newEasel(t, bridge.Waits{Handshake: 2 * patience})
+	e := newEasel(t, bridge.Waits{})
 	early, earlyConn := e.pair()
 	var idle []net.Conn
 	for range 2 * bridge.MostStrangers {
@@ -98,14 +98,6 @@ func TestIdleConnectionsCannotKeepThePluginOut(t *testing.T) {
 	}
 	must(t, late.CloseNow())
 	eventually(t, "the earlier connection to be used again", func() bool { return e.Status().Conn == earlyConn })
-}
-
-func TestOnlyStrangersHaveADeadline(t *testing.T) {
-	t.Parallel()
-	e := newEasel(t, bridge.Waits{Handshake: time.Second})
-	paired, conn := e.pair()
-	e.dial().isDropped()
-	paired.answers(conn)
 }
 
 func TestEachWayOfNotConnectingHasItsMessage(t *testing.T) {

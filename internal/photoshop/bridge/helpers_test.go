@@ -1,6 +1,7 @@
 package bridge_test
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -19,7 +20,7 @@ import (
 )
 
 // patience is for what should happen at once, on a machine that may be very busy.
-const patience = 20 * time.Second
+const patience = time.Minute
 
 type object = map[string]any
 
@@ -31,12 +32,16 @@ type easel struct {
 	port        int
 }
 
+// listen makes each wait that is left at zero too long to run out.
 func listen(t *testing.T, state, code string, waits bridge.Waits, hooks bridge.Hooks) *easel {
 	t.Helper()
-	e := &easel{Bridge: bridge.New(state, hooks), t: t, state: state, code: code}
-	e.Hurry(waits)
+	for _, wait := range []*time.Duration{&waits.Dial, &waits.Handshake, &waits.Start, &waits.Stop} {
+		*wait = cmp.Or(*wait, 2*patience)
+	}
+	e := &easel{Bridge: bridge.New(state, waits, hooks), t: t, state: state, code: code}
 	t.Cleanup(e.Close)
-	must(t, e.Listen())
+	// A program that another test is starting holds on to a closed port for a moment.
+	eventually(t, "a free port", func() bool { return e.Listen() == nil })
 	e.port = e.Port()
 	time.Sleep(2 * time.Millisecond) // A hello's time is rounded down to milliseconds.
 	return e

@@ -16,7 +16,7 @@ import (
 
 func TestNothingIsOpenedOrWrittenBeforeSetUp(t *testing.T) {
 	state := t.TempDir()
-	b := bridge.New(state, bridge.Hooks{})
+	b := bridge.New(state, bridge.Waits{}, bridge.Hooks{})
 	defer b.Close()
 	_, err := b.Connect(t.Context())
 	fails(t, err, fault.HostNotConnected, "not been set up")
@@ -48,7 +48,7 @@ func TestPairKeepsWhatItIsNotToldToChange(t *testing.T) {
 		t.Errorf("the file is not private: %v, %v", info, err)
 	}
 	must(t, os.WriteFile(path, []byte("5000/"), 0o600))
-	fails(t, bridge.New(state, bridge.Hooks{}).Status().Problem, fault.HostNotConnected, "damaged")
+	fails(t, bridge.New(state, bridge.Waits{}, bridge.Hooks{}).Status().Problem, fault.HostNotConnected, "damaged")
 	if repaired := pair(false); len(repaired[1]) != 26 {
 		t.Error("a damaged code became", repaired)
 	}
@@ -80,7 +80,7 @@ func TestEachEaselTakesAPortUntilNoneIsLeft(t *testing.T) {
 	if second := listen(t, first.state, first.code, bridge.Waits{}, bridge.Hooks{}); second.port == first.port {
 		t.Fatal("both have port", first.port)
 	}
-	third := bridge.New(first.state, bridge.Hooks{})
+	third := bridge.New(first.state, bridge.Waits{}, bridge.Hooks{})
 	defer third.Close()
 	fails(t, third.Listen(), fault.HostNotConnected, "none of the ports")
 	first.Close()

@@ -5,19 +5,25 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"net"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/coder/websocket"
+
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/photoshop/bridge"
 	"github.com/easel/easel/internal/photoshop/bridge/bridgetest"
+	"github.com/easel/easel/internal/testenv"
 )
 
 // heard is an Easel whose hooks say what they hear.
@@ -36,16 +42,21 @@ func overhear(t *testing.T, state, code string, waits bridge.Waits) heard {
 	}), events}
 }
 
+func (h heard) next() (event string) {
+	h.t.Helper()
+	select {
+	case event = <-h.events:
+	case <-time.After(patience):
+		h.t.Fatal("heard nothing")
+	}
+	return event
+}
+
 func (h heard) hears(wanted ...string) {
 	h.t.Helper()
 	for _, want := range wanted {
-		select {
-		case got := <-h.events:
-			if got != want {
-				h.t.Fatalf("heard %q, want %q", got, want)
-			}
-		case <-time.After(patience):
-			h.t.Fatalf("did not hear %q", want)
+		if got := h.next(); got != want {
+			h.t.Fatalf("heard %q, want %q", got, want)
 		}
 	}
 }
@@ -103,8 +114,8 @@ func TestPluginCarriesTextBlobsErrorsAndNotices(t *testing.T) {
 }
 
 func TestPluginServesTwoEaselsOneCommandAtATime(t *testing.T) {
-	first, p := withPlugin(t, bridge.Waits{Stop: patience})
-	second := overhear(t, first.state, first.code, bridge.Waits{Start: 500 * time.Millisecond, Stop: patience})
+	first, p := withPlugin(t, bridge.Waits{})
+	second := overhear(t, first.state, first.code, bridge.Waits{})
 	second.hears("connected")
 	p.shows("connection", "2 Easel processes")
 
@@ -112,7 +123,9 @@ func TestPluginServesTwoEaselsOneCommandAtATime(t *testing.T) {
 	hanging := begin(ctx, first.connected(), "hang", nil)
 	first.hears("hanging null")
 	second.hears("hanging null")
+	second.connected().ExpireAfter(100 * time.Millisecond)
 	fails(t, second.call("echo", "expires").err, fault.HostBusy, "dropped before it started")
+	second.connected().ExpireAfter(patience)
 	brief, stop := context.WithCancel(t.Context())
 	time.AfterFunc(50*time.Millisecond, stop)
 	fails(t, (<-begin(brief, first.connected(), "echo", "is cancelled")).err, fault.Cancelled, "")
@@ -130,15 +143,42 @@ func TestPluginServesTwoEaselsOneCommandAtATime(t *testing.T) {
 }
 
 func TestPluginDropsWhatExpiredWhileItWasFrozen(t *testing.T) {
-	e, _ := withPlugin(t, bridge.Waits{Stop: patience})
-	begin(t.Context(), e.connected(), "freeze", 700)
+	e, _ := withPlugin(t, bridge.Waits{})
+	expiry := time.Now().Add(400 * time.Millisecond)
+	begin(t.Context(), e.connected(), "freeze", expiry.UnixMilli())
 	e.hears("freezing null")
-	ctx, cancel := context.WithTimeout(t.Context(), 400*time.Millisecond)
+	ctx, cancel := context.WithDeadline(t.Context(), expiry)
 	defer cancel()
 	if err := (<-begin(ctx, e.connected(), "echo", nil)).err; fault.CodeOf(err) != fault.HostBusy && fault.CodeOf(err) != fault.Timeout {
 		t.Error("got", err)
 	}
 	e.gives("started", nil, "freeze started")
+}
+
+// The plug-in plays the paired side, since it dials again if it was too slow itself.
+func TestOnlyStrangersHaveADeadline(t *testing.T) {
+	e, _ := withPlugin(t, bridge.Waits{Handshake: 500 * time.Millisecond})
+	conn := e.connected()
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	stranger := &peer{t: t, ctx: ctx}
+	eventually(t, "a stranger to get in", func() bool {
+		stranger.Conn, _, _ = websocket.Dial(ctx, "ws://"+e.address(), nil)
+		return stranger.Conn != nil
+	})
+	stranger.isDropped()
+	if got := <-begin(ctx, conn, "echo", "still here"); got.result != "still here" {
+		t.Error("the plug-in answered", got)
+	}
+}
+
+func TestPluginDialsTwiceWhileEaselWaitsForIt(t *testing.T) {
+	source, err := os.ReadFile("../plugin/bridge_links.js")
+	must(t, err)
+	pause, err := time.ParseDuration(string(regexp.MustCompile(`vacant: (\d+)`).FindSubmatch(source)[1]) + "ms")
+	if wait := bridge.New("", bridge.Waits{}, bridge.Hooks{}).Waits().Dial; err != nil || 2*pause > wait {
+		t.Errorf("it pauses for %v, and Easel waits for %v: %v", pause, wait, err)
+	}
 }
 
 func TestPluginFindsEachNewEaselAndComesBack(t *testing.T) {
@@ -148,9 +188,10 @@ func TestPluginFindsEachNewEaselAndComesBack(t *testing.T) {
 	p := launch(t, unpack(t), pairedWith(code))
 	p.shows("connection", "Waiting")
 	for range 2 {
-		e := overhear(t, state, code, bridge.Waits{Dial: patience})
+		e := overhear(t, state, code, bridge.Waits{})
 		conn, err := e.Connect(t.Context())
 		must(t, err)
+		e.hears("connected")
 		p.do("drop", object{})
 		<-conn.Done()
 		again, err := e.Connect(t.Context())
@@ -158,7 +199,10 @@ func TestPluginFindsEachNewEaselAndComesBack(t *testing.T) {
 			t.Fatal("after a drop:", err)
 		}
 		e.gives("echo", 1, "1")
-		e.hears("connected", "disconnected", "connected")
+		// Each connection speaks for itself, so the new one may be heard before the old one is missed.
+		if got := []string{e.next(), e.next()}; !slices.Contains(got, "disconnected") || !slices.Contains(got, "connected") {
+			t.Fatal("after a drop, heard", got)
+		}
 		e.Close()
 	}
 }
@@ -177,22 +221,20 @@ func TestPluginTurnsAwayAnEaselWithAnotherSecret(t *testing.T) {
 
 func TestPluginTurnsAwayARelayOnAnotherPort(t *testing.T) {
 	t.Parallel()
-	state, ports := t.TempDir(), bridgetest.Ports(t, 2)
+	state, ports := t.TempDir(), testenv.Ports(t, 2)
 	code, err := bridge.Pair(state, ports, false)
 	must(t, err)
-	relay, err := net.Listen("tcp4", fmt.Sprint("127.0.0.1:", ports[0]))
-	must(t, err)
-	defer relay.Close()
+	var relay net.Listener
+	eventually(t, "a free port", func() bool {
+		relay, err = net.Listen("tcp4", fmt.Sprint("127.0.0.1:", ports[0]))
+		return err == nil
+	})
 	e := overhear(t, state, code, bridge.Waits{})
+	// It passes on every attempt, since the panel tells only of the latest.
+	server := &http.Server{Handler: httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: e.address()})}
+	defer server.Close()
+	go func() { _ = server.Serve(relay) }()
 	p := launch(t, unpack(t), pairedWith(code))
-	fromPlugin, err := relay.Accept()
-	must(t, err)
-	defer fromPlugin.Close()
-	toEasel, err := net.Dial("tcp4", e.address())
-	must(t, err)
-	defer toEasel.Close()
-	go func() { _, _ = io.Copy(toEasel, fromPlugin) }()
-	go func() { _, _ = io.Copy(fromPlugin, toEasel) }()
 	p.shows("connection", "Connected to Easel. A program without this pairing code was turned away")
 	e.call("notify", 1)
 	e.hears("connected", "told 1")
@@ -200,7 +242,7 @@ func TestPluginTurnsAwayARelayOnAnotherPort(t *testing.T) {
 
 func TestPluginOfAnotherVersionSaysSoOnBothSides(t *testing.T) {
 	t.Parallel()
-	e, folder := newEasel(t, bridge.Waits{Dial: patience}), unpack(t)
+	e, folder := newEasel(t, bridge.Waits{}), unpack(t)
 	path := filepath.Join(folder, "bridge_handshake.js")
 	source, err := os.ReadFile(path)
 	must(t, err)

@@ -16,10 +16,10 @@ exports.create = (services) => {
       throw { code: "CANCELLED", message: "rolled back" };
     },
     // As Photoshop does while it works, this holds the thread, and with it every timer.
-    async freeze(milliseconds) {
+    async freeze(until) {
       services.notify("freezing", null);
       await new Promise((resume) => setTimeout(resume, 200));
-      for (const until = Date.now() + milliseconds; Date.now() < until; );
+      while (Date.now() <= until);
       return {};
     },
   };
