@@ -26,3 +26,19 @@ func TestALockThatStaysHeldIsBusyUnlessTheCallerGaveUp(t *testing.T) {
 		t.Errorf("past the caller's deadline: %v", err)
 	}
 }
+
+func TestAFreeLockIsTakenLateButNotOnceCancelled(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "lock")
+	late, cancel := context.WithTimeout(t.Context(), 0)
+	defer cancel()
+	held, err := Lock(late, path, "the thing", 0)
+	if err != nil || !held.Locked() {
+		t.Fatal("past the deadline:", err)
+	}
+	held.Close()
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := Lock(cancelled, path, "the thing", time.Minute); !errors.Is(err, context.Canceled) {
+		t.Error("once cancelled:", err)
+	}
+}
