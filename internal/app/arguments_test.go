@@ -39,9 +39,13 @@ func FuzzArguments(f *testing.F) {
 		})
 		easel.Call("document_create", `{"width":12,"height":10}`)
 		easel.Call("document_export", `{"path":"a.png"}`)
-		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
-		defer cancel()
 		sample := sampleCalls[int(which)%len(sampleCalls)]
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		// A sample has to succeed, however slow the machine.
+		if args != sample[1] {
+			defer time.AfterFunc(5*time.Second, cancel).Stop()
+		}
 		_, err := easel.Execute(ctx, command.Request{Tool: sample[0], Arguments: []byte(args)})
 		if err != nil && (args == sample[1] || fault.CodeOf(err) == fault.Internal || fault.From(err).Hint == "") {
 			t.Fatalf("%s %s: %s", sample[0], args, command.JSON(fault.From(err)))

@@ -16,8 +16,8 @@ import (
 	"github.com/easel/easel/internal/fault"
 )
 
-// grace is how long a program has to end by itself once it has been asked to.
-const grace = time.Second
+// grace is how long a program has to end by itself once it has been asked to. A test lengthens it.
+var grace = time.Second
 
 // Command describes a program to start.
 type Command struct {

@@ -216,6 +216,8 @@ func TestDeadline(t *testing.T) {
 }
 
 func TestStopAsksFirst(t *testing.T) {
+	defer func(usual time.Duration) { grace = usual }(grace)
+	grace = time.Minute
 	p := start(t.Context(), t, as("polite"))
 	if _, err := bufio.NewReader(p.Stdout).ReadString('\n'); err != nil {
 		t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/easel/easel/internal/app/apptest"
 	"github.com/easel/easel/internal/command"
@@ -83,6 +84,8 @@ func TestCancellingKeepsFinishedFiles(t *testing.T) {
 	_, err := e.Execute(ctx, command.Request{Tool: "workflow_run", Arguments: []byte(exportPhotos), Watch: func(p job.Progress) {
 		if p.Percent >= 10 {
 			cancel()
+			// The news reaches the run through another goroutine, which the remaining files must not outrun.
+			time.Sleep(50 * time.Millisecond)
 		}
 	}})
 	kept := len(names(e.Path("easel-out")))

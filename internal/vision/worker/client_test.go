@@ -130,11 +130,13 @@ func TestAFaultyWorkerIsReportedAndRestarted(t *testing.T) {
 		t.Run(prompt, func(t *testing.T) {
 			t.Parallel()
 			vision, log := workertest.StandIn(t)
-			if prompt == workertest.Hang {
-				vision.Timeout = 3 * time.Second
-			}
 			c, picture := newClient(t, vision), redOnWhite(t, small, thing)
+			segment(t, c, picture, worker.Request{Prompt: "red"})
+			if prompt == workertest.Hang {
+				c.SetTimeout(50 * time.Millisecond)
+			}
 			_, err := c.Segment(t.Context(), picture, worker.Request{Prompt: prompt})
+			c.SetTimeout(0)
 			wantError(t, err, want.code, want.words)
 			if part := c.Probe(t.Context())[0]; part.Available || !strings.Contains(part.Detail, "failed") {
 				t.Errorf("status says %+v", part)
@@ -142,7 +144,8 @@ func TestAFaultyWorkerIsReportedAndRestarted(t *testing.T) {
 			if found := segment(t, c, picture, worker.Request{Prompt: "red"}); len(found) != 1 || !c.Probe(t.Context())[0].Available {
 				t.Errorf("afterwards, found %+v", found)
 			}
-			wantLog(t, log, "start picture segment start picture segment")
+			// A worker that is too slow may be ended before it has noted the second question.
+			wantLog(t, func() []string { return slices.Compact(log()) }, "start picture segment start picture segment")
 		})
 	}
 }
