@@ -78,11 +78,11 @@ func (c *Contact) Attach(call *command.Call, fonts *typeset.Library) error {
 	return s.Attach(call)
 }
 
-// Spread picks at most so many of count frames, evenly and starting with the first.
+// Spread picks at most so many of count frames, evenly from the first to the last.
 func Spread(count, most int) []int {
 	picked := make([]int, min(count, most))
 	for i := range picked {
-		picked[i] = i * count / len(picked)
+		picked[i] = i * (count - 1) / max(len(picked)-1, 1)
 	}
 	return picked
 }

@@ -32,7 +32,7 @@ func TestAContactSheetFitsWhateverItHolds(t *testing.T) {
 }
 
 func TestSpread(t *testing.T) {
-	if got := slices.Concat(Spread(10, 4), Spread(2, 4), Spread(5, 0)); !slices.Equal(got, []int{0, 2, 5, 7, 0, 1}) {
+	if got := slices.Concat(Spread(10, 4), Spread(2, 4), Spread(5, 0)); !slices.Equal(got, []int{0, 3, 6, 9, 0, 1}) {
 		t.Errorf("got %v", got)
 	}
 }

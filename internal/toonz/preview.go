@@ -1,7 +1,9 @@
 package toonz
 
 import (
+	"cmp"
 	"image"
+	"slices"
 	"strconv"
 
 	"github.com/easel/easel/internal/codec"
@@ -33,18 +35,15 @@ func (t *Toolset) preview(call *command.Call, a previewArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	const mostOnSheet = 12
-	shot := program.Shot{Scene: scene.Scene, From: a.Frame, To: a.Frame, Step: 1, Shrink: 1, Format: codec.PNG}
-	if a.Frame == 0 {
-		shot.From, shot.To, shot.Step = 1, scene.Length(), max((scene.Length()+mostOnSheet-1)/mostOnSheet, 1)
-	}
+	shot := program.Shot{Scene: scene.Scene, From: cmp.Or(a.Frame, 1), To: cmp.Or(a.Frame, scene.Length()), Step: 1, Shrink: 1, Format: codec.PNG}
 	if err := shot.Check(); err != nil {
 		return nil, err
 	}
+	shown, step := onSheet(shot.From, shot.To)
 	var sheet *look.Contact
 	box := image.Pt(look.Size, look.Size)
-	if shot.Count() > 1 {
-		sheet = look.NewContact(shot.Count(), scene.Camera)
+	if len(shown) > 1 {
+		sheet = look.NewContact(len(shown), scene.Camera)
 		box = sheet.Cell()
 	}
 	shot.Shrink = min(max(scene.Camera.X/box.X, scene.Camera.Y/box.Y, 1), scene.Camera.X, scene.Camera.Y)
@@ -54,17 +53,17 @@ func (t *Toolset) preview(call *command.Call, a previewArgs) (any, error) {
 		return nil, err
 	}
 	defer stage.Close()
-	frames, err := scene.render(call, stage, shot)
+	frames, err := scene.render(call, stage, covering(shot, shown, step)...)
 	if err != nil {
 		return nil, err
 	}
-	result := previewResult{Path: a.Path.String(), Width: scene.Camera.X, Height: scene.Camera.Y, Frames: scene.Length(), Notes: notes}
-	for i, frame := range frames {
+	result := previewResult{Path: a.Path.String(), Width: scene.Camera.X, Height: scene.Camera.Y, Frames: scene.Length(), Shown: shown, Notes: notes}
+	for i, frame := range slices.DeleteFunc(frames, func(f program.Frame) bool { return !slices.Contains(shown, f.Number) }) {
 		m, err := program.Decode(call, frame.Path, t.Limits.CheckSize)
 		if err != nil {
 			return nil, err
 		}
-		if result.Shown = append(result.Shown, frame.Number); sheet == nil {
+		if sheet == nil {
 			_, err = look.Show(call, m, look.Size)
 			return result, err
 		}
@@ -73,4 +72,29 @@ func (t *Toolset) preview(call *command.Call, a previewArgs) (any, error) {
 		}
 	}
 	return result, sheet.Attach(call, t.Fonts)
+}
+
+// onSheet picks frames a step apart, and the last, which is where a movement comes to rest.
+func onSheet(first, last int) (shown []int, step int) {
+	const mostGaps = 11
+	step = max((last-first+mostGaps-1)/mostGaps, 1)
+	for frame := first; 2*(last-frame) >= step; frame += step {
+		shown = append(shown, frame)
+	}
+	return append(shown, last), step
+}
+
+// covering returns the least of a shot that has the frames from onSheet, since tcomposer takes only even steps.
+func covering(shot program.Shot, shown []int, step int) []program.Shot {
+	switch {
+	case (shot.To-shot.From)%step == 0:
+		shot.Step = step
+	case shot.Stretched():
+		// All its frames are computed in any case.
+	default:
+		last := shot
+		last.From, shot.To, shot.Step = shot.To, shown[len(shown)-2], step
+		return []program.Shot{shot, last}
+	}
+	return []program.Shot{shot}
 }

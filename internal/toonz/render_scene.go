@@ -91,16 +91,23 @@ func (r *renderable) noteLibrary() {
 	}
 }
 
-// render returns a shot's frames.
-func (r *renderable) render(ctx context.Context, stage *program.Stage, shot program.Shot) (frames []program.Frame, err error) {
+// render returns the frames of one shot after another.
+func (r *renderable) render(ctx context.Context, stage *program.Stage, shots ...program.Shot) (frames []program.Frame, err error) {
+	staged := r.Scene
 	if why := r.whyCopied(); why != "" {
-		shot.Project = project.Text(r.report.Project)
-		if shot.Text, err = r.copy(job.Quiet(ctx), stage, why); err != nil {
+		staged.Project = project.Text(r.report.Project)
+		if staged.Text, err = r.copy(job.Quiet(ctx), stage, why); err != nil {
 			return nil, err
 		}
 	}
-	if frames, err = stage.Render(ctx, shot); err != nil {
-		return nil, err
+	for _, shot := range shots {
+		shot.Scene = staged
+		more, err := stage.Render(ctx, shot)
+		if err != nil {
+			return nil, err
+		}
+		// Progress that began again would run backwards.
+		frames, ctx = append(frames, more...), job.Quiet(ctx)
 	}
 	for _, frame := range frames {
 		if m, err := program.Decode(job.Quiet(ctx), frame.Path, r.tools.Limits.CheckSize); err != nil || !m.Layout().Alpha || !m.Occupied().Empty() {

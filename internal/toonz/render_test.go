@@ -351,6 +351,17 @@ func TestPreviewShowsFramesAndWritesNothing(t *testing.T) {
 	})
 }
 
+func TestAContactSheetEndsOnTheLastFrame(t *testing.T) {
+	programtest.Both(t, func(t *testing.T, programs config.Toonz) {
+		for length, want := range map[int]string{24: "1,4,7,10,13,16,19,22,24", 26: "1,4,7,10,13,16,19,22,26"} {
+			r := newRig(t, programs)
+			r.scene("")
+			r.edit("s.tnz", "<cell>0 6 ", fmt.Sprintf("<cell>0 %d ", length))
+			r.expect(r.Call("toonz_preview", `{"path":"s.tnz"}`), `{"shown":[`+want+`]}`)
+		}
+	})
+}
+
 func TestTheSampleRendersItsLineArt(t *testing.T) {
 	r := newRig(t, programtest.Real(t))
 	r.copyCorpus()
