@@ -99,23 +99,37 @@ func TestLoopsAreSeamless(t *testing.T) {
 }
 
 func TestSeamlessNoiseStepsNoMoreAcrossItsEdgesThanInside(t *testing.T) {
-	const width, height = 160, 120
-	m := newStudio(t).render(`{"template": "seamless-noise", "width": %d, "height": %d}`, width, height).picture()
-	step := func(x, y, dx, dy int) float64 {
-		return math.Abs(float64(m.Pix[m.PixOffset(x, y)]) - float64(m.Pix[m.PixOffset((x+dx)%width, (y+dy)%height)]))
-	}
-	var inside, sides, ends float64
-	for y := range height {
-		for x := range width - 1 {
-			inside += step(x, y, 1, 0) / height / (width - 1)
+	const width, height, red, alpha = 160, 120, 0, 3
+	for colors, channel := range map[string]int{`["black", "white"]`: red, `["transparent", "white"]`: alpha} {
+		m := newStudio(t).render(`{"template": "seamless-noise", "params": {"colors": %s}, "width": %d, "height": %d}`, colors, width, height).picture()
+		step := func(x, y, dx, dy int) float64 {
+			return math.Abs(float64(m.Pix[m.PixOffset(x, y)+channel]) - float64(m.Pix[m.PixOffset((x+dx)%width, (y+dy)%height)+channel]))
 		}
-		sides += step(width-1, y, 1, 0) / height
+		var inside, sides, ends float64
+		for y := range height {
+			for x := range width - 1 {
+				inside += step(x, y, 1, 0) / height / (width - 1)
+			}
+			sides += step(width-1, y, 1, 0) / height
+		}
+		for x := range width {
+			ends += step(x, height-1, 0, 1) / width
+		}
+		if inside < 1 || max(sides, ends) > 1.5*inside {
+			t.Errorf("%s: neighbours differ by %.1f inside, %.1f from right to left and %.1f from bottom to top", colors, inside, sides, ends)
+		}
 	}
-	for x := range width {
-		ends += step(x, height-1, 0, 1) / width
-	}
-	if inside < 1 || max(sides, ends) > 1.5*inside {
-		t.Errorf("neighbours differ by %.1f inside, %.1f from right to left and %.1f from bottom to top", inside, sides, ends)
+}
+
+func TestSeamlessNoiseIsNoDenserWhereItFades(t *testing.T) {
+	s := newStudio(t)
+	for _, want := range []int{40, 128, 230} {
+		m := s.render(`{"template": "seamless-noise", "params": {"colors": ["#000000%02x", "#ffffff%02x"]}, "width": 100, "height": 100}`, want, want).picture()
+		for i := 3; i < len(m.Pix); i += 4 {
+			if got := int(m.Pix[i]); got < want-6 || got > want+6 {
+				t.Fatalf("pixel %d has an alpha of %d, not %d", i/4, got, want)
+			}
+		}
 	}
 }
 
@@ -163,6 +177,8 @@ func TestTemplatesMatchTheRealEngineAtFullSize(t *testing.T) {
 		const args = `{"template": %q, "width": 800, "height": 500, "time": 0.3, "engine": %q}`
 		wantParity(t, s.render(args, name, "builtin"), s.render(args, name, "cli").file())
 	}
+	const translucent = `{"template": "seamless-noise", "params": {"colors": ["#00008040", "#ff0000c0"]}, "width": 300, "height": 200, "engine": %q}`
+	wantParity(t, s.render(translucent, "builtin"), s.render(translucent, "cli").file())
 }
 
 func TestTheGuideCanBeFollowed(t *testing.T) {

@@ -198,6 +198,7 @@ func TestMistakesInAGraph(t *testing.T) {
 		{radius(`{"math":"2^3"}`), BadValue, "pow(x, y)"},
 		{radius(`{"math":"6//2"}`), BadValue, "cannot be read"},
 		{radius(`{"math":"min(1)"}`), BadValue, "takes 2"},
+		{radius(`{"math":"alpha(1)"}`), BadValue, "a colour or a gradient"},
 		{radius(`{"math":"a.b"}`), BadValue, "other than arithmetic"},
 		{lone(`{"type":"PathModify","modification":{"points":[[0,0],[1,2,3]]}}`), BadValue, "but found [1,2,3]"},
 		{paint(`"sun"`), BadValue, "a colour such as"},

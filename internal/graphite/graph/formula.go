@@ -23,7 +23,7 @@ const (
 )
 
 // functions are listed by how many numbers they take.
-var functions = [...]string{1: "abs floor ceil round fract sqrt exp ln sin cos tan", 2: "pow hypot atan2 min max", 3: "clamp"}
+var functions = [...]string{1: "abs floor ceil round fract sqrt exp ln sin cos tan alpha", 2: "pow hypot atan2 min max", 3: "clamp"}
 
 func among(words, word string) bool { return slices.Contains(strings.Fields(words), word) }
 
@@ -148,6 +148,8 @@ func (e *expander) term(part ast.Expr) (term, error) {
 			return term{}, badFormula("there is no function %s.", name)
 		} else if len(x.Args) != arity {
 			return term{}, badFormula("%s takes %d numbers, not %d.", name, arity, len(x.Args))
+		} else if name == "alpha" {
+			return e.alpha(x.Args[0])
 		}
 		return e.apply(name, x.Args...)
 	}
@@ -178,6 +180,29 @@ func (e *expander) name(name string) (term, error) {
 		return term{}, nil
 	}
 	return term{}, badFormula("the parameter %s is not a number.", name)
+}
+
+// alpha is a colour's opacity, or the mean along a gradient. No node of Graphite's can tell it.
+func (e *expander) alpha(argument ast.Expr) (term, error) {
+	var param any
+	if name, ok := argument.(*ast.Ident); ok {
+		param = e.params[unmarked(name)]
+	}
+	stops, isGradient := param.([]any)
+	if !isGradient {
+		stops = []any{param, param}
+	}
+	var sum float64
+	for i, stop := range stops {
+		color, err := parseColor(stop)
+		if err != nil {
+			return term{}, badFormula("alpha takes the name of a parameter that is a colour or a gradient.")
+		}
+		if sum += float64(color.A); i == 0 || i == len(stops)-1 {
+			sum -= float64(color.A) / 2
+		}
+	}
+	return term{number: sum / float64(len(stops)-1)}, nil
 }
 
 func (e *expander) apply(name string, arguments ...ast.Expr) (term, error) {
