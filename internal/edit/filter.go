@@ -44,6 +44,9 @@ func (e *Editor) filter() *command.Tool {
 		if t.doc.Selection != nil {
 			t.note("Only the selection was filtered.")
 		}
+		if a.Kind == filter.Blur && isMasked(layer) && t.isSeparated(layer) {
+			t.note("What the mask hides was blurred too, and shows as a halo. For none: undo, apply the mask, blur, and show the source again.")
+		}
 		_, smart := t.session.Session.(host.SmartFilterer)
 		switch {
 		case smart && layer.Kind == host.SmartObjectLayer:

@@ -123,7 +123,10 @@ func (t *target) paintMask(a maskArgs) ([]host.LayerID, error) {
 	if err != nil {
 		return nil, err
 	}
-	var ops []host.Op
+	ops, err := t.restoreRim(layer, patch)
+	if err != nil {
+		return nil, err
+	}
 	if layer.Mask == nil {
 		from := host.FromWhite
 		if a.Mode == "reveal" {

@@ -281,7 +281,7 @@ func (s *sight) separate(things []*separated, preview bool) (*separation, error)
 	inGroup := func(as host.LayerID, name string) host.Added {
 		return host.Added{As: as, Name: name, Place: host.Place{Relation: host.Bottom, Layer: group}}
 	}
-	ops := []host.Op{host.AddGroup{Added: host.Added{As: group, Name: t.name("", s.source.Name+" separated"), Place: host.Place{Relation: host.Above, Layer: s.source.ID}}}}
+	ops := []host.Op{host.AddGroup{Added: host.Added{As: group, Name: t.name("", s.source.Name+separatedMark), Place: host.Place{Relation: host.Above, Layer: s.source.ID}}}}
 	masks := make([]*pixel.Image, len(things))
 	for i, one := range things {
 		masks[i] = one.thing.Mask

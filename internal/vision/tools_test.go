@@ -35,6 +35,7 @@ func TestOnEveryHost(t *testing.T) {
 			isolates(s)
 			isolatesAtEveryDepth(s)
 			separates(s)
+			correctingTheMaskShowsThePicture(s)
 			keepsWhatTheLayerHas(s)
 			staysClipped(s)
 		})
@@ -122,6 +123,23 @@ func separates(s studio) {
 	expect(s.t, "the source is visible", layers[1].(map[string]any)["visible"], any(false))
 	s.Call("history", `{"action":"undo"}`)
 	expect(s.t, "after one undo", s.state(), before)
+}
+
+func correctingTheMaskShowsThePicture(s studio) {
+	scene := visiontest.Plain(s.t, 7, image.Pt(480, 360))
+	const everywhere = `{"layer":"Subject","action":"dab","x":240,"y":180,"radius":400,"hardness":100,`
+	for tool, first := range map[string]string{"isolate_subject": `"mode":"hide"}`, "separate_layers": `"strength":40}`} {
+		s.open(scene.Picture)
+		s.Call(tool, `{}`)
+		s.Call("mask", everywhere+first)
+		s.Call("mask", everywhere+`"mode":"reveal"}`)
+		expect(s.t, tool+": all revealed is the picture", bytes.Equal(s.export("").Pix, scene.Picture.Pix), true)
+	}
+	s.open(scene.Picture)
+	s.Call("isolate_subject", `{}`)
+	s.Call("paint", `{"kind":"fill","color":"red","layer":"Subject"}`)
+	s.Call("mask", everywhere+`"mode":"reveal"}`)
+	expect(s.t, "a copy that was painted on keeps its paint", bytes.Equal(s.export("").Pix, filled(image.Pt(480, 360), red, nil).Pix), true)
 }
 
 func keepsWhatTheLayerHas(s studio) {

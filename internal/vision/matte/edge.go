@@ -274,13 +274,15 @@ func (m *Matte) rim(ctx context.Context, own func(a *guess, c color, alpha float
 	if m.edge == nil {
 		return nil, nil
 	}
+	// The rim keeps to pixels that are still partial in a mask of 8 bits.
+	const faintest = 1.0 / 255
 	layout := m.edge.picture.Layout()
 	layout.Alpha = true
 	return pixel.Render(ctx, m.edge.source(layout, func(dst *pixel.Block) {
 		dst.Clear()
 		last := len(dst.Color) - 1
 		m.edge.unmix(dst.Rect, func(int, int, bool) {}, func(i int, c color, a *guess) {
-			if alpha := a.alpha(c); alpha > 0 && alpha < 1 {
+			if alpha := a.alpha(c); alpha > faintest && alpha < 1-faintest {
 				c = own(a, c, alpha).times(1.0 / 255)
 				dst.Color[0][i], dst.Color[last/2][i], dst.Color[last][i], dst.Alpha[i] = clamp(c.r, 0, 1), clamp(c.g, 0, 1), clamp(c.b, 0, 1), 1
 			}
