@@ -16,7 +16,7 @@ import (
 )
 
 type selectArgs struct {
-	Shape     string       `json:"shape" selects:"true" required:"true" enum:"all,none,invert,rectangle,ellipse,polygon,layer_alpha,layer_mask,color_range,contiguous,subject,sky,feather,expand,contract,smooth,save,load,forget" doc:"contiguous is the area of like colour around x, y. feather to smooth change the present selection. save keeps it as a channel, and forget deletes one."`
+	Shape     string       `json:"shape" selects:"true" required:"true" enum:"all,none,invert,rectangle,ellipse,polygon,layer_alpha,layer_mask,color_range,contiguous,subject,sky,feather,expand,contract,smooth,save,load,forget" doc:"contiguous is the area of like colour around x, y. sky needs Photoshop. feather to smooth change the present selection. save keeps it as a channel, and forget deletes one."`
 	X         int          `json:"x" for:"rectangle,ellipse,contiguous" range:"-1000000,1000000" default:"0" doc:"Left edge, or the point."`
 	Y         int          `json:"y" for:"rectangle,ellipse,contiguous" range:"-1000000,1000000" default:"0" doc:"Top edge, or the point."`
 	Width     int          `json:"width" for:"rectangle,ellipse" range:"1,1000000" doc:"Left out, up to the right edge."`

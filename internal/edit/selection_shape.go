@@ -96,7 +96,7 @@ func (t *target) recognised(a selectArgs) (*pixel.Image, error) {
 		return mask, err
 	} else if !ok {
 		return nil, fault.New(fault.Unsupported, "the host %s cannot find the %s", t.doc.Host, a.Shape).
-			WithHint("The host photoshop can. Here, select by shape or colour.")
+			WithHint("The host photoshop can. Here, select contiguous at a point in the sky, and add color_range for the gaps.")
 	}
 	return finder.Find(t.call, host.Findable(a.Shape))
 }
