@@ -63,17 +63,25 @@ func (c *Call) OutputPath(stem, extension string) (workspace.Path, error) {
 	return path, err
 }
 
-// DeleteFile removes a file, which is put back if the call fails later.
+// DeleteFile removes a file or an empty folder, which is put back if the call fails later.
 func (c *Call) DeleteFile(path workspace.Path) error {
-	owner, err := c.mayDestroy(path, "deleting")
-	if err != nil {
-		return err
-	}
-	change, err := c.dispatcher.workspace.Delete(path, owner)
+	change, err := c.delete(path)
 	if err == nil {
 		c.unit.record(change, event.FileDeleted, path)
 	}
 	return err
+}
+
+func (c *Call) delete(path workspace.Path) (*workspace.Change, error) {
+	files := c.dispatcher.workspace
+	if files.IsFolder(path) {
+		return files.DeleteFolder(path, c.unit.files)
+	}
+	owner, err := c.mayDestroy(path, "deleting")
+	if err != nil {
+		return nil, err
+	}
+	return files.Delete(path, owner)
 }
 
 // Written returns the files that the call's unit of work has written so far, and not deleted since, by path.

@@ -180,7 +180,7 @@ func TestFiles(t *testing.T) {
 
 	e.Refuse(fault.PermissionDenied, "files_delete", `{"paths": ["out/mine.jpg", "notes.txt"]}`)
 	e.Refuse(fault.FileNotFound, "files_delete", `{"paths": ["out/mine.jpg", "absent"]}`)
-	e.Refuse(fault.InvalidArgument, "files_delete", `{"paths": ["out/mine.jpg", "out"]}`)
+	e.Refuse(fault.InvalidArgument, "files_delete", `{"paths": ["out"]}`)
 	if !exists(e.Path("out/mine.jpg")) || !exists(e.Path("notes.txt")) {
 		t.Fatal("a refused call deleted a file")
 	}
@@ -189,6 +189,39 @@ func TestFiles(t *testing.T) {
 	if exists(e.Path("out/mine.jpg")) || exists(e.Path("notes.txt")) {
 		t.Error("a file is still there")
 	}
+}
+
+func TestOnlyAnEmptiedFolderIsDeleted(t *testing.T) {
+	e := apptest.New(t)
+	e.Refuse(fault.InvalidArgument, "files_delete", `{"paths": ["."]}`)
+	e.Call("document_create", `{"width": 4, "height": 4}`)
+	e.Call("document_export", `{"path": "out/frames/a.png"}`)
+	e.Put("out/.hidden", nil)
+	e.Refuse(fault.InvalidArgument, "files_delete", `{"paths": ["out", "out/frames", "out/frames/a.png"]}`)
+	if !exists(e.Path("out/frames/a.png")) {
+		t.Fatal("a refused call deleted a file")
+	}
+
+	const tidy = `{"tool": "files_delete", "args": {"paths": ["out/frames/", "out/frames/a.png"]}}`
+	e.Call("batch", `{"steps": [`+tidy+`, {"tool": "document_export", "args": {"path": "out/frames/b.png"}}]}`)
+	if exists(e.Path("out/frames/a.png")) || !exists(e.Path("out/frames/b.png")) {
+		t.Fatal("a folder that is written to again must hold just that")
+	}
+	if err := os.Remove(e.Path("out/.hidden")); err != nil {
+		t.Fatal(err)
+	}
+	if e.Call("files_delete", `{"paths": ["out", "out/frames/b.png", "out/frames"]}`); exists(e.Path("out")) {
+		t.Error("the folder is still there")
+	}
+}
+
+func TestAWorkspaceInsideAnotherIsNotDeleted(t *testing.T) {
+	e := apptest.New(t)
+	if err := os.Mkdir(e.Path("inner"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	e.Another(func(s *config.Settings) { s.Workspaces = append(s.Workspaces, e.Path("inner")) }).
+		Refuse(fault.InvalidArgument, "files_delete", `{"paths": ["inner"]}`)
 }
 
 // detach makes a call with no patience at all.

@@ -2,13 +2,11 @@ package core
 
 import (
 	"cmp"
-	"os"
 	"slices"
 
 	"github.com/easel/easel/internal/codec"
 	"github.com/easel/easel/internal/command"
 	"github.com/easel/easel/internal/config"
-	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/host"
 	"github.com/easel/easel/internal/workspace"
 )
@@ -84,7 +82,7 @@ func (c *Core) outputs(call *command.Call, entries []workspace.Entry) []workspac
 
 func (c *Core) filesDelete() *command.Tool {
 	type args struct {
-		Paths []command.Path `json:"paths" required:"true" doc:"Exact file names; no patterns and no folders."`
+		Paths []command.Path `json:"paths" required:"true" doc:"Exact names. A folder must be left empty."`
 	}
 	type result struct {
 		Deleted []string `json:"deleted"`
@@ -94,19 +92,24 @@ func (c *Core) filesDelete() *command.Tool {
 		Description: "Delete files for good: all of them, or none. Any file but Easel's own unchanged output needs the destructive level.",
 	}, func(call *command.Call, a args) (any, error) {
 		var deleted []string
+		var files, folders []workspace.Path
 		seen := map[string]bool{}
 		for _, path := range a.Paths {
 			if seen[path.String()] {
 				continue
 			}
-			if info, err := os.Lstat(path.String()); err == nil && info.IsDir() {
-				return nil, fault.New(fault.InvalidArgument, "%s is a folder, and only files are deleted", path).
-					WithHint("Call files_list with that path and outputs: true, and give the files that it lists.")
+			if deleted, seen[path.String()] = append(deleted, path.String()), true; c.Workspace.IsFolder(path.Path) {
+				folders = append(folders, path.Path)
+			} else {
+				files = append(files, path.Path)
 			}
-			if err := call.DeleteFile(path.Path); err != nil {
+		}
+		// A folder goes after what is in it.
+		slices.SortStableFunc(folders, func(a, b workspace.Path) int { return len(b.String()) - len(a.String()) })
+		for _, path := range slices.Concat(files, folders) {
+			if err := call.DeleteFile(path); err != nil {
 				return nil, err
 			}
-			deleted, seen[path.String()] = append(deleted, path.String()), true
 		}
 		return result{deleted}, nil
 	})

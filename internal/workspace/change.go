@@ -25,24 +25,18 @@ type Change struct {
 	backedUp bool
 	intent   intent
 	// swept is set for the change of a dead process.
-	swept   bool
+	swept bool
+	// folder is set for the deletion of a folder, which waits for Keep, since the backups of its files lie in it.
+	folder  bool
 	settled bool
 }
 
 // Delete removes a file, or a link without its target, if its owner is at most the given one.
 // After a success the caller must keep or revert the change.
 func (w *Workspace) Delete(p Path, most Owner) (*Change, error) {
-	if !p.IsZero() && p.named.root == nil {
-		return nil, w.outside(p.named.path)
-	}
-	found, _, err := w.find(p.named)
+	_, err := w.findToDelete(p)
 	if err != nil {
 		return nil, err
-	}
-	found.Close()
-	if p.guessed {
-		return nil, fault.New(fault.FileNotFound, "no file has exactly the given path").
-			WithHint("Did you mean %q? To delete it, spell its path exactly.", p.String())
 	}
 	ctx, c := context.Background(), &Change{w: w, at: p.named}
 	if err = c.begin(ctx); err == nil {
@@ -55,6 +49,22 @@ func (w *Workspace) Delete(p Path, most Owner) (*Change, error) {
 		return nil, fault.From(err)
 	}
 	return c, nil
+}
+
+func (w *Workspace) findToDelete(p Path) (fs.FileInfo, error) {
+	if !p.IsZero() && p.named.root == nil {
+		return nil, w.outside(p.named.path)
+	}
+	dir, info, err := w.find(p.named)
+	if err != nil {
+		return nil, err
+	}
+	dir.Close()
+	if p.guessed {
+		return nil, fault.New(fault.FileNotFound, "no file has exactly the given path").
+			WithHint("Did you mean %q? To delete it, spell its path exactly.", p.String())
+	}
+	return info, nil
 }
 
 func (c *Change) setAside(dir *os.Root, page *page, existing fs.FileInfo, most Owner) error {
@@ -92,7 +102,9 @@ func (c *Change) Keep() error {
 	if c == nil || c.settled {
 		return nil
 	}
-	c.settled = true
+	if c.settled = true; c.folder {
+		return c.w.removeIfEmpty(c.at)
+	}
 	c.w.keepFolders(c.at.parent())
 	err := c.dropReceipt()
 	if err == nil && c.backedUp {
@@ -107,7 +119,9 @@ func (c *Change) Revert() error {
 	if c == nil || c.settled {
 		return nil
 	}
-	c.settled = true
+	if c.settled = true; c.folder {
+		return nil
+	}
 	err := c.locked(context.Background(), func(dir *os.Root, page *page, existing fs.FileInfo) error {
 		if existing != nil && !holds(dir, c.at, existing, c.written) {
 			return c.yield(dir)
