@@ -2,10 +2,13 @@ package workflow_test
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"image/color"
 	"image/draw"
 	"image/png"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/easel/easel/internal/app/apptest"
@@ -78,5 +81,21 @@ func TestATitleCardCrossesTheApps(t *testing.T) {
 	}
 	if missing, _ := e.Call("toonz_validate", args("path", made["scene"])).JSON["missing"].([]any); len(missing) > 0 {
 		t.Error(missing)
+	}
+	const retitled = `{"workflow": "title-card", "files": "box.png", "params": {"title": "B", "frames": 10, "overwrite": %t}}`
+	expect(t, run(t, e, fmt.Sprintf(retitled, false)), 0, 0, 1)
+	expect(t, run(t, e, fmt.Sprintf(retitled, true)), 1, 0, 0)
+}
+
+func TestEveryBundledOutputCanBeMovedAndReplaced(t *testing.T) {
+	files, err := filepath.Glob("bundled/*.json")
+	if err != nil || len(files) == 0 {
+		t.Fatal(files, err)
+	}
+	for _, file := range files {
+		text, _ := os.ReadFile(file)
+		if outputs := bytes.Count(text, []byte(`"{{params.out}}/`)); outputs == 0 || outputs != bytes.Count(text, []byte(`"overwrite": "{{params.overwrite}}"`)) {
+			t.Errorf("%s does not give out and overwrite to each of its outputs", file)
+		}
 	}
 }
