@@ -24,6 +24,13 @@ func (s *session) Read(ctx context.Context, view host.View) (*pixel.Image, error
 	if view.Draft && view.Subject == host.Composite && s.scene.Stored.Raster == nil {
 		return frame.Preview(ctx, size)
 	}
+	if view.Draft && view.Subject == host.LayerAlone {
+		layers, err := s.alone(view.Layer)
+		if err != nil {
+			return nil, err
+		}
+		return frame.Draft(ctx, layers, size)
+	}
 	src, err := s.subject(ctx, frame, view)
 	if err != nil {
 		return nil, err
@@ -83,27 +90,36 @@ func (s *session) subject(ctx context.Context, frame render.Frame, view host.Vie
 	case host.Selection:
 		return frame.Mask(ctx, scene.Mask{Pixels: s.scene.Selection})
 	}
-	siblings, index := scene.Locate(s.scene.Layers, s.number(view.Layer))
-	if siblings == nil {
-		return nil, s.noLayer(view.Layer)
+	layers, err := s.alone(view.Layer)
+	if err != nil {
+		return nil, err
 	}
-	layer := *siblings[index]
+	layer := layers[len(layers)-1]
 	switch view.Subject {
 	case host.LayerMask:
 		return frame.Mask(ctx, layer.Mask)
 	case host.LayerContent:
-		return frame.Stack(ctx, []*scene.Layer{bare(&layer)})
+		return frame.Stack(ctx, []*scene.Layer{bare(layer)})
 	case host.LayerAlpha:
-		content, err := frame.Stack(ctx, []*scene.Layer{bare(&layer)})
+		content, err := frame.Stack(ctx, []*scene.Layer{bare(layer)})
 		if err != nil {
 			return nil, err
 		}
 		return host.AlphaOf(content), nil
 	}
-	top := index
+	return frame.Stack(ctx, layers)
+}
+
+// alone returns the layers that are clipped to one, and last a visible copy of it.
+func (s *session) alone(id host.LayerID) ([]*scene.Layer, error) {
+	siblings, index := scene.Locate(s.scene.Layers, s.number(id))
+	if siblings == nil {
+		return nil, s.noLayer(id)
+	}
+	layer, top := *siblings[index], index
 	for top > 0 && !layer.Clipped && siblings[top-1].Clipped {
 		top--
 	}
 	layer.Visible = true
-	return frame.Stack(ctx, append(slices.Clone(siblings[top:index]), &layer))
+	return append(slices.Clone(siblings[top:index]), &layer), nil
 }

@@ -90,7 +90,7 @@ func (f Frame) fitted(ctx context.Context, layers []*scene.Layer, size image.Poi
 	if err != nil {
 		return nil, err
 	}
-	m, err := f.Fit(ctx, src, size)
+	m, err := f.fitSeamless(ctx, layers, nodes, src, size)
 	*last = fitting{f.view(true), layers, m}
 	return m, err
 }
