@@ -139,11 +139,6 @@ func (t *target) exportFormat(a exportArgs, view host.View) (codec.Format, error
 	}
 	view.Size, view.Draft = shrunk(view.Region.Size(), previewSize), true
 	draft, err := t.session.Read(t.call, view)
-	if err == nil && draft.Layout().Alpha {
-		// Layers that meet edge to edge leave a seam in a draft, which reduces each alone.
-		view.Draft = false
-		draft, err = t.session.Read(t.call, view)
-	}
 	switch {
 	case err != nil:
 		return "", err
