@@ -210,6 +210,18 @@ func TestEveryLimitIsASettingUnderItsTag(t *testing.T) {
 	}
 }
 
+// twoBytes is a layout of two bytes a pixel.
+type twoBytes struct{}
+
+func (twoBytes) Bytes(size image.Point) int64 { return 2 * int64(size.X) * int64(size.Y) }
+
+func TestCheckPicture(t *testing.T) {
+	limits := Limits{Megapixels: 1, Side: 2000, MemoryMB: 1}
+	wantError(t, limits.CheckPicture(image.Pt(1024, 512), twoBytes{}), "")
+	wantError(t, limits.CheckPicture(image.Pt(1024, 513), twoBytes{}), fault.LimitExceeded, "limits.memory_mb")
+	wantError(t, limits.CheckPicture(image.Pt(2001, 1), twoBytes{}), fault.LimitExceeded, "limits.side")
+}
+
 func TestCheckSize(t *testing.T) {
 	limits := DefaultLimits()
 	for _, size := range []image.Point{{}, {65535, 1}, {25000, 20000}} {

@@ -73,6 +73,14 @@ func tooLarge(size image.Point, most int, unit, name string) error {
 		WithHint("Use a smaller size, or ask the user to raise %s in the settings (--%s).", s.key, s.flag())
 }
 
+// CheckPicture is CheckSize and then CheckMemory, for a picture that will be held whole.
+func (l Limits) CheckPicture(size image.Point, layout interface{ Bytes(image.Point) int64 }) error {
+	if err := l.CheckSize(size); err != nil {
+		return err
+	}
+	return l.CheckMemory(layout.Bytes(size))
+}
+
 // MemoryBytes is the limit on pixel memory.
 func (l Limits) MemoryBytes() int64 { return l.MemoryMB << 20 }
 

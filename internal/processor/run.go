@@ -137,12 +137,7 @@ func (t *Toolset) readOutput(ctx context.Context, folder string, out output) (*c
 		return nil, err
 	}
 	defer file.Close()
-	admit := func(header codec.Header) error {
-		if err := t.settings.Limits.CheckSize(header.Size); err != nil {
-			return err
-		}
-		return t.settings.Limits.CheckMemory(header.Layout.Bytes(header.Size))
-	}
+	admit := func(header codec.Header) error { return t.settings.Limits.CheckPicture(header.Size, header.Layout) }
 	if fits.Is(file) {
 		return fits.Decode(ctx, file, info.Size(), out.topDown, admit)
 	}

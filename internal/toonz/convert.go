@@ -178,7 +178,7 @@ func (c *conversion) sized(ctx context.Context, read reader, i int) (*pixel.Imag
 	size := m.Bounds().Size()
 	if c.width != 0 && c.width != size.X {
 		size = image.Pt(c.width, max(int(math.Round(float64(size.Y)*float64(c.width)/float64(size.X))), 1))
-		if err := cmp.Or(c.limits.CheckSize(size), c.limits.CheckMemory(m.Layout().Bytes(size))); err != nil {
+		if err := c.limits.CheckPicture(size, m.Layout()); err != nil {
 			return nil, err
 		}
 		m, err = resample.Transform(ctx, pixel.Extend(m, m.Bounds(), pixel.AllSides), host.Scaling(m.Bounds().Size(), size), image.Rectangle{Max: size})

@@ -139,7 +139,7 @@ func (l *Layered) Draw(ctx context.Context, piece Piece) (*pixel.Image, error) {
 	if frame.Area.Empty() {
 		return nil, nil
 	}
-	if size := frame.Area.Size(); l.limits.CheckSize(size) != nil || frame.Scene.Layout().Bytes(size) > l.limits.MemoryBytes() {
+	if l.limits.CheckPicture(frame.Area.Size(), frame.Scene.Layout()) != nil {
 		l.notes.Add("The layer %q reaches too far past the canvas, and is cut to it.", piece.Name)
 		frame.Area = l.Bounds()
 	}
