@@ -148,7 +148,8 @@ func (e *expander) term(part ast.Expr) (term, error) {
 			return term{}, badFormula("there is no function %s.", name)
 		} else if len(x.Args) != arity {
 			return term{}, badFormula("%s takes %d numbers, not %d.", name, arity, len(x.Args))
-		} else if name == "alpha" {
+		}
+		if name == "alpha" {
 			return e.alpha(x.Args[0])
 		}
 		return e.apply(name, x.Args...)
