@@ -13,6 +13,7 @@ import (
 	"image/png"
 	"os"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -39,10 +40,8 @@ type soaker struct {
 	history           timeline
 	// cutOff is what the modelled document is if the edit that got no answer was made.
 	cutOff *timeline
-	// earlier has every state that it has been in, since a killed GIMP goes back to one.
-	earlier []stack
-	// toldOfLoss is whether a call on it has answered HOST_LOST.
-	toldOfLoss bool
+	// edits counts those that were made to it.
+	edits int
 	// exported is the last export of it that was acknowledged, unless a later one was cut off.
 	exported reply
 }
@@ -92,8 +91,8 @@ func (c *soaker) call(tool string, args object) reply {
 	}
 	c.count("calls, checks included")
 	c.count("code " + cmp.Or(r.Code, "none"))
-	if r.Code == "HOST_LOST" && args["document"] == c.modelled {
-		c.toldOfLoss = true
+	if r.Code == "HOST_LOST" && (!c.excused(r) || !strings.Contains(r.Message, "the connection to GIMP was lost")) {
+		c.fault("a loss", tool, args, r.text)
 	}
 	if slices.Contains([]string{"INTERNAL", "JOURNAL_DAMAGED", "OUTCOME_UNKNOWN"}, r.Code) || r.Code == "IO_ERROR" && !c.excused(r) {
 		c.fault(r.Code, tool, args, r.text)
@@ -113,7 +112,7 @@ func (c *soaker) wantAsReported(when string, r reply) {
 // excused is whether a mishap explains a failure.
 func (c *soaker) excused(r reply) bool {
 	return r.Code == unanswered || r.Code == "CANCELLED" || c.full.Load() && r.Code == "IO_ERROR" ||
-		c.host != "canvas" && (c.gimpKilled.Load() || c.full.Load())
+		c.gimpKilled.Load() && (r.Code == "HOST_LOST" || r.Code == "PROGRAM_FAILED")
 }
 
 // must makes a call that only a mishap may stop.
@@ -127,10 +126,10 @@ func (c *soaker) must(tool string, args object) (r reply, ok bool) {
 // turn makes one random call, and any that it takes to check it.
 func (c *soaker) turn() {
 	switch choice := c.IntN(20); {
-	case c.modelled == "" || len(c.earlier) > 150 && c.host == "canvas":
+	case c.modelled == "" || c.edits >= 150:
 		first := stack{image.Pt(24, 16), []sheet{{"Background", image.Rect(0, 0, 24, 16), [3]int{255, 255, 255}, 100, false}}}
 		r, _ := c.must("document_create", object{"width": 24, "height": 16, "host": c.host})
-		c.modelled, c.history, c.earlier, c.toldOfLoss = r.Document, timeline{states: []stack{first}}, []stack{first}, false
+		c.modelled, c.history, c.edits = r.Document, timeline{states: []stack{first}}, 0
 	case c.scratch == "" || c.oneIn(150):
 		path := oneOf(c.Rand, "in/photo.png", "in/logo.png")
 		if c.oneIn(10) {
@@ -138,7 +137,7 @@ func (c *soaker) turn() {
 		}
 		r, _ := c.must("document_open", object{"path": path, "host": c.host})
 		c.scratch, c.seen = r.Document, map[string][]string{}
-	case choice < 4:
+	case choice < 4, c.host != "canvas" && c.oneIn(3):
 		c.editModelled()
 	case choice < 7:
 		c.makeInvalidCall()
@@ -162,9 +161,9 @@ func (c *soaker) editModelled() {
 	}
 	args["document"] = c.modelled
 	if r, ok := c.must(tool, args); ok {
-		c.history, c.earlier = after, append(c.earlier, after.now())
-		c.count("modelled edits")
-	} else if r.Code == unanswered || r.Code == "HOST_LOST" {
+		c.history, c.edits = after, c.edits+1
+		c.count("modelled edits on " + c.host)
+	} else if r.Code == unanswered {
 		c.cutOff = &after
 		return
 	}
@@ -207,7 +206,7 @@ func (c *soaker) improvise() {
 			return
 		}
 	}
-	if after := c.fingerprint(); after != "" && after != before && !c.excused(reply{}) {
+	if after := c.fingerprint(); after != "" && after != before {
 		c.fault("a change that should not be there", tool.Name, args, r.text, before, after)
 	}
 }
@@ -257,8 +256,6 @@ func (c *soaker) compareWithModel() {
 	case c.cutOff != nil && c.cutOff.now().explains(seen):
 		c.history = *c.cutOff
 		c.count("edits that were cut off, and stored whole")
-	case c.toldOfLoss && slices.ContainsFunc(c.earlier, func(s stack) bool { return s.explains(seen) }):
-		c.count("GIMP documents that went back, and said so")
 	default:
 		c.fault("a wrong document", "document_info", nil, info.text, c.history.now())
 		c.modelled = ""
@@ -267,4 +264,15 @@ func (c *soaker) compareWithModel() {
 		c.modelled = "" // Both explain it, so its place in the history is unknown.
 	}
 	c.cutOff = nil
+}
+
+// wantWholeHistory takes the modelled document back to its beginning.
+func (c *soaker) wantWholeHistory() {
+	if c.modelled == "" || c.history.place == 0 {
+		return
+	}
+	if _, ok := c.must("history", object{"document": c.modelled, "action": "undo", "steps": c.history.place}); ok {
+		c.history.place = 0
+		c.compareWithModel()
+	}
 }

@@ -35,12 +35,15 @@ import (
 )
 
 var (
-	soakCalls = flag.Int("soak", 800, "how many random calls the soak makes")
+	soakCalls = flag.Int("soak", shortSoak, "how many random calls the soak makes")
 	soakSeed  = flag.Uint64("soak-seed", 1, "what the soak's choices start from")
 )
 
 const (
+	shortSoak   = 800
 	soakClients = 8
+	// gimpClients of them work in a headless GIMP, in some rounds.
+	gimpClients = 2
 	roomyDisk   = 1 << 30
 )
 
@@ -81,16 +84,15 @@ func TestSoak(t *testing.T) {
 		r := mishaps[i%len(mishaps)]
 		// One process serves the last part, so that its memory has time to grow.
 		r.kill = r.kill && s.counts["random calls"] < *soakCalls*6/10
-		r.useGIMP = i%11 == 10
+		r.useGIMP = *soakCalls > shortSoak && i%3 == 2
 		r.killGIMP = r.useGIMP && !r.kill
 		s.play(r, turns)
 	}
 	s.wantSteady("megabytes of live heap", s.heap, 8)
 	s.wantSteady("resident megabytes", s.resident, 64)
 	s.wantSteady("open files", s.descriptors, 2*soakClients)
-	s.play(round{useGIMP: true}, turns)
-	// The short soak starts only one GIMP, so nothing asks for it after this.
-	s.killGIMP()
+	s.play(round{useGIMP: true, killGIMP: true}, turns)
+	s.play(round{useGIMP: true, kill: true}, turns)
 	check(t, s.server.Process.Signal(syscall.SIGTERM))
 	check(t, s.server.Wait())
 	s.wantNothingLeft()
@@ -196,16 +198,15 @@ func (s *soak) play(r round, turns int) {
 		s.shared = shared.Document
 	}
 	if r.useGIMP {
-		first.host, first.modelled, first.scratch, first.tools = "gimp_headless", "", "", s.toolsFor("gimp")
+		for _, c := range s.clients[:gimpClients] {
+			c.host, c.modelled, c.scratch, c.tools = "gimp_headless", "", "", s.toolsFor("gimp")
+		}
 	}
 	when, delay := turns/4+s.random.IntN(turns/2), time.Duration(s.random.IntN(5000))*time.Microsecond
 	var working sync.WaitGroup
 	for _, c := range s.clients {
 		working.Go(func() {
-			for i := 0; i < turns && !s.killed.Load() && (c != first || !s.gimpKilled.Load()); i++ {
-				if c == first && i == when/2 && r.useGIMP && (r.kill || r.killGIMP) {
-					time.Sleep(7 * time.Second) // Easel writes GIMP's documents meanwhile, so that there is something to go back to.
-				}
+			for i := 0; i < turns && !s.killed.Load(); i++ {
 				if c == first && i == when {
 					working.Go(func() { time.Sleep(delay); s.strike(r) })
 				}
@@ -226,7 +227,8 @@ func (s *soak) play(r round, turns int) {
 		check(s.t, s.resizeDisk(roomyDisk))
 		s.full.Store(false)
 	}
-	s.audit(r)
+	s.gimpKilled.Store(false)
+	s.audit()
 }
 
 func (s *soak) resizeDisk(size uint64) error {
@@ -266,15 +268,8 @@ func (s *soak) killGIMP() {
 }
 
 // audit checks the documents and the files while all is quiet, and clears away what is no longer needed.
-func (s *soak) audit(r round) {
+func (s *soak) audit() {
 	first := s.clients[0]
-	if r.useGIMP && first.modelled != "" && (r.kill || r.killGIMP) {
-		s.gimpKilled.Store(true)
-		first.call("document_info", object{"document": first.modelled}) // This is the one that may say what was lost.
-		if gone := first.call("document_info", object{"document": first.modelled}); gone.Code != "" && !first.toldOfLoss {
-			s.fault("a document lost in silence", "document_info", nil, gone.text)
-		}
-	}
 	var kept []string
 	for _, c := range s.clients {
 		if c.exported.Path != "" {
@@ -283,10 +278,11 @@ func (s *soak) audit(r round) {
 		if c.modelled != "" {
 			c.compareWithModel()
 		}
-		c.exported = reply{}
 		if c.host != "canvas" {
-			c.modelled, c.scratch, c.cutOff = "", "", nil
+			c.wantWholeHistory()
+			c.host, c.modelled, c.scratch, c.cutOff = "canvas", "", "", nil
 		}
+		c.exported = reply{}
 		kept = append(kept, c.modelled, c.scratch)
 	}
 	for more := true; more; {
@@ -298,8 +294,6 @@ func (s *soak) audit(r round) {
 			}
 		}
 	}
-	first.host = "canvas"
-	s.gimpKilled.Store(false)
 	s.wantWholeFiles()
 	server := process(s.server.Process.Pid)
 	open, err := os.ReadDir(server.file("fd"))
@@ -357,7 +351,9 @@ func (s *soak) wantNothingLeft() {
 	for _, open := range s.call("document_list", "{}").Documents {
 		s.call("document_close", fmt.Sprintf(`{"document": %q, "discard": true}`, open.Document))
 	}
-	if left, _ := filepath.Glob(filepath.Join(s.disk, "state", "documents", "doc*")); len(left) > 0 {
+	onCanvas, _ := filepath.Glob(filepath.Join(s.disk, "state", "documents", "doc*"))
+	inGIMP, _ := filepath.Glob(filepath.Join(s.disk, "state", "gimp", "documents", "*", "record.jsonl"))
+	if left := slices.Concat(onCanvas, inGIMP); len(left) > 0 {
 		s.t.Error("with every document closed, the state folder still has", left)
 	}
 }

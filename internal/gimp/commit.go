@@ -44,6 +44,10 @@ func (s *session) Commit(ctx context.Context, label string) error {
 	if s.savedTo != "" {
 		s.rec.Saved, s.rec.Path, s.rec.Name = s.savedState, s.savedTo, nameOf(s.savedTo)
 	}
+	staged, err := s.keep(ctx)
+	if err != nil {
+		return err
+	}
 	unneeded, keep, err := s.collect()
 	if err != nil {
 		return err
@@ -52,6 +56,9 @@ func (s *session) Commit(ctx context.Context, label string) error {
 		return err
 	}
 	s.committed, s.unrecorded = true, nil
+	if staged {
+		_ = s.promote() // The commit stands, and revive does this if need be.
+	}
 	s.end(&b)
 	for _, c := range unneeded {
 		c.delete(&b)
@@ -99,7 +106,8 @@ func (s *session) publish(ctx context.Context, b *pdb.Batch) error {
 	}
 	if s.headless {
 		s.scheduleAutosave()
-		return s.gimp.Run(ctx, b)
+		_ = s.gimp.Run(ctx, b) // The commit is on disk, and stands even if GIMP has just gone.
+		return nil
 	}
 	if s.savedTo != "" {
 		if b.Call("gimp-image-set-file", s.id, s.savedTo); s.savedState == s.rec.Present {

@@ -7,7 +7,9 @@ import (
 	"image"
 	"io"
 	"os"
+	"path/filepath"
 
+	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/pdb"
 )
 
@@ -15,10 +17,12 @@ import (
 // never sees it, and it shares its tiles with the original until one of them changes.
 type layerCopy struct {
 	// Item is zero while the copy is only on disk.
-	Item   pdb.ID
-	Stored bool `json:",omitempty"`
-	Format format
-	Bytes  int64
+	Item pdb.ID
+	// Stored is true once the copy has a file, and FileBytes is the length of that, if it is known.
+	Stored    bool  `json:",omitempty"`
+	FileBytes int64 `json:",omitempty"`
+	Format    format
+	Bytes     int64
 	// Group and Filtered say how to copy it, and Mask is the bounds of a group that has one.
 	Group, Filtered bool            `json:",omitempty"`
 	Mask            image.Rectangle `json:",omitzero"`
@@ -128,7 +132,7 @@ func (s *session) fingerprint(ctx context.Context, c *layerCopy) (string, error)
 		return "", err
 	}
 	defer remove()
-	if err := s.saveCopy(ctx, c, path); err != nil {
+	if err := s.saveCopy(ctx, c, path, false); err != nil {
 		return "", err
 	}
 	file, err := os.Open(path)
@@ -141,8 +145,9 @@ func (s *session) fingerprint(ctx context.Context, c *layerCopy) (string, error)
 	return hex.EncodeToString(sum.Sum(nil)[:16]), err
 }
 
-// saveCopy writes a file that depends on a layer's content alone.
-func (s *session) saveCopy(ctx context.Context, c *layerCopy, path string) error {
+// saveCopy writes a file that depends on a layer's content alone. One that is to be loaded keeps the layer's place too,
+// by which GIMP aligns the masks of its filters.
+func (s *session) saveCopy(ctx context.Context, c *layerCopy, path string, toLoad bool) error {
 	var b pdb.Batch
 	bench, final := s.newImage(&b, 1, 1, c.Format), s.newImage(&b, 1, 1, c.Format)
 	defer s.discard(ctx, bench, final)
@@ -183,7 +188,7 @@ func (s *session) saveCopy(ctx context.Context, c *layerCopy, path string) error
 		}
 		b.Call("gimp-item-set-name", filler, "Filler")
 		b.Call("gimp-item-set-expanded", layer, false)
-	} else {
+	} else if !toLoad {
 		b.Call("gimp-layer-set-offsets", layer, 0, 0)
 	}
 	// A second image numbers the tattoos afresh.
@@ -198,7 +203,12 @@ func (s *session) load(ctx context.Context, content int) error {
 	if c.Item != 0 {
 		return nil
 	}
-	item, err := s.importLayer(ctx, s.dir.copyPath(content))
+	// GIMP loads what it can of a file that a power cut has shortened, and calls that success.
+	path := s.dir.copyPath(content)
+	if file, err := os.Stat(path); err != nil || file.Size() < c.FileBytes {
+		return fault.New(fault.JournalDamaged, "the document's history is damaged: %s is missing or cut short", filepath.Base(path))
+	}
+	item, err := s.importLayer(ctx, path)
 	if err == nil {
 		c.Item, s.unrecorded = item.ID(), append(s.unrecorded, item)
 	}

@@ -3,7 +3,6 @@ package gimp
 import (
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/easel/easel/internal/gimp/pdb"
 	"github.com/easel/easel/internal/statefile"
@@ -12,7 +11,7 @@ import (
 // temporary returns a path in the state folder for a file that passes between Easel and GIMP, and a way to remove it.
 func (a *Adapter) temporary(extension string) (path string, remove func(), err error) {
 	dir := filepath.Join(a.root, "exchange")
-	statefile.Sweep(dir, 24*time.Hour) // Left by a process that was killed.
+	statefile.Sweep(dir, leftoverLife) // Left by a process that was killed.
 	path = filepath.Join(dir, token()+extension)
 	return path, func() { _ = os.Remove(path) }, os.MkdirAll(dir, privateDir)
 }

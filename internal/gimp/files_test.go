@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/easel/easel/internal/app/apptest"
 	"github.com/easel/easel/internal/command"
@@ -160,39 +159,6 @@ func TestAHeadlessDocumentOutlivesItsProcess(t *testing.T) {
 	if _, err := os.Stat(filepath.Dir(summary.Recovery)); err == nil {
 		t.Error("closing left the recovery file")
 	}
-}
-
-func TestAHeadlessGIMPThatDiesLosesOnlyTheLatestEdits(t *testing.T) {
-	easel := apptest.New(t, gimptest.Headless(t))
-	d := layered(t, easel, "gimp_headless")
-	look := d.picture()
-	// A slow run may have kept an earlier state already, so only a file written after the last edit will do.
-	edited := time.Now()
-	eventually(t, "the document is kept", func() bool {
-		file, err := os.Stat(listed(t, easel)[0].Recovery)
-		return err == nil && (file.ModTime().After(edited) || time.Since(edited) > 6*time.Second)
-	})
-	lost := d.call("layer_add", `"color":"red"`)["layer"]
-	unkept := start(t, easel, "document_create", `"width":9,"height":9,"host":"gimp_headless"`)
-	var quit pdb.Batch
-	quit.Call("gimp-quit", true)
-	_ = headlessGIMPs(t, easel)[0].Run(t.Context(), &quit) // GIMP may go before it answers.
-	eventually(t, "GIMP ends", func() bool { return len(headlessGIMPs(t, easel)) == 0 })
-
-	// While GIMP's process is still ending, a call only learns that the connection is lost.
-	eventually(t, "the live page hears of it, and leaves the report of the loss for the agent", func() bool {
-		_, err := easel.Execute(t.Context(), command.Request{Tool: "document_info", Arguments: command.JSON(command.Arguments{"document": d.handle}), Peek: true})
-		return strings.Contains(fmt.Sprint(err), "ended unexpectedly")
-	})
-	eventually(t, "the document is recovered", func() bool {
-		return strings.Contains(d.refuse(fault.HostLost, "document_info", "").Message, "ended unexpectedly")
-	})
-	d.shows(look, 0, "after the recovery")
-	if added := d.call("layer_add", "")["layer"]; added == lost || !d.info().Modified {
-		t.Errorf("the new layer is %v, and the lost one was %v", added, lost)
-	}
-	unkept.refuse(fault.HostLost, "document_info", "")
-	unkept.call("document_close", `"discard":true`)
 }
 
 func TestHandlesDieWithTheUsersGIMP(t *testing.T) {

@@ -28,8 +28,9 @@ import (
 )
 
 const (
-	sharedHost   = "gimp"
-	headlessHost = "gimp_headless"
+	sharedHost = "gimp"
+	// HeadlessHost is the name of the host whose GIMP Easel starts.
+	HeadlessHost = "gimp_headless"
 
 	// A handle is gimp-RUN-IMAGE in the user's GIMP, where any process can work it out and it dies with the run. It
 	// is headless-TOKEN in one of Easel's, since that document outlives its GIMP.
@@ -49,11 +50,11 @@ type Adapter struct {
 	// memories are by handle, profiles by digest, and faces by run.
 	memories, profiles, faces sync.Map
 
-	// timing guards the timers of autosaves, and lastWrite, which is how long the last recovery file took.
-	timing        sync.Mutex
-	idle, overdue *time.Timer
-	lastWrite     time.Duration
-	parking       sync.Mutex
+	// timing guards the timer of the next autosave, and lastWrite, which is how long the last recovery file took.
+	timing    sync.Mutex
+	due       *time.Timer
+	lastWrite time.Duration
+	parking   sync.Mutex
 }
 
 // New touches nothing on disk, and looks for no GIMP.
@@ -184,16 +185,16 @@ func (h shared) Acquire(ctx context.Context, handle string) (host.Session, error
 // headless is the host gimp_headless.
 type headless struct{ *Adapter }
 
-func (headless) Name() string { return headlessHost }
+func (headless) Name() string { return HeadlessHost }
 
 func (headless) Owns(document string) bool { return isHeadless(document) }
 
 func (h headless) Status(ctx context.Context) host.Status {
 	program, err := h.launcher.Program(ctx)
 	if err != nil {
-		return unavailable(headlessHost, err)
+		return unavailable(HeadlessHost, err)
 	}
-	return host.Status{Host: headlessHost, Available: true, Detail: fmt.Sprintf("GIMP %s, started when first needed: %s", program.Version, program.Path)}
+	return host.Status{Host: HeadlessHost, Available: true, Detail: fmt.Sprintf("GIMP %s, started when first needed: %s", program.Version, program.Path)}
 }
 
 func (h headless) Open(ctx context.Context, file workspace.Path) (host.Session, []string, error) {

@@ -41,6 +41,9 @@ func (s *session) number(of *state, likely ...int) int {
 	for n := range walk(stored.Layers) {
 		n.item, s.rec.LastTattoo = 0, max(s.rec.LastTattoo, n.Tattoo)
 	}
+	for _, e := range slices.Concat(stored.Channels, stored.Paths) {
+		s.rec.LastTattoo = max(s.rec.LastTattoo, e.Tattoo)
+	}
 	s.rec.Last++
 	s.unwritten[s.rec.Last] = stored
 	return s.rec.Last
@@ -275,13 +278,19 @@ func (s *session) recordChange(ctx context.Context, label string) error {
 		return nil
 	}
 	from := s.number(s.before, r.Present)
-	if r.Present = s.number(s.live, from, s.savedState); r.Present != from {
+	s.stepTo(label, from, s.number(s.live, from, s.savedState))
+	return nil
+}
+
+// stepTo makes a state the present one, by a new step if it is another.
+func (s *session) stepTo(label string, from, to int) {
+	r := s.rec
+	if r.Present = to; to != from {
 		r.Dropped += len(r.Steps) - r.Applied
-		r.Steps = append(r.Steps[:r.Applied], step{label, from, r.Present})
+		r.Steps = append(r.Steps[:r.Applied], step{label, from, to})
 		r.Applied++
 		s.forget(len(r.Steps) - s.limits.HistorySteps)
 	}
-	return nil
 }
 
 func (s *session) forget(steps int) {
@@ -302,7 +311,7 @@ func (s *session) collect() (copies []*layerCopy, keep map[string]bool, err erro
 	if copied := s.unrecorded != nil; s.rec.Dropped < worthwhile && (!copied || s.rec.Dropped == 0 && bytes <= limit) {
 		return nil, nil, nil
 	}
-	bytes, keep = 0, map[string]bool{}
+	bytes, keep = 0, map[string]bool{s.dir.stagedPath(s.rec.Parked): true}
 	need := func(numbers ...int) {
 		for _, number := range numbers {
 			if number == 0 || keep[s.dir.statePath(number)] || err != nil {

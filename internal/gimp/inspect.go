@@ -22,7 +22,7 @@ func (s *session) Inspect(ctx context.Context) (*host.Document, error) {
 	}
 	summary := summarize(s.handle, s.rec, s.file)
 	if s.headless {
-		summary = host.Summary{ID: s.handle, Host: headlessHost, Name: s.rec.Name, Path: s.rec.Path}
+		summary = host.Summary{ID: s.handle, Host: HeadlessHost, Name: s.rec.Name, Path: s.rec.Path}
 	}
 	summary.Width, summary.Height = s.live.Size.X, s.live.Size.Y
 	if summary.Modified, err = s.modified(); err != nil {

@@ -76,5 +76,14 @@ func (s *session) Change(ctx context.Context, batch *pdb.Batch) (bool, error) {
 		return false, err
 	}
 	e.refold()
+	for n := range walk(e.layers) {
+		// Such a group's filters act on all that lies below it, but GIMP draws that again only within its bounds.
+		if old := was[n.Tattoo]; old != nil && len(n.Filters) > len(old.Filters) && n.Blend.Mode == passThroughMode && n.extent == nil {
+			n.extent = newExtent(s.live.bounds())
+		}
+	}
+	if err := e.flush(ctx); err != nil {
+		return false, err
+	}
 	return true, e.rebake(ctx)
 }

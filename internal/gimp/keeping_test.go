@@ -2,44 +2,13 @@ package gimp_test
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/easel/easel/internal/app/apptest"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/gimptest"
 )
-
-func TestHeadlessWorkIsKeptWhileEditsGoOn(t *testing.T) {
-	easel := apptest.New(t, gimptest.Headless(t))
-	created := easel.Call("document_create", `{"width":9,"height":9,"host":"gimp"}`).JSON
-	if notes := fmt.Sprint(created["notes"]); !strings.Contains(notes, "headless") || !strings.Contains(notes, "easel install gimp") {
-		t.Errorf("the notes on falling back are %s", notes)
-	}
-	d := document{t, easel, created["document"].(string)}
-	defer d.call("document_close", `"discard":true`)
-	for edits := 0; listed(t, easel)[0].Recovery == ""; edits++ {
-		if edits == 20 {
-			t.Fatal("nothing was kept")
-		}
-		d.call("layer_add", "")
-		time.Sleep(time.Second)
-	}
-
-	d.call("layer_add", `"name":"Before the filter"`)
-	d.call("gimp_invoke", `"name":"gegl:oilify","merge":true`)
-	kept, err := os.ReadFile(listed(t, easel)[0].Recovery)
-	must(t, err)
-	easel.Put("kept.xcf", kept)
-	recovered := start(t, easel, "document_open", `"path":"kept.xcf"`)
-	if names := recovered.names(); !slices.Contains(names, "Before the filter") {
-		t.Errorf("the recovery file has %v", names)
-	}
-	recovered.call("document_close", "")
-}
 
 func TestSavingTheUsersImageElsewhereMakesACopy(t *testing.T) {
 	easel, u := together(t, gimptest.Plugin(t), allowAll)

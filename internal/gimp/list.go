@@ -131,10 +131,11 @@ func (h headless) List(context.Context) ([]host.Summary, error) {
 	for _, handle := range h.handles(isHeadless) {
 		switch r, err := h.folder(handle).record(); {
 		case errors.Is(err, fs.ErrNotExist):
+			h.folder(handle).sweep()
 		case err != nil:
-			summaries = append(summaries, host.Summary{ID: handle, Host: headlessHost, Problem: err.Error()})
+			summaries = append(summaries, host.Summary{ID: handle, Host: HeadlessHost, Problem: err.Error()})
 		case h.files.Contains(r.Home):
-			summary := host.Summary{ID: handle, Host: headlessHost, Name: r.Name, Path: r.Path, Width: r.Size.X, Height: r.Size.Y, Modified: r.Modified}
+			summary := host.Summary{ID: handle, Host: HeadlessHost, Name: r.Name, Path: r.Path, Width: r.Size.X, Height: r.Size.Y, Modified: r.Modified}
 			if r.Modified && r.Parked != 0 {
 				summary.Recovery = h.folder(handle).recoveryPath()
 			}

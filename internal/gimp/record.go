@@ -28,6 +28,8 @@ const (
 	recordFile        = "record.jsonl"
 	longestRecordFile = 1 << 20
 
+	leftoverLife = 24 * time.Hour
+
 	privateFile = 0o600
 	privateDir  = 0o700
 )
@@ -53,7 +55,7 @@ type record struct {
 	Size     image.Point
 	Modified bool
 
-	// Last is the highest number given to a state or a copy, and LastTattoo the highest that a handle has had.
+	// Last is the highest number given to a state or a copy, and LastTattoo the highest that a state has had.
 	Last, LastTattoo int
 	// Present is the state that Easel left the image in, Saved the one that counts as unmodified, and Parked the one
 	// in the recovery file. Marker is the number that Easel last wrote on the image.
@@ -101,6 +103,9 @@ func (f folder) blobPath(digest string) string { return f.path("blob-" + digest)
 
 func (f folder) recoveryPath() string { return f.path("recovery.xcf") }
 
+// stagedPath is where the recovery file of a state is written.
+func (f folder) stagedPath(state int) string { return f.path("staged-" + strconv.Itoa(state) + ".xcf") }
+
 // record's error is fs.ErrNotExist if there is none.
 func (f folder) record() (*record, error) {
 	data, err := os.ReadFile(f.path(recordFile))
@@ -146,6 +151,13 @@ func (f folder) write(r *record) error {
 	return errors.Join(err, file.Close())
 }
 
+// sweep removes a folder without a record once no opening can still be under way. A process that is killed leaves one.
+func (f folder) sweep() {
+	if info, err := os.Stat(string(f)); err == nil && time.Since(info.ModTime()) > leftoverLife {
+		_ = os.RemoveAll(string(f)) // What is left is swept the next time.
+	}
+}
+
 // lock waits for a headless document, which has no GIMP to take turns in while it is on disk.
 func (f folder) lock(ctx context.Context) (*flock.Flock, error) {
 	return statefile.Lock(ctx, f.path("lock"), "the document", 4*pdb.Patience)
@@ -167,7 +179,7 @@ func writeFile(path string, data []byte) error {
 	return err
 }
 
-// replaceFile does not sync: the image is in GIMP's memory, which a power cut takes too.
+// replaceFile does not sync: the write outlives the process as it is, and an edit must not wait for the disk.
 func replaceFile(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), privateDir); err != nil {
 		return err

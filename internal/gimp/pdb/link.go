@@ -94,5 +94,5 @@ var ErrGone = errors.New("GIMP is not there")
 // Lost is the error of a link whose connection broke.
 func Lost(cause error) error {
 	return fault.New(fault.HostLost, "the connection to GIMP was lost (%w); it may have crashed or been closed", cause).
-		WithHint("Call document_list to see what is still open. A headless GIMP is started again when it is next needed.")
+		WithHint("A headless document is as it was before this call, so call again. For the others, call document_list to see what is still open.")
 }

@@ -2,7 +2,6 @@ package tools
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -30,19 +29,15 @@ type invokeArgs struct {
 	Preview  bool              `json:"preview" doc:"Also show it."`
 }
 
-type session interface {
-	gimp.Session
-	KeepWork(ctx context.Context) error
-}
-
 // invocation is one call of gimp_invoke. IDs reach GIMP only by way of its document, which confines the call to that.
 type invocation struct {
 	edit.Native
 	call    *command.Call
 	args    invokeArgs
-	session session
+	session gimp.Session
 	// layers are those that the arguments mean.
 	layers []host.LayerID
+	notes  []string
 }
 
 func (s *Toolset) invoke() *command.Tool {
@@ -64,7 +59,7 @@ func (s *Toolset) invoke() *command.Tool {
 		if err != nil {
 			return nil, err
 		}
-		held, inGIMP := native.Session().(session)
+		held, inGIMP := native.Session().(gimp.Session)
 		if !inGIMP {
 			return nil, fault.New(fault.Unsupported, "%s is open in the host %s, not in GIMP", native.Document().ID, native.Document().Host).
 				WithHint("Open the file with host: gimp or gimp_headless.")
@@ -116,11 +111,6 @@ func (v *invocation) run(name string) (any, error) {
 		return nil, err
 	}
 
-	if policy.ClassOf(name) == policy.Filter {
-		if err := v.session.KeepWork(v.call); err != nil {
-			return nil, err
-		}
-	}
 	var changed bool
 	if policy.ClassOf(name) == policy.Read {
 		err = v.session.Query(v.call, &b)
@@ -135,7 +125,7 @@ func (v *invocation) run(name string) (any, error) {
 	}
 	answer := map[string]any{"document": v.Document().ID}
 	if policy.ClassOf(name) != policy.Read {
-		state, err := v.Result(changed, v.layers, v.args.Preview)
+		state, err := v.Result(changed, v.layers, v.args.Preview, v.notes...)
 		if err != nil {
 			return nil, err
 		}
@@ -162,12 +152,30 @@ func (v *invocation) filter(b *pdb.Batch, d *pdb.Description, properties pdb.Nam
 		return meaningless("context", d.Name)
 	}
 	layer, err := v.item("")
+	if err != nil {
+		return err
+	}
+	if !v.args.Merge && v.Document().Selection != nil && v.Document().Host == gimp.HeadlessHost {
+		v.keepSelected()
+	}
 	if v.args.Merge {
 		b.MergeFilter(layer, d.Name, properties)
 	} else {
 		b.AppendFilter(layer, d.Name, cmp.Or(d.Summary, d.Name), properties)
 	}
-	return err
+	return nil
+}
+
+// keepSelected merges a filter within a selection where that gives the same picture. A headless document must outlive
+// its GIMP, and GIMP 3.0 does not load such a filter as it saved it.
+func (v *invocation) keepSelected() {
+	layer, _ := v.Layer(v.args.Layer) // It has just been found.
+	if v.args.Merge = layer.Kind == host.PixelLayer && layer.Filters == nil; v.args.Merge {
+		v.notes = append(v.notes, "GIMP cannot save a live filter within a selection exactly, so this one is in the layer's pixels. Undo takes it back.")
+	} else {
+		v.notes = append(v.notes, "GIMP cannot save a live filter within a selection exactly, so this one may look different once GIMP has restarted. "+
+			"To be sure of it, undo, and pass merge: true on a layer of plain pixels.")
+	}
 }
 
 func (v *invocation) procedure(b *pdb.Batch, d *pdb.Description, args pdb.Named) (pdb.Ref, error) {
