@@ -75,13 +75,25 @@ func (c *Call) DeleteFile(path workspace.Path) error {
 func (c *Call) delete(path workspace.Path) (*workspace.Change, error) {
 	files := c.dispatcher.workspace
 	if files.IsFolder(path) {
-		return files.DeleteFolder(path, c.unit.files)
+		return c.deleteFolder(path)
 	}
 	owner, err := c.mayDestroy(path, "deleting")
 	if err != nil {
 		return nil, err
 	}
 	return files.Delete(path, owner)
+}
+
+// deleteFolder takes a folder for the user's, unless it held only what the call was allowed to delete.
+func (c *Call) deleteFolder(path workspace.Path) (*workspace.Change, error) {
+	change, err := c.dispatcher.workspace.DeleteFolder(path, c.unit.files)
+	if err != nil || slices.ContainsFunc(c.unit.files, func(earlier *workspace.Change) bool { return earlier.In(path) }) {
+		return change, err
+	}
+	if err := c.Require(config.Destructive, "deleting a folder that this call did not empty"); err != nil {
+		return nil, fault.About(path.String(), err)
+	}
+	return change, nil
 }
 
 // Written returns the files that the call's unit of work has written so far, and not deleted since, by path.

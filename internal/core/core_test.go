@@ -194,6 +194,13 @@ func TestFiles(t *testing.T) {
 func TestOnlyAnEmptiedFolderIsDeleted(t *testing.T) {
 	e := apptest.New(t)
 	e.Refuse(fault.InvalidArgument, "files_delete", `{"paths": ["."]}`)
+	if err := os.Mkdir(e.Path("theirs"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	e.Refuse(fault.PermissionDenied, "files_delete", `{"paths": ["theirs"]}`)
+	if e.Another(func(s *config.Settings) { s.Allow = config.Levels }).Call("files_delete", `{"paths": ["theirs"]}`); exists(e.Path("theirs")) {
+		t.Error("an empty folder stayed although that was allowed")
+	}
 	e.Call("document_create", `{"width": 4, "height": 4}`)
 	e.Call("document_export", `{"path": "out/frames/a.png"}`)
 	e.Put("out/.hidden", nil)
@@ -224,9 +231,26 @@ func TestAWorkspaceInsideAnotherIsNotDeleted(t *testing.T) {
 		Refuse(fault.InvalidArgument, "files_delete", `{"paths": ["inner"]}`)
 }
 
-// detach makes a call with no patience at all.
+// occupy keeps the document busy until release is called.
+func occupy(t *testing.T, e *apptest.Easel) (release func()) {
+	halfway, resume := make(chan struct{}), make(chan struct{})
+	const steps = `{"steps": [{"tool": "document_info"}, {"tool": "document_info"}]}`
+	go func() {
+		_, _ = e.Execute(t.Context(), command.Request{Tool: "batch", Arguments: []byte(steps), Watch: func(p job.Progress) {
+			if p.Percent == 50 {
+				close(halfway)
+				<-resume
+			}
+		}})
+	}()
+	<-halfway
+	return func() { close(resume) }
+}
+
+// detach makes a call with no patience at all, which cannot finish before that has run out.
 func detach(t *testing.T, e *apptest.Easel, args string) string {
 	t.Helper()
+	defer occupy(t, e)()
 	result, err := e.Execute(t.Context(), command.Request{Tool: "batch", Arguments: []byte(args), Patience: time.Nanosecond})
 	pending, ok := result.Value.(command.Pending)
 	if err != nil || !ok || pending.State != job.Running {

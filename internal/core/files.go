@@ -82,7 +82,7 @@ func (c *Core) outputs(call *command.Call, entries []workspace.Entry) []workspac
 
 func (c *Core) filesDelete() *command.Tool {
 	type args struct {
-		Paths []command.Path `json:"paths" required:"true" doc:"Exact names. A folder must be left empty."`
+		Paths []command.Path `json:"paths" required:"true" doc:"Exact names. A folder goes only with all its files."`
 	}
 	type result struct {
 		Deleted []string `json:"deleted"`

@@ -89,8 +89,7 @@ func (w *Workspace) IsFolder(p Path) bool {
 	return info.IsDir()
 }
 
-// DeleteFolder removes a folder that is empty once the earlier changes are kept, which must happen first. Nothing is
-// lost with it, so it has no owner.
+// DeleteFolder removes a folder that is empty once the earlier changes are kept, which must happen first.
 func (w *Workspace) DeleteFolder(p Path, earlier []*Change) (*Change, error) {
 	info, err := w.findToDelete(p)
 	if err != nil {
@@ -112,6 +111,9 @@ func (w *Workspace) DeleteFolder(p Path, earlier []*Change) (*Change, error) {
 	}
 	return &Change{w: w, at: p.named, folder: true}, nil
 }
+
+// In reports whether the change is to something directly in a folder.
+func (c *Change) In(folder Path) bool { return c.at.parent().path == folder.named.path }
 
 // checkEmpty refuses a folder that holds more than what some changes will remove, which are given by that path.
 func (w *Workspace) checkEmpty(at place, going map[string]*Change) error {
