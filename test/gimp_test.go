@@ -47,7 +47,7 @@ func TestAHeadlessDocumentLastsFromOneCallToTheNext(t *testing.T) {
 func TestTwoServersTakeTurnsInOneGIMP(t *testing.T) {
 	t.Parallel()
 	u, gimps := withGIMP(t)
-	servers := []*server{u.serve(), u.serve()}
+	servers := []*server{u.serve("--job-after", "1h"), u.serve("--job-after", "1h")}
 	layer := servers[0].call("document_create", `{"width": 60, "height": 40, "host": "gimp"}`).Layers[0].Layer
 	running := gimps()
 	var wait sync.WaitGroup
