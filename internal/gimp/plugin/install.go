@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/easel/easel/internal/statefile"
 )
 
 //go:embed easel/*.py
@@ -32,11 +34,7 @@ func Install(profile string) error {
 		if filepath.Base(path) == "easel.py" {
 			mode = 0o755
 		}
-		staged := path + ".part"
-		if err := errors.Join(os.WriteFile(staged, content, mode), os.Chmod(staged, mode)); err != nil {
-			return err
-		}
-		return os.Rename(staged, path)
+		return statefile.ReplaceWith(path, content, func(file *os.File) error { return errors.Join(file.Chmod(mode), file.Sync()) })
 	})
 }
 
