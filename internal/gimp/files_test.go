@@ -76,7 +76,7 @@ func TestSavedXCFOpensAsItWas(t *testing.T) {
 
 func TestBadFilesAreRefused(t *testing.T) {
 	easel, u := together(t, gimptest.Plugin(t))
-	whole := xcf.Carrier(false, nil)
+	whole := xcf.Carrier(150, false, nil)
 	huge := slices.Clone(whole)
 	copy(huge[len(xcf.Magic)+5:], "\x00\x07\x00\x00")
 	for name, c := range map[string]struct {
@@ -86,7 +86,7 @@ func TestBadFilesAreRefused(t *testing.T) {
 		"short":   {whole[:12], fault.FileDamaged},
 		"cut":     {whole[:40], fault.FileDamaged},
 		"huge":    {huge, fault.LimitExceeded},
-		"reading": {xcf.Carrier(false, []xcf.Filter{xcf.NewFilter("Overlay", "gegl:layer")}), fault.Unsupported},
+		"reading": {xcf.Carrier(150, false, []xcf.Filter{xcf.NewFilter("Overlay", "gegl:layer")}), fault.Unsupported},
 	} {
 		easel.Put(name+".xcf", c.data)
 		easel.Refuse(c.code, "document_open", fmt.Sprintf(`{"path":"%s.xcf"}`, name))

@@ -28,7 +28,7 @@ func (e *editor) carrier(ctx context.Context, group bool, filters []xcf.Filter) 
 		return pdb.Ref{}, err
 	}
 	defer remove()
-	if err := os.WriteFile(path, xcf.Carrier(group, filters), privateFile); err != nil {
+	if err := os.WriteFile(path, xcf.Carrier(e.live.Precision, group, filters), privateFile); err != nil {
 		return pdb.Ref{}, err
 	}
 	item, err := e.importLayer(ctx, path)
@@ -217,7 +217,7 @@ func (n *node) blurred() bool {
 // own filters.
 func (e *editor) filter(ctx context.Context, n *node, op host.Filter) error {
 	repeat, area := op.Spread(n.Bounds, e.live.bounds())
-	if err := e.room(area.Size(), e.live.layout()); err != nil {
+	if err := e.limits.CheckPicture(area.Size(), e.live.layout()); err != nil {
 		return err
 	}
 	switch {

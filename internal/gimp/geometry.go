@@ -134,7 +134,7 @@ func transformItem(b *pdb.Batch, item any, m pixel.Matrix) {
 }
 
 func (e *editor) transformInGIMP(ctx context.Context, n *node, matrix pixel.Matrix) error {
-	if err := e.room(matrix.Cover(n.Bounds).Size(), e.live.layout()); err != nil {
+	if err := e.limits.CheckPicture(matrix.Cover(n.Bounds).Size(), e.live.layout()); err != nil {
 		return err
 	}
 	if err := e.flush(ctx); err != nil {
@@ -210,7 +210,7 @@ func (e *editor) cover(ctx context.Context, n *node, area image.Rectangle) error
 		}
 		return nil
 	}
-	if err := e.room(area.Size(), e.live.layout()); err != nil {
+	if err := e.limits.CheckPicture(area.Size(), e.live.layout()); err != nil {
 		return err
 	}
 	var b pdb.Batch
@@ -260,7 +260,7 @@ func (e *editor) movePixels(ctx context.Context, n *node, move host.Move) error 
 	if area.Empty() {
 		return e.empty(ctx, n)
 	}
-	if err := e.room(area.Size(), e.live.layout()); err != nil {
+	if err := e.limits.CheckPicture(area.Size(), e.live.layout()); err != nil {
 		return err
 	}
 	moved, err := move.Resample(ctx, host.Surround(original, repeat, false), original.Layout().Alpha, area)

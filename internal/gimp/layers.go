@@ -168,7 +168,7 @@ func (e *editor) merge(ctx context.Context, op host.Merge) error {
 		tattoos, lowest, merged.Bounds = append(tattoos, n.Tattoo), n, merged.Bounds.Union(n.reach())
 	}
 	merged.Bounds = cmp.Or(merged.Bounds, e.live.bounds())
-	if err := e.room(merged.Bounds.Size(), e.live.layout()); err != nil {
+	if err := e.limits.CheckPicture(merged.Bounds.Size(), e.live.layout()); err != nil {
 		return err
 	}
 	flat, err := e.flatten(ctx, func(layers []*node) (chosen []*node) {

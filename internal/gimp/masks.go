@@ -105,7 +105,7 @@ func (e *editor) keepingMask(ctx context.Context, n *node, move *host.Move, work
 		return err
 	}
 	n = e.layer(n.Tattoo)
-	if err := e.room(n.Bounds.Size(), e.maskLayout()); err != nil {
+	if err := e.limits.CheckPicture(n.Bounds.Size(), e.maskLayout()); err != nil {
 		return err
 	}
 	pixels, err := old.fitted(ctx, n, move)

@@ -68,17 +68,9 @@ func (a *Adapter) open(ctx context.Context, gimp reach, path workspace.Path) (ho
 	return s, picture.Notes, err
 }
 
-// room refuses pixels that are too many to handle.
-func (a *Adapter) room(size image.Point, layout pixel.Layout) error {
-	if err := a.limits.CheckSize(size); err != nil {
-		return err
-	}
-	return a.limits.CheckMemory(layout.Bytes(size))
-}
-
 func (a *Adapter) create(ctx context.Context, gimp reach, blank host.Blank) (host.Session, error) {
 	layout := pixel.Layout{Depth: blank.Depth, Gray: blank.Gray, Alpha: blank.Background[3] < 255}
-	if err := a.room(blank.Size, layout); err != nil {
+	if err := a.limits.CheckPicture(blank.Size, layout); err != nil {
 		return nil, err
 	}
 	background := pixel.Solid(image.Rectangle{Max: blank.Size}, layout, blank.Background.Pixel())

@@ -21,7 +21,7 @@ func (s *session) Read(ctx context.Context, view host.View) (*pixel.Image, error
 	if view.StepsBack != 0 {
 		return s.readPast(ctx, view)
 	}
-	if err := s.room(view.Region.Size(), s.live.layout()); err != nil {
+	if err := s.limits.CheckPicture(view.Region.Size(), s.live.layout()); err != nil {
 		return nil, err
 	}
 	src, err := s.subject(ctx, view)
@@ -34,7 +34,7 @@ func (s *session) Read(ctx context.Context, view host.View) (*pixel.Image, error
 // present gives a view its place, depth and size.
 func (a *Adapter) present(ctx context.Context, src pixel.Source, view host.View) (*pixel.Image, error) {
 	region, size := view.Region, cmp.Or(view.Size, view.Region.Size())
-	if err := a.room(size, src.Layout()); err != nil {
+	if err := a.limits.CheckPicture(size, src.Layout()); err != nil {
 		return nil, err
 	}
 	m, err := pixel.Render(ctx, src, region)
@@ -216,7 +216,7 @@ func (r *remote) readPixels(ctx context.Context, b *pdb.Batch, drawable any, cor
 	if area.Empty() {
 		return pixel.Solid(area, layout, pixel.Color{}), nil
 	}
-	if err := r.room(area.Size(), layout); err != nil {
+	if err := r.limits.CheckPicture(area.Size(), layout); err != nil {
 		return nil, err
 	}
 	read := b.ReadPixels(drawable, area.Sub(corner), layout)

@@ -50,7 +50,7 @@ func (e *editor) paint(ctx context.Context, n *node, op host.Paint) error {
 	if area.In(n.Bounds) {
 		return e.repaint(ctx, n, n.Bounds, painted)
 	}
-	if err := e.room(area.Union(n.Bounds).Size(), e.live.layout()); err != nil {
+	if err := e.limits.CheckPicture(area.Union(n.Bounds).Size(), e.live.layout()); err != nil {
 		return err
 	}
 	return e.keepingMask(ctx, n, nil, func(*mask) error { return e.repaint(ctx, n, area.Union(n.Bounds), painted) })

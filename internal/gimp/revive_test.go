@@ -134,6 +134,10 @@ func survivesWithFilters(t *testing.T, easel *apptest.Easel) {
 	d.call("layer_add", `"kind":"group","name":"Set","layers":["Hello"]`)
 	d.call("gimp_invoke", `"name":"gegl:pixelize","layer":"Set"`)
 	d.remains("ingroups").shows(d.picture(), 0, "with a filter on a group")
+
+	deep := start(t, easel, "document_create", `"width":9,"height":9,"depth":16,"host":"gimp_headless"`)
+	deep.call("adjust", `"kind":"invert"`)
+	deep.remains("16bitdoc").shows(deep.picture(), 0, "with an adjustment in 16 bits")
 }
 
 func survivesAutosave(t *testing.T, easel *apptest.Easel) {

@@ -114,7 +114,7 @@ func (e *editor) checkText(ctx context.Context, text host.Text) (face, error) {
 	if err != nil {
 		return found, err
 	}
-	if err := e.room(layout.Bounds(pixel.Identity).Union(image.Rect(0, 0, 1, 1)).Size(), e.live.layout()); err != nil || text.Color.Pixel().Neutral() {
+	if err := e.limits.CheckPicture(layout.Bounds(pixel.Identity).Union(image.Rect(0, 0, 1, 1)).Size(), e.live.layout()); err != nil || text.Color.Pixel().Neutral() {
 		return found, err
 	}
 	return found, e.allowColor(ctx)
@@ -240,7 +240,7 @@ func (e *editor) fitBox(ctx context.Context, n *node, text host.Text, face face,
 	length := float64(unwrapped.X) + max(text.LetterSpacing, 0)*float64(len(text.Content))
 	lines := min(2*math.Ceil(length/text.Width), float64(len(text.Content))) + float64(strings.Count(text.Content, "\n")+1)
 	box := image.Pt(int(math.Ceil(text.Width)), int(math.Ceil(lines*pitch)))
-	if err := e.room(box, e.live.layout()); err != nil {
+	if err := e.limits.CheckPicture(box, e.live.layout()); err != nil {
 		return err
 	}
 	resize := func() error {

@@ -84,9 +84,13 @@ func HueSaturation(name string, degrees, factor float64) Filter {
 
 // Carrier returns a file with one empty layer or group that has the filters, given in the order in which they act.
 // GIMP 3.0 crashes when the PDB configures its own colour filters, but it loads them from a file.
-func Carrier(group bool, filters []Filter) []byte {
-	const rgb, eightBits, withAlpha, pointerBytes = 0, 150, 1, 8
-	file := slices.Concat([]byte(Magic+"v022\x00"), words(1, 1, rgb, eightBits), property(propCompression, []byte{0}), property(0))
+// The GimpPrecision must be that of the image that they are for: a filter's mask keeps its own, and GIMP drops a filter
+// with a mask of another when it next loads the image.
+func Carrier(precision int, group bool, filters []Filter) []byte {
+	const rgb, withAlpha, pointerBytes = 0, 1, 8
+	// The hundreds are integers of 8, 16 and 32 bits, and from five on, floats of 16, 32 and 64.
+	sampleBytes := map[int]int{1: 1, 2: 2, 3: 4, 5: 2, 6: 4, 7: 8}[precision/100]
+	file := slices.Concat([]byte(Magic+"v022\x00"), words(1, 1, rgb, precision), property(propCompression, []byte{0}), property(0))
 	// One layer, and then the ends of the lists of layers, channels and paths.
 	file = append(file, pointers(len(file)+4*pointerBytes, 0, 0, 0)...)
 	file = slices.Concat(file, words(1, 1, withAlpha), text("Easel"), property(propVisible, words(1)))
@@ -99,12 +103,12 @@ func Carrier(group bool, filters []Filter) []byte {
 	table := len(file)
 	file = append(file, make([]byte, (3+len(filters))*pointerBytes)...)
 	copy(file[table:], pointers(len(file)))
-	file = appendBlankPixels(file, 4)
+	file = appendBlankPixels(file, 4*sampleBytes)
 	for i, filter := range slices.Backward(filters) {
 		copy(file[table+(1+len(filters)-i)*pointerBytes:], pointers(len(file)))
 		file = append(file, filter.encode()...)
 		file = slices.Concat(file, pointers(len(file)+pointerBytes), words(1, 1), text("mask"), property(0))
-		file = appendBlankPixels(append(file, pointers(len(file)+pointerBytes)...), 1)
+		file = appendBlankPixels(append(file, pointers(len(file)+pointerBytes)...), sampleBytes)
 	}
 	return file
 }

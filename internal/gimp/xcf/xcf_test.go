@@ -12,7 +12,7 @@ import (
 // That GIMP reads what Carrier writes, and draws it right, is tested in package gimp.
 
 func TestOperationsAreFoundWhereverTheyLie(t *testing.T) {
-	file := xcf.Carrier(true, []xcf.Filter{xcf.NewFilter("Note: a name", "gegl:png-load"), xcf.HueSaturation("Hue", 10, 1)})
+	file := xcf.Carrier(150, true, []xcf.Filter{xcf.NewFilter("Note: a name", "gegl:png-load"), xcf.HueSaturation("Hue", 10, 1)})
 	const window = 1 << 20
 	for padding := window - len(file) - 8; padding < window+8; padding += 3 {
 		got, err := xcf.Operations(bytes.NewReader(append(make([]byte, padding), file...)))
@@ -33,7 +33,7 @@ func TestSize(t *testing.T) {
 }
 
 func FuzzOperations(f *testing.F) {
-	f.Add(xcf.Carrier(false, []xcf.Filter{xcf.NewFilter("Blur", "gegl:gaussian-blur")}))
+	f.Add(xcf.Carrier(150, false, []xcf.Filter{xcf.NewFilter("Blur", "gegl:gaussian-blur")}))
 	f.Fuzz(func(t *testing.T, before []byte) {
 		got, err := xcf.Operations(bytes.NewReader(append(before, "gegl:load\x00"...)))
 		if err != nil || !slices.Contains(got, "gegl:load") {
