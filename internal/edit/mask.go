@@ -120,13 +120,13 @@ func (t *target) paintMask(a maskArgs) ([]host.LayerID, error) {
 	if err == nil {
 		err = t.checkSelected(shows(patch))
 	}
+	if err == nil {
+		err = t.restoreRim(layer, patch)
+	}
 	if err != nil {
 		return nil, err
 	}
-	ops, err := t.restoreRim(layer, patch)
-	if err != nil {
-		return nil, err
-	}
+	var ops []host.Op
 	if layer.Mask == nil {
 		from := host.FromWhite
 		if a.Mode == "reveal" {

@@ -149,6 +149,9 @@ func (e *Editor) isolateSubject() *command.Tool {
 			return nil, err
 		}
 		layers, err := t.create(justFresh, append(ops, s.hideSource())...)
+		if err == nil {
+			err = s.rememberRim(layers[0], thing.Mask.Occupied())
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -308,12 +311,18 @@ func (s *sight) separate(things []*separated, preview bool) (*separation, error)
 		rest = append(rest, host.Update{Layer: group, Clipped: new(true)})
 	}
 	created, err := t.apply(slices.Concat(ops, rest, []host.Op{s.hideSource(), host.SelectLayers{Layers: justFresh}})...)
+	if err == nil {
+		err = s.rememberRim(created[background], union.Occupied())
+	}
 	if err != nil {
 		return nil, err
 	}
 	answer := &separation{Source: s.source.ID, Things: things, Background: created[background], Overlaps: []overlap{}}
 	for i, one := range things {
 		one.Layer = created[host.New(i)]
+		if err := s.rememberRim(one.Layer, one.thing.Mask.Occupied()); err != nil {
+			return nil, err
+		}
 		for _, earlier := range things[:i] {
 			area, err := vision.Overlap(t.call, earlier.thing.Mask, one.thing.Mask)
 			if err != nil {

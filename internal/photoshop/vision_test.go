@@ -19,6 +19,10 @@ func TestCuttingOutAndSeparating(t *testing.T) {
 			select {"shape":"ellipse","x":40,"y":30,"width":80,"height":60}
 			paint {"kind":"fill","color":"blue","layer":"Background"}
 			select {"shape":"rectangle","width":9,"height":9}`)
+		edge := map[int]color.NRGBA{}
+		for x := 60; x < 66; x++ {
+			edge[x] = s.pixel(x, 33)
+		}
 		before := s.snapshot()
 		s.script(`segment {}`)
 		equal(t, "Photoshop after segment", s.snapshot(), before)
@@ -29,5 +33,10 @@ func TestCuttingOutAndSeparating(t *testing.T) {
 		equal(t, tool+": the background", s.pixel(5, 5), want.behind)
 		equal(t, tool+": the selection", *s.front().Selection, sides{0, 0, 9, 9})
 		equal(t, tool+": undo steps", s.front().Step-steps, 1)
+		s.script(`select {"shape":"none"}
+			mask {"layer":"Subject","action":"dab","x":80,"y":60,"radius":100,"hardness":100}`)
+		for x := 60; x < 66; x++ {
+			equal(t, tool+": the revealed edge", s.pixel(x, 33), edge[x])
+		}
 	}
 }

@@ -36,6 +36,7 @@ func TestOnEveryHost(t *testing.T) {
 			isolatesAtEveryDepth(s)
 			separates(s)
 			correctingTheMaskShowsThePicture(s)
+			correctingAMaskKeepsPaint(s)
 			keepsWhatTheLayerHas(s)
 			staysClipped(s)
 		})
@@ -137,9 +138,28 @@ func correctingTheMaskShowsThePicture(s studio) {
 	}
 	s.open(scene.Picture)
 	s.Call("isolate_subject", `{}`)
-	s.Call("paint", `{"kind":"fill","color":"red","layer":"Subject"}`)
+	s.Call("layer_add", `{"color":"blue","position":"down"}`)
+	s.Call("document_crop", `{"x":7,"y":5}`)
 	s.Call("mask", everywhere+`"mode":"reveal"}`)
-	expect(s.t, "a copy that was painted on keeps its paint", bytes.Equal(s.export("").Pix, filled(image.Pt(480, 360), red, nil).Pix), true)
+	want := filled(image.Pt(473, 355), red, nil)
+	draw.Draw(want, want.Rect, scene.Picture, image.Pt(7, 5), draw.Src)
+	expect(s.t, "after a crop, and over a new background", bytes.Equal(s.export("").Pix, want.Pix), true)
+}
+
+// Paint that lies only where the mask is partial looks just like a rim.
+func correctingAMaskKeepsPaint(s studio) {
+	const reveal = `{"action":"dab","x":100,"y":75,"radius":200,"hardness":100}`
+	for what, prepare := range map[string]string{
+		"a cut-out":    `{"tool":"isolate_subject"}`,
+		"a plain copy": `{"tool":"layer_update","args":{"visible":false}}, {"tool":"layer_duplicate"}, {"tool":"layer_update","args":{"name":"Subject","visible":true}}`,
+	} {
+		s.open(blocks(white))
+		s.Call("batch", `{"steps":[`+prepare+`,
+			{"tool":"mask","args":{"action":"dab","mode":"hide","x":50,"y":45,"radius":15,"strength":50}},
+			{"tool":"paint","args":{"kind":"dab","layer":"Subject","color":"blue","x":50,"y":45,"radius":4,"strength":100,"hardness":100}}]}`)
+		s.Call("mask", reveal)
+		expect(s.t, "the paint on "+what, s.export("").NRGBAAt(50, 45), blue)
+	}
 }
 
 func keepsWhatTheLayerHas(s studio) {

@@ -106,6 +106,9 @@ func (w *Workspace) addRoot(given string) error {
 	return nil
 }
 
+// State is the state folder.
+func (w *Workspace) State() string { return w.state }
+
 // Close releases the folders. Keep or revert every change first.
 func (w *Workspace) Close() error {
 	var err error
