@@ -153,7 +153,7 @@ func (c *Change) Save() (backup string, err error) {
 	if info, err := os.Stat(c.File); err == nil && info.Mode()&0o200 == 0 {
 		return "", fault.New(fault.IO, "%s is write-protected", c.File).WithHint("Allow writing to it, or edit Easel's entry by hand.")
 	}
-	if now, _ := os.ReadFile(c.File); !bytes.Equal(now, c.before) {
+	if !c.untouched() {
 		return "", fault.New(fault.Busy, "%s changed just now", c.File).WithHint("Close the client, and try again.")
 	}
 	if err = os.MkdirAll(filepath.Dir(c.File), 0o700); err != nil {
@@ -165,8 +165,19 @@ func (c *Change) Save() (backup string, err error) {
 			return "", fault.From(err)
 		}
 	}
-	if err := c.write(); err != nil {
-		return "", fault.From(err)
+	switch err = c.write(); {
+	case err == nil:
+		return backup, nil
+	case backup == "":
+	case c.untouched():
+		_ = os.Remove(backup) // The first failure is the one to tell of.
+	default:
+		return "", fault.From(err).WithHint("The file may be damaged. Copy %s over it.", backup)
 	}
-	return backup, nil
+	return "", fault.From(err)
+}
+
+func (c *Change) untouched() bool {
+	now, _ := os.ReadFile(c.File)
+	return bytes.Equal(now, c.before)
 }

@@ -42,3 +42,15 @@ func TestALinkedDotfileKeepsItsLinkOwnerModeAndAttributes(t *testing.T) {
 		t.Errorf("the link is %q, and the text %s", link, text)
 	}
 }
+
+func TestAFailedChangeLeavesNoBackup(t *testing.T) {
+	// The name leaves no room for that of a new file beside it.
+	file, target := filepath.Join(t.TempDir(), "mcp.json"), filepath.Join(t.TempDir(), strings.Repeat("n", 250))
+	must(t, errors.Join(os.WriteFile(target, []byte("{}"), 0o600), os.Symlink(target, file)))
+	change, err := client("cursor").Plan(file, launch)
+	must(t, err)
+	_, err = change.Save()
+	if left, _ := os.ReadDir(filepath.Dir(file)); err == nil || len(left) != 1 {
+		t.Error(left, err)
+	}
+}
