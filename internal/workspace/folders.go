@@ -74,7 +74,7 @@ func (w *Workspace) removeIfEmpty(at place) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if err := ignoreMissing(w.removeFolder(at)); err != nil && !errors.Is(err, fs.ErrExist) {
-		return fault.About(at.path, err)
+		return fault.About("all else was done, but the emptied folder "+at.path+" stays", err)
 	}
 	return nil
 }

@@ -221,6 +221,18 @@ func TestLinksAreWrittenThroughAndDeletedAlone(t *testing.T) {
 	f.wantDisk(disk{"target": "two"})
 }
 
+func TestAFolderThatStaysSaysThatTheRestIsDone(t *testing.T) {
+	f := setUp(t)
+	f.must(os.Mkdir(f.path("dir"), 0o700))
+	change, err := f.w.DeleteFolder(f.resolve("dir"), nil)
+	f.must(err, os.Remove(f.path("dir")))
+	f.put("dir", "a file took its name")
+	if err := change.Keep(); err == nil || !strings.Contains(err.Error(), "all else was done") {
+		t.Error(err)
+	}
+	f.wantDisk(disk{"dir": "a file took its name"})
+}
+
 func TestAnyBatchRevertsToWhereItBegan(t *testing.T) {
 	onEveryFileSystem(t, func(f *fixture) {
 		f.put("theirs", "user")
