@@ -16,6 +16,7 @@ import (
 	"github.com/easel/easel/internal/gimp/gimptest"
 	"github.com/easel/easel/internal/pixel"
 	"github.com/easel/easel/internal/testenv"
+	"github.com/easel/easel/internal/vision/onnx"
 	"github.com/easel/easel/internal/vision/visiontest"
 	"github.com/easel/easel/internal/vision/worker"
 	"github.com/easel/easel/internal/vision/worker/workertest"
@@ -299,6 +300,26 @@ func TestChoosingAStrategy(t *testing.T) {
 	s.Refuse(fault.PermissionDenied, "segment", `{"prompt":"red"}`)
 	expect(t, "without external", s.ask("isolate_subject", `{}`).Strategy, "background")
 	expect(t, "workers started", len(log()), 0)
+}
+
+func TestAPoorResultSaysWhyNoModelWasTried(t *testing.T) {
+	if err := onnx.Supported(); err != nil {
+		t.Skip(err)
+	}
+	s := newStudio(t)
+	s.open(visiontest.Busy(t, 0, image.Pt(240, 180)).Picture)
+	unpermitted := studio{s.Another(func(s *config.Settings) { s.Allow = []config.Level{config.Read} }), t, s.host}
+	const box = `"box":{"x":40,"y":20,"width":160,"height":140}`
+	for said, want := range map[string]string{
+		s.Refuse(fault.SubjectNotFound, "segment", `{}`).Hint:           "is installed. Ask the user to run: easel models pull birefnet",
+		s.ask("segment", `{`+box+`}`).Notes[0]:                          "is installed. Ask the user to run: easel models pull sam2",
+		unpermitted.Refuse(fault.SubjectNotFound, "segment", `{}`).Hint: `needs the level "external"`,
+	} {
+		if !strings.Contains(said, want) {
+			t.Errorf("%q lacks %q", said, want)
+		}
+	}
+	expect(t, "talk of a model when none was wanted", strings.Contains(s.ask("segment", `{"strategy":"graph_cut",`+box+`}`).Notes[0], "model"), false)
 }
 
 func TestShouldersThatFillTheFrame(t *testing.T) {

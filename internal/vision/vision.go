@@ -80,17 +80,20 @@ func (f *Finder) Find(ctx context.Context, p *Picture, r Request, permit error) 
 		}
 		return f.byModel(ctx, p, r)
 	case !automatic:
-		return withoutModel(ctx, p, r)
+		return withoutModel(ctx, p, r, nil)
 	case p.cutOut && !r.guided():
 		return p.byTransparency(ctx)
 	}
 	var notes []string
+	obstacle := permit
 	if permit == nil {
 		served, err := f.Worker.Capabilities(ctx)
 		if err != nil {
 			return Finding{}, err
 		}
-		if !slices.ContainsFunc(r.kinds(), func(k worker.Kind) bool { return !slices.Contains(served, k) }) {
+		if slices.ContainsFunc(r.kinds(), func(k worker.Kind) bool { return !slices.Contains(served, k) }) {
+			obstacle = f.Worker.MustServe(ctx, r.kinds())
+		} else {
 			finding, err := f.byModel(ctx, p, r)
 			if fault.CodeOf(err) != fault.SubjectNotFound {
 				return finding, err
@@ -98,7 +101,7 @@ func (f *Finder) Find(ctx context.Context, p *Picture, r Request, permit error) 
 			notes = append(notes, "The model found nothing, so a method without one was used.")
 		}
 	}
-	finding, err := withoutModel(ctx, p, r)
+	finding, err := withoutModel(ctx, p, r, obstacle)
 	if fault.CodeOf(err) == fault.SubjectNotFound && !r.guided() && p.shown != p.image.Bounds() {
 		return p.byTransparency(ctx)
 	}
@@ -119,9 +122,14 @@ func (r Request) kinds() (kinds []worker.Kind) {
 	return kinds
 }
 
-func withoutModel(ctx context.Context, p *Picture, r Request) (Finding, error) {
+// withoutModel tells of the obstacle that kept a model from being tried, if there is one, where its own result is poor.
+func withoutModel(ctx context.Context, p *Picture, r Request, obstacle error) (Finding, error) {
 	// Below this, too much of an outline was guessed to go unremarked.
 	const doubtful = 0.9
+	var remedy string
+	if obstacle != nil {
+		remedy = fmt.Sprintf(" A model may do better, but %v. %s", obstacle, fault.From(obstacle).Hint)
+	}
 	picture, boxed := p.opaque(), !r.Box.Empty()
 	if r.Box = r.Box.Intersect(picture.Bounds); boxed && r.Box.Empty() {
 		return Finding{}, fault.New(fault.SubjectNotFound, "the picture is transparent in the box").WithHint("Give a box around the subject.")
@@ -142,14 +150,14 @@ func withoutModel(ctx context.Context, p *Picture, r Request) (Finding, error) {
 		}
 	}
 	if fault.CodeOf(err) == fault.SubjectNotFound {
-		err = fault.From(err).WithHint("%s Or ask the user for a model: easel models list.", hint)
+		err = fault.From(err).WithHint("%s%s", hint, remedy)
 	}
 	if err != nil {
 		return Finding{}, err
 	}
 	finding := Finding{Strategy: strategy, Things: []Thing{{m, m.Distinct}}}
 	if strategy == GraphCut || m.Distinct < doubtful {
-		finding.Notes = []string{"The outline was found by colour alone, so look at it. In segment, isolate_subject and separate_layers, a box, points and exclude correct it."}
+		finding.Notes = []string{"The outline was found by colour alone, so look at it. In segment, isolate_subject and separate_layers, a box, points and exclude correct it." + remedy}
 	}
 	if !boxed && m.Mask.Occupied().Dx() == picture.Bounds.Dx() {
 		finding.Notes = append(finding.Notes, "What was found reaches from side to side, so it may include a floor or a table. A box leaves that out.")

@@ -58,7 +58,7 @@ func (c *Client) Segment(ctx context.Context, picture *pixel.Image, r Request) (
 	seen := image.Rectangle{Max: host.Fit(bounds.Size(), image.Pt(MaxSide, MaxSide))}
 	request := r.mapped(bounds, pixel.Stretching(bounds, seen))
 	request.Threshold, request.Slope = c.settings.Threshold, c.settings.Slope
-	if err := c.mustServe(ctx, request.Kinds()); err != nil {
+	if err := c.MustServe(ctx, request.Kinds()); err != nil {
 		return nil, err
 	}
 	flat, err := flatten(ctx, picture, seen)
@@ -109,8 +109,8 @@ func (c *Client) segment(ctx context.Context, picture *pixel.Image, r protocol.R
 	return answer, masks, nil
 }
 
-// mustServe says how to get what is missing.
-func (c *Client) mustServe(ctx context.Context, kinds []Kind) error {
+// MustServe says how to get what is missing.
+func (c *Client) MustServe(ctx context.Context, kinds []Kind) error {
 	if c.settings.Worker == nil {
 		// One model answers, and takes any box itself.
 		_, err := c.installed(kinds[0])
