@@ -17,16 +17,21 @@ type historyArgs struct {
 	editing
 }
 
+// nearestSteps names the steps each way, nearest first. The counts cover them all.
+type nearestSteps struct {
+	Undo      []string `json:"undo"`
+	UndoCount int      `json:"undo_count"`
+	Redo      []string `json:"redo"`
+	RedoCount int      `json:"redo_count"`
+}
+
 type historyResult struct {
 	Document string `json:"document"`
 	Changed  bool   `json:"changed"`
 	Width    int    `json:"width"`
 	Height   int    `json:"height"`
-	// Undo and Redo name the nearest steps each way, nearest first, and the counts cover them all.
-	Undo      []string `json:"undo"`
-	UndoCount int      `json:"undo_count"`
-	Redo      []string `json:"redo"`
-	RedoCount int      `json:"redo_count"`
+	// A restore has no nearestSteps, since a host makes it a step only after the result is read.
+	*nearestSteps
 	// Checkpoint is the one just made or restored.
 	Checkpoint  string   `json:"checkpoint,omitempty"`
 	Checkpoints []string `json:"checkpoints"`
@@ -137,9 +142,13 @@ func (t *target) historyResult(a historyArgs, checkpoint string) (any, error) {
 	}
 	result := historyResult{
 		Document: t.doc.ID, Changed: t.changed, Width: t.doc.Width, Height: t.doc.Height,
-		Undo: append([]string{}, undo[:min(listed, len(undo))]...), UndoCount: len(undo),
-		Redo: append([]string{}, redo[:min(listed, len(redo))]...), RedoCount: len(redo),
 		Checkpoint: checkpoint, Checkpoints: history.Checkpoints, Notes: t.notes,
+	}
+	if a.Action != "restore" {
+		result.nearestSteps = &nearestSteps{
+			Undo: append([]string{}, undo[:min(listed, len(undo))]...), UndoCount: len(undo),
+			Redo: append([]string{}, redo[:min(listed, len(redo))]...), RedoCount: len(redo),
+		}
 	}
 	if a.Preview {
 		result.Preview, err = t.showComposite()

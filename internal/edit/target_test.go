@@ -139,3 +139,13 @@ func TestDeletingSelectsANeighbour(t *testing.T) {
 		equal(t, "the layer selected after "+step[0], s.do("layer_update", `{"visible":true}`).Name, step[1])
 	}
 }
+
+func TestARestoreListsNoStepsThatItHasOutdated(t *testing.T) {
+	s := newStudio(t)
+	s.do("document_create", `{"width":9,"height":9}`)
+	s.do("layer_add", `{}`)
+	s.do("layer_add", `{}`)
+	s.do("history", `{"action":"undo"}`)
+	equal(t, "the steps to redo", s.Call("history", `{"action":"restore","name":"opened"}`).JSON["redo_count"], nil)
+	equal(t, "those listed afterwards", s.Call("history", `{}`).JSON["redo_count"], any(0.0))
+}
