@@ -40,6 +40,9 @@ func (s *session) describe(layers []*scene.Layer) []*host.Layer {
 		if l.Kind == host.GroupLayer {
 			layer.Layers, layer.Bounds = s.describe(l.Children), host.RectOf(render.Reach(bare(l), false))
 		}
+		if l.Kind == host.PhotoshopTextLayer {
+			layer.Words = l.Words
+		}
 		if l.Mask.Present {
 			layer.Mask = &host.Mask{Enabled: l.Mask.Enabled}
 		}

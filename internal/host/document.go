@@ -128,6 +128,8 @@ type Layer struct {
 	Mask       *Mask            `json:"mask,omitempty"`
 	Adjustment *tone.Adjustment `json:"adjustment,omitempty"`
 	Text       *Text            `json:"text,omitempty"`
+	// Words are what a PhotoshopTextLayer says, if that is known.
+	Words string `json:"words,omitempty"`
 	// Fill is the fill opacity, and is nil when that is 100.
 	Fill       *float64 `json:"fill,omitempty"`
 	VectorMask *Mask    `json:"vector_mask,omitempty"`

@@ -188,6 +188,20 @@ func TestAColorFillCoversAnyCanvas(t *testing.T) {
 	}
 }
 
+func TestPhotoshopsTextTellsItsWordsUntilItIsPixels(t *testing.T) {
+	t.Parallel()
+	s := newStudio(t)
+	s.open(s.fetch("layers/type-layer.psd"))
+	s.do("layer_duplicate", `{"name":"copy"}`)
+	s.do("layer_update", `{"layer":"copy","rasterize":true}`)
+	if words := s.layer("copy").Words; words != "" {
+		t.Errorf("pixels say %q", words)
+	}
+	if words := s.saveAndReopen("saved.psd").Layers[1].Words; words != "A" {
+		t.Errorf("the text says %q", words)
+	}
+}
+
 func TestPhotoshopsOwnPixelsChangeOnlyWhenRasterized(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t)

@@ -153,7 +153,7 @@ func (in *importer) layer(ctx context.Context, record *psd.Layer) (l *scene.Laye
 	l = scene.NewLayer(in.last, record.Name, kindOf(record, path))
 	l.Record, l.Background = scene.NewBlob(record.Pack()), record.Background && l.Kind == host.PixelLayer
 	l.Visible, l.Opacity, l.Clipped = record.Flags&psd.Hidden == 0, setting.Percent(record.Opacity), record.Clipped
-	l.TextGamma = l.Kind == host.PhotoshopTextLayer
+	l.TextGamma, l.Words = l.Kind == host.PhotoshopTextLayer, setting.Words(blocks)
 	l.SetFillOpacity(setting.FillOpacity(blocks))
 	l.Blend, l.Gaps.Mode = modeOf(record)
 	l.Blending, l.Gaps.Other = in.Blending(record)

@@ -69,6 +69,8 @@ type Settings struct {
 	Style      *effect.Style     `json:"style,omitempty"`
 	Blending   setting.Blending  `json:"blending,omitzero"`
 	Artboard   *setting.Artboard `json:"artboard,omitempty"`
+	// Words are what the layer said when it came as Photoshop's text.
+	Words string `json:"words,omitempty"`
 	// SeeThrough is true of a shape whose fill may not cover all of its path.
 	SeeThrough bool `json:"see_through,omitempty"`
 	// Outlined is true of a shape with a stroke of its own.

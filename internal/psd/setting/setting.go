@@ -6,6 +6,7 @@ package setting
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/easel/easel/internal/psd"
 	"github.com/easel/easel/internal/psd/descriptor"
@@ -79,6 +80,12 @@ func ContentOf(blocks psd.Blocks) Content {
 	return Pixels
 }
 
+// Words returns what a layer of Photoshop's text says, or "" if that cannot be read.
+func Words(blocks psd.Blocks) string {
+	// Photoshop ends a paragraph with a return, and a line within one with the character "end of text".
+	return strings.NewReplacer("\r", "\n", "\x03", "\n").Replace(describe(blocks, "TySh").Text("Txt "))
+}
+
 // Rasterized removes whatever Photoshop would draw in place of the layer's pixels.
 func Rasterized(blocks psd.Blocks) psd.Blocks {
 	return blocks.Without(slices.Concat(fillKeys, textKeys, objectKeys, []string{"vstk"})...)
@@ -97,7 +104,7 @@ type described struct {
 }
 
 // headSizes are the bytes before the descriptor, in the blocks that have any.
-var headSizes = map[string]int{"lfx2": 4, "lmfx": 4, "lfxs": 4, "vscg": 4, "vogk": 4, "SoLd": 8, "SoLE": 8}
+var headSizes = map[string]int{"lfx2": 4, "lmfx": 4, "lfxs": 4, "vscg": 4, "vogk": 4, "SoLd": 8, "SoLE": 8, "TySh": 52}
 
 // describe finds the first of some blocks. The Object is nil if there is none, or if it cannot be read.
 func describe(blocks psd.Blocks, keys ...string) described {
