@@ -94,7 +94,7 @@ func (e *Editor) start(call *command.Call, a starting, longest int, begin func(h
 	t.session.handle = t.doc.ID
 	call.Adopt(t.doc.ID, t.session)
 	if size := t.doc.Bounds().Size(); longest != 0 && max(size.X, size.Y) > longest {
-		if _, err := t.apply(host.Resize{Size: shrunk(size, longest)}); err != nil {
+		if err := t.resample(t.doc.Layers, host.Resize{Size: shrunk(size, longest)}); err != nil {
 			return nil, err
 		}
 		t.note("%s", host.ShrunkNote(size))

@@ -71,7 +71,7 @@ func (e *Editor) documentResize() *command.Tool {
 			return nil, fault.New(fault.InvalidArgument, "no size is given").WithHint("Give width, height or both.")
 		}
 		t.noteIfStretched(a.sizing)
-		return t.applyTo(nil, host.Resize{Size: a.from(t.doc.Bounds().Size())})
+		return nil, t.resample(t.doc.Layers, host.Resize{Size: a.from(t.doc.Bounds().Size())})
 	})
 }
 
@@ -212,7 +212,7 @@ func (e *Editor) documentRotate() *command.Tool {
 		case ops == nil:
 			return nil, fault.New(fault.InvalidArgument, "there is nothing to do").WithHint("Give degrees, flip or both.")
 		case !a.Crop:
-			return t.applyTo(nil, ops...)
+			return nil, t.resample(t.doc.Layers, ops...)
 		case a.Degrees == nil:
 			return nil, fault.New(fault.InvalidArgument, "crop means nothing without degrees").WithHint("Leave crop out.")
 		case t.safeCrop == nil:
@@ -220,7 +220,7 @@ func (e *Editor) documentRotate() *command.Tool {
 		}
 		crop := host.Crop{Rect: t.safeCrop.Rectangle()}
 		t.safeCrop.X, t.safeCrop.Y = 0, 0
-		return t.applyTo(nil, append(ops, crop)...)
+		return nil, t.resample(t.doc.Layers, append(ops, crop)...)
 	})
 }
 

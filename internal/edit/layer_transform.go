@@ -52,7 +52,8 @@ func (e *Editor) layerTransform() *command.Tool {
 		}
 		matrix := a.inPixels(t.doc.Bounds().Size()).matrix(cmp.Or(bounds, t.doc.Bounds()), t.doc.Bounds())
 		var ops []host.Op
-		for _, layer := range t.wholes(layers) {
+		wholes := t.wholes(layers)
+		for _, layer := range wholes {
 			ops = append(ops, host.Transform{Layer: layer.ID, Matrix: matrix})
 		}
 		if bounds.Empty() {
@@ -60,7 +61,7 @@ func (e *Editor) layerTransform() *command.Tool {
 		} else if moved := matrix.Cover(bounds); !moved.Overlaps(t.doc.Bounds()) {
 			t.noteIfOutside(moved)
 		}
-		return t.applyTo(handles(layers...), ops...)
+		return handles(layers...), t.resample(wholes, ops...)
 	})
 }
 

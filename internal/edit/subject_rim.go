@@ -8,7 +8,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/easel/easel/internal/host"
@@ -21,19 +20,10 @@ import (
 // made with. Where that mask is painted, the rim gets the picture's own colours back. Nothing in a document tells a rim
 // from the user's own painting, so Easel keeps a digest of each cell that it repainted, and touches no other.
 
-const (
-	// separatedMark follows the source's name in that of the group of its parts.
-	separatedMark = " separated"
-	rimCell       = 32
-)
+const rimCell = 32
 
 func (e *Editor) rims() statefile.Set {
 	return statefile.Set(filepath.Join(e.Workspace.State(), "rims"))
-}
-
-func (t *target) isSeparated(layer *host.Layer) bool {
-	group := t.spotOf(layer).parent
-	return group != nil && strings.Contains(group.Name, separatedMark)
 }
 
 // likelySource returns the layer that is where, and as, a cut-out's source is left, or nil.

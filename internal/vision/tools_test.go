@@ -36,6 +36,7 @@ func TestOnEveryHost(t *testing.T) {
 			isolates(s)
 			isolatesAtEveryDepth(s)
 			separates(s)
+			resamplingOpensNoSeam(s)
 			correctingTheMaskShowsThePicture(s)
 			correctingAMaskKeepsPaint(s)
 			keepsWhatTheLayerHas(s)
@@ -125,6 +126,26 @@ func separates(s studio) {
 	expect(s.t, "the source is visible", layers[1].(map[string]any)["visible"], any(false))
 	s.Call("history", `{"action":"undo"}`)
 	expect(s.t, "after one undo", s.state(), before)
+}
+
+func resamplingOpensNoSeam(s studio) {
+	s.open(visiontest.Plain(s.t, 7, image.Pt(240, 180)).Picture)
+	s.Call("select", `{"shape":"rectangle","width":9,"height":9}`)
+	s.Call("separate_layers", `{}`)
+	group := s.Call("document_info", `{}`).JSON["layers"].([]any)[0].(map[string]any)["layer"]
+	for tool, args := range map[string]string{
+		"document_resize": `{"width":111}`, "document_rotate": `{"degrees":4,"crop":true}`, "layer_transform": fmt.Sprintf(`{"layer":%q,"scale":1.7}`, group),
+	} {
+		before := s.state()
+		s.Call(tool, args)
+		expect(s.t, "opaque after "+tool, s.export("").Opaque(), true)
+		s.Call("history", `{"action":"undo"}`)
+		expect(s.t, "after one undo of "+tool, s.state(), before)
+	}
+	s.Call("layer_transform", `{"layer":"Subject","move":{"x":30}}`)
+	expect(s.t, "opaque where the subject was", s.export("").Opaque(), false)
+	s.Call("document_resize", `{"width":111}`)
+	expect(s.t, "opaque there after a resize", s.export("").Opaque(), false)
 }
 
 func correctingTheMaskShowsThePicture(s studio) {
