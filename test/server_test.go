@@ -25,7 +25,12 @@ type server struct {
 
 func (u *user) serve(flags ...string) *server {
 	u.t.Helper()
-	s := &server{user: u, cmd: u.command(binary, append([]string{"serve"}, flags...)...), progress: make(chan *mcp.ProgressNotificationParams, 1000)}
+	return u.serveWith(u.command(binary, append([]string{"serve"}, flags...)...))
+}
+
+func (u *user) serveWith(cmd *exec.Cmd) *server {
+	u.t.Helper()
+	s := &server{user: u, cmd: cmd, progress: make(chan *mcp.ProgressNotificationParams, 1000)}
 	s.cmd.Stderr = &s.stderr
 	stdin, errIn := s.cmd.StdinPipe()
 	stdout, errOut := s.cmd.StdoutPipe()

@@ -43,6 +43,30 @@ func TestABrokenPipeElsewhereDoesNotEndTheServer(t *testing.T) {
 	s.stop()
 }
 
+func TestUnderNohupAHangupDoesNotEndTheServer(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	s := u.serveWith(u.command("nohup", binary, "serve"))
+	for range 20 {
+		check(t, s.cmd.Process.Signal(syscall.SIGHUP))
+		s.call("job_status", "{}")
+	}
+	s.stop()
+}
+
+func TestOutputThatNobodyReadsIsNoComplaint(t *testing.T) {
+	t.Parallel()
+	reader, writer, err := os.Pipe()
+	check(t, errors.Join(err, reader.Close()))
+	defer writer.Close()
+	var stderr bytes.Buffer
+	cmd := newUser(t).command(binary, "tools")
+	cmd.Stdout, cmd.Stderr = writer, &stderr
+	if err := cmd.Run(); err == nil || stderr.Len() > 0 {
+		t.Errorf("%v, with %s", err, &stderr)
+	}
+}
+
 func TestAClientThatStopsReadingRollsBack(t *testing.T) {
 	t.Parallel()
 	endServer(t, func(s *server) error {

@@ -36,7 +36,11 @@ func (s stdout) Write(data []byte) (int, error) {
 // only a later Ctrl+C, which is a person who will not wait, kills.
 func stopOnSignal(stop func()) {
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	// Asking for it would undo nohup.
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	go func() {
 		<-signals
 		stop()
@@ -68,7 +72,7 @@ func Main(args []string) int {
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, errReported):
+	case errors.Is(err, errReported), errors.Is(err, syscall.EPIPE): // A reader such as head has had enough.
 	case errors.As(err, &failure):
 		fmt.Fprintf(os.Stderr, "easel: %s (%s)\n%s\n", failure.Message, failure.Code, failure.Hint)
 	default:
