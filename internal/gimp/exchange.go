@@ -23,4 +23,10 @@ func writeXCF(b *pdb.Batch, image any, path string) {
 	b.Call("gimp-xcf-save", nonInteractive, image, path)
 }
 
-func readXCF(b *pdb.Batch, path string) pdb.Ref { return b.Call("gimp-xcf-load", nonInteractive, path) }
+// readXCF asks for fonts first, which waits until a GIMP that has just started has them all. Loading does not, and gives
+// text another font for good.
+func readXCF(b *pdb.Batch, path string) pdb.Ref {
+	const none = "^$"
+	b.Try("gimp-fonts-get-list", none)
+	return b.Call("gimp-xcf-load", nonInteractive, path)
+}
