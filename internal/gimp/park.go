@@ -41,7 +41,7 @@ func (s *session) keep(ctx context.Context) (staged bool, err error) {
 		return false, err
 	}
 	before := byTattoo(parked.Layers)
-	for n := range walk(s.live.Layers) {
+	for n := range walk(fold(s.live.Layers)) {
 		// How far a group's filters reach depends on what it holds when GIMP loads them, which a copy's file leaves out.
 		if was := before[n.Tattoo]; n.Filters != nil && n.kind() == host.GroupLayer && (was == nil || was.Content != n.Content) {
 			return true, s.stage(ctx)
