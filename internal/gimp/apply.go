@@ -39,9 +39,17 @@ func (s *session) Apply(ctx context.Context, ops ...host.Op) (host.Outcome, erro
 	}
 	err := e.flush(ctx)
 	if e.outcome.Changed = s.edits > edits; e.outcome.Changed && err == nil {
-		err = e.rebake(ctx)
+		err = e.settle(ctx)
 	}
 	return e.outcome, err
+}
+
+// settle follows the changes that have been flushed.
+func (e *editor) settle(ctx context.Context) error {
+	if err := e.renewFilters(ctx); err != nil {
+		return err
+	}
+	return e.rebake(ctx)
 }
 
 func (s *session) newEditor() *editor {

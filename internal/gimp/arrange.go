@@ -22,7 +22,15 @@ func (r *remote) arrange(ctx context.Context, layers []*node, selected []int) er
 		if was == nil && n.Tattoo != 0 {
 			q.Call("gimp-item-set-tattoo", n.item, n.Tattoo)
 		}
-		if !n.Group && (was == nil || was.Bounds.Min != n.Bounds.Min) {
+		switch {
+		case n.Group:
+		case was == nil:
+			// A copy has the locks of its original.
+			locked := q.Call("gimp-item-get-lock-position", n.item)
+			q.Call("gimp-item-set-lock-position", n.item, false)
+			q.Call("gimp-layer-set-offsets", n.item, n.Bounds.Min.X, n.Bounds.Min.Y)
+			q.Call("gimp-item-set-lock-position", n.item, locked)
+		case was.Bounds.Min != n.Bounds.Min:
 			q.Call("gimp-layer-set-offsets", n.item, n.Bounds.Min.X, n.Bounds.Min.Y)
 		}
 	}
@@ -204,9 +212,9 @@ func (r *remote) unselected(ctx context.Context, needed bool, work func() error)
 	return cmp.Or(err, r.gimp.Run(firmly, &drop))
 }
 
-// copying runs a batch that copies these layers.
-func (r *remote) copying(ctx context.Context, b *pdb.Batch, layers ...*node) error {
-	return r.unselected(ctx, hasFilters(layers...), func() error { return r.gimp.Run(ctx, b) })
+// copying finishes rounds that copy layers, of which some may have filters.
+func (r *remote) copying(ctx context.Context, q *rounds, filtered bool) error {
+	return r.unselected(ctx, filtered, func() error { return q.finish(ctx, r.gimp.Run) })
 }
 
 // scratch marks an image that is Easel's own business, so that no list shows it, and has it go if Easel dies.

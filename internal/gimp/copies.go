@@ -39,18 +39,55 @@ func (s *session) describeCopy(n *node, item pdb.ID) *layerCopy {
 	return c
 }
 
+// copyLayer copies a layer within its image.
+func copyLayer(q *rounds, n *node) pdb.Ref {
+	copied := q.Call("gimp-layer-copy", n.item)
+	n.keepMask(q, copied)
+	return copied
+}
+
+// copyFor makes a layer of the copy, for an image.
+func (c *layerCopy) copyFor(q *rounds, image any) pdb.Ref {
+	copied := q.Call("gimp-layer-new-from-drawable", c.Item, image)
+	if !c.Mask.Empty() && c.Filtered {
+		restoreMask(q, c.Item, copied)
+	}
+	return copied
+}
+
+// keepMask follows each copying of a layer.
+func (n *node) keepMask(q *rounds, copied any) {
+	if n.Group && n.Masked && hasFilters(n) {
+		restoreMask(q, n.item, copied)
+	}
+}
+
+// restoreMask mends a copy of a group, which GIMP 3.0 makes without the mask if filters draw past the group's bounds.
+func restoreMask(q *rounds, group pdb.ID, copied any) {
+	const add = 0
+	kept, on := q.Call("gimp-layer-get-mask", copied), q.Call("gimp-layer-get-apply-mask", group)
+	q.then(func() {
+		if kept.ID() == pdb.None {
+			mask := q.Call("gimp-layer-create-mask", copied, blackMask)
+			q.Call("gimp-channel-combine-masks", mask, q.Call("gimp-layer-get-mask", group), add, 0, 0)
+			q.Call("gimp-layer-add-mask", copied, mask)
+			q.Call("gimp-layer-set-apply-mask", copied, on)
+		}
+	})
+}
+
 // secure makes sure that all of the image's content has a copy.
 func (s *session) secure(ctx context.Context) error {
-	var b pdb.Batch
+	q := newRounds()
 	var bare []*node
 	var copies []pdb.Ref
 	for n := range walk(s.live.Layers) {
 		if n.Content == 0 {
-			bare, copies = append(bare, n), append(copies, b.Call("gimp-layer-copy", n.item))
+			bare, copies = append(bare, n), append(copies, copyLayer(q, n))
 		}
 	}
 	s.unrecorded = append(s.unrecorded, copies...)
-	if err := s.copying(ctx, &b, bare...); err != nil {
+	if err := s.copying(ctx, q, hasFilters(bare...)); err != nil {
 		return err
 	}
 	for i, n := range bare {
@@ -145,56 +182,68 @@ func (s *session) fingerprint(ctx context.Context, c *layerCopy) (string, error)
 	return hex.EncodeToString(sum.Sum(nil)[:16]), err
 }
 
-// saveCopy writes a file that depends on a layer's content alone. One that is to be loaded keeps the layer's place too,
-// by which GIMP aligns the masks of its filters.
+// saveCopy writes a copy as the one layer of a file. If it is to be loaded, it keeps its locks, and its place, by which
+// GIMP aligns the masks of its filters. If not, the file depends on the layer's content alone.
 func (s *session) saveCopy(ctx context.Context, c *layerCopy, path string, toLoad bool) error {
-	var b pdb.Batch
-	bench, final := s.newImage(&b, 1, 1, c.Format), s.newImage(&b, 1, 1, c.Format)
-	defer s.discard(ctx, bench, final)
-	layer := b.Call("gimp-layer-new-from-drawable", c.Item, bench)
-	b.Call("gimp-image-insert-layer", bench, layer, pdb.None, 0)
-	mask := b.Call("gimp-layer-get-mask", layer)
+	q := newRounds()
+	bench := s.newImage(q.Batch, 1, 1, c.Format)
+	defer s.discard(ctx, bench)
+	layer := c.copyFor(q, bench)
+	q.Call("gimp-image-insert-layer", bench, layer, pdb.None, 0)
+	mask := q.Call("gimp-layer-get-mask", layer)
 	var children pdb.Ref
 	if c.Group {
-		children = b.Call("gimp-item-get-children", layer)
+		children = q.Call("gimp-item-get-children", layer)
 	}
-	if err := s.unselected(ctx, c.Filtered, func() error { return s.gimp.Run(ctx, &b) }); err != nil {
+	if err := s.copying(ctx, q, c.Filtered); err != nil {
 		return err
 	}
+	if c.Group {
+		// One empty layer stands in for the contents, so that the mask keeps its size.
+		filler := q.Call("gimp-layer-new", bench, "Filler", max(c.Mask.Dx(), 1), max(c.Mask.Dy(), 1), c.Format.layerType(), 100, normalMode)
+		q.Call("gimp-layer-set-offsets", filler, c.Mask.Min.X, c.Mask.Min.Y)
+		q.Call("gimp-image-insert-layer", bench, filler, layer, 0)
+		for _, child := range children.IDs() {
+			q.Call("gimp-image-remove-layer", bench, child)
+		}
+		q.Call("gimp-item-set-name", filler, "Filler")
+	}
+	if toLoad {
+		writeXCF(q.Batch, bench, path)
+		return q.finish(ctx, s.gimp.Run)
+	}
+	strip(q.Batch, layer.ID(), c.Group, mask.ID() != pdb.None || !c.Mask.Empty())
+	// A second image numbers the tattoos afresh.
+	final, stripped := s.newImage(q.Batch, 1, 1, c.Format), *c
+	defer s.discard(ctx, final)
+	stripped.Item = layer.ID()
+	q.Call("gimp-image-insert-layer", final, stripped.copyFor(q, final), pdb.None, 0)
+	q.then(func() { writeXCF(q.Batch, final, path) })
+	return q.finish(ctx, s.gimp.Run)
+}
 
-	b = pdb.Batch{}
+// strip resets all of a layer that is not its content.
+func strip(b *pdb.Batch, layer pdb.ID, group, masked bool) {
 	for _, lock := range []string{"content", "position", "visibility"} {
 		b.Call("gimp-item-set-lock-"+lock, layer, false)
 	}
 	plain := newNode("Copy", false)
-	plain.item, plain.MaskOn = layer.ID(), true
+	plain.item, plain.MaskOn = layer, true
 	for _, p := range layerProperties {
-		if !p.ofMask || mask.ID() != pdb.None {
-			p.write(&b, plain)
+		if !p.ofMask || masked {
+			p.write(b, plain)
 		}
 	}
-	writeParasite(&b, layer, nameParasite, "")
-	if mask.ID() != pdb.None {
+	writeParasite(b, layer, nameParasite, "")
+	if group {
+		b.Call("gimp-item-set-expanded", layer, false)
+	} else {
+		b.Call("gimp-layer-set-offsets", layer, 0, 0)
+	}
+	if masked {
 		b.Call("gimp-layer-set-edit-mask", layer, false)
 		b.Call("gimp-layer-set-show-mask", layer, false)
 	}
-	if c.Group {
-		// One empty layer stands in for the contents, so that the mask keeps its size.
-		filler := b.Call("gimp-layer-new", bench, "Filler", max(c.Mask.Dx(), 1), max(c.Mask.Dy(), 1), c.Format.layerType(), 100, normalMode)
-		b.Call("gimp-layer-set-offsets", filler, c.Mask.Min.X, c.Mask.Min.Y)
-		b.Call("gimp-image-insert-layer", bench, filler, layer, 0)
-		for _, child := range children.IDs() {
-			b.Call("gimp-image-remove-layer", bench, child)
-		}
-		b.Call("gimp-item-set-name", filler, "Filler")
-		b.Call("gimp-item-set-expanded", layer, false)
-	} else if !toLoad {
-		b.Call("gimp-layer-set-offsets", layer, 0, 0)
-	}
-	// A second image numbers the tattoos afresh.
-	b.Call("gimp-image-insert-layer", final, b.Call("gimp-layer-new-from-drawable", layer, final), pdb.None, 0)
-	writeXCF(&b, final, path)
-	return s.gimp.Run(ctx, &b)
 }
 
 // load brings a copy back from disk, if that is where it is.
@@ -208,15 +257,15 @@ func (s *session) load(ctx context.Context, content int) error {
 	if file, err := os.Stat(path); err != nil || file.Size() < c.FileBytes {
 		return fault.New(fault.JournalDamaged, "the document's history is damaged: %s is missing or cut short", filepath.Base(path))
 	}
-	item, err := s.importLayer(ctx, path)
+	item, err := s.importLayer(ctx, path, *c)
 	if err == nil {
 		c.Item, s.unrecorded = item.ID(), append(s.unrecorded, item)
 	}
 	return err
 }
 
-// importLayer copies the top layer of an XCF file, for the image.
-func (r *remote) importLayer(ctx context.Context, path string) (pdb.Ref, error) {
+// importLayer copies the one layer of an XCF file, for the image.
+func (r *remote) importLayer(ctx context.Context, path string, stored layerCopy) (pdb.Ref, error) {
 	var b pdb.Batch
 	source := scratch(&b, readXCF(&b, path))
 	defer r.discard(ctx, source)
@@ -224,9 +273,10 @@ func (r *remote) importLayer(ctx context.Context, path string) (pdb.Ref, error) 
 	if err := r.gimp.Run(ctx, &b); err != nil {
 		return pdb.Ref{}, err
 	}
-	b = pdb.Batch{}
-	item := b.Call("gimp-layer-new-from-drawable", layers.IDs()[0], r.id)
-	return item, r.unselected(ctx, true, func() error { return r.gimp.Run(ctx, &b) })
+	q := newRounds()
+	stored.Item = layers.IDs()[0]
+	item := stored.copyFor(q, r.id)
+	return item, r.copying(ctx, q, stored.Filtered)
 }
 
 // touch comes before each change to the content of layers.
@@ -306,9 +356,9 @@ func (s *session) instantiate(ctx context.Context, nodes []*node, image pdb.ID) 
 			return err
 		}
 		kept := s.rec.Copies[n.Content]
-		item := s.track(q.Call("gimp-layer-new-from-drawable", kept.Item, image))
+		item := s.track(kept.copyFor(q, image))
 		q.then(func() { n.item = item.ID() })
 		filtered = filtered || kept.Filtered
 	}
-	return s.unselected(ctx, filtered, func() error { return q.finish(ctx, s.gimp.Run) })
+	return s.copying(ctx, q, filtered)
 }

@@ -31,7 +31,7 @@ func (e *editor) carrier(ctx context.Context, group bool, filters []xcf.Filter) 
 	if err := os.WriteFile(path, xcf.Carrier(e.live.Precision, group, filters), privateFile); err != nil {
 		return pdb.Ref{}, err
 	}
-	item, err := e.importLayer(ctx, path)
+	item, err := e.importLayer(ctx, path, layerCopy{Filtered: true})
 	if err == nil {
 		e.track(item)
 	}
@@ -339,6 +339,25 @@ func (e *editor) rasterize(ctx context.Context, n *node) error {
 	}
 	n.retag(func(t *tag) { t.Text = nil })
 	return e.keepingMask(ctx, n, nil, func(*mask) error { return e.replacePixels(ctx, n, m) })
+}
+
+// renewFilters replaces the filtered layers that have changed size with copies. GIMP 3.0 can go on cutting a filter to
+// the old size until the layer is copied or loaded, and a headless document must look as it will after that.
+func (e *editor) renewFilters(ctx context.Context) error {
+	q, before := newRounds(), byItem(e.since.Layers)
+	for n := range walk(e.layers) {
+		if was := before[n.item]; e.headless && !n.Group && n.Filters != nil && was != nil && was.Bounds.Size() != n.Bounds.Size() {
+			copied := e.track(copyLayer(q, n))
+			q.then(func() { n.item = copied.ID() })
+		}
+	}
+	if q.Len() == 0 {
+		return nil
+	}
+	if err := e.copying(ctx, q, true); err != nil {
+		return err
+	}
+	return e.flush(ctx)
 }
 
 // mergeFilters bakes a layer's live filters, for a reason that completes "its filters ...".

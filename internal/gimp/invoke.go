@@ -85,5 +85,5 @@ func (s *session) Change(ctx context.Context, batch *pdb.Batch) (bool, error) {
 	if err := e.flush(ctx); err != nil {
 		return false, err
 	}
-	return true, e.rebake(ctx)
+	return true, e.settle(ctx)
 }

@@ -128,7 +128,7 @@ func (e *editor) duplicate(ctx context.Context, op host.Duplicate) error {
 		twin, q := cloneTree([]*node{original})[0], newRounds()
 		var item pdb.Ref
 		for n := range walk([]*node{twin}) {
-			copied := e.track(q.Call("gimp-layer-copy", n.item))
+			copied := e.track(copyLayer(q, n))
 			tattoo := q.Call("gimp-item-get-tattoo", copied)
 			q.then(func() { n.item, n.Tattoo = copied.ID(), tattoo.Int() })
 			if n.wrapper = nil; n.extent != nil {
@@ -138,7 +138,7 @@ func (e *editor) duplicate(ctx context.Context, op host.Duplicate) error {
 				item = copied
 			}
 		}
-		if err := e.unselected(ctx, hasFilters(twin), func() error { return q.finish(ctx, e.gimp.Run) }); err != nil {
+		if err := e.copying(ctx, q, hasFilters(twin)); err != nil {
 			return err
 		}
 		// An opaque copy looks the same either way, and later fades as it would on the canvas.

@@ -242,6 +242,14 @@ func (s *session) admit(ctx context.Context) (err error) {
 	if err := s.refuseLinks(ctx); err != nil {
 		return err
 	}
+	// A file may have a channel selected instead. No undo could return to that, since the PDB cannot deselect layers.
+	if s.live.Selected == nil && s.live.Layers != nil {
+		q := newRounds()
+		s.selectLayers(q, s.live.Layers, []int{fold(s.live.Layers)[0].Tattoo})
+		if err := q.finish(ctx, s.gimp.Run); err != nil {
+			return err
+		}
+	}
 	return s.catchUp(ctx)
 }
 

@@ -117,10 +117,12 @@ func (r *remote) twin(ctx context.Context) (bench *remote, discard func(), err e
 	if len(originals) != len(twins) {
 		return nil, nil, fault.New(fault.Busy, "the layers were changed in GIMP during the call").WithHint("Call again.")
 	}
+	q := newRounds()
 	for i, twin := range twins {
-		twin.Tattoo = originals[i].Tattoo
+		originals[i].keepMask(q, twin.item)
+		twin.Tattoo, twin.Masked, twin.MaskOn = originals[i].Tattoo, originals[i].Masked, originals[i].MaskOn
 	}
-	return bench, discard, nil
+	return bench, discard, q.finish(ctx, r.gimp.Run)
 }
 
 // picture is composite, with baked adjustments that are true to the layers below them.

@@ -164,12 +164,12 @@ func (s *session) rebuild(ctx context.Context) error {
 		if n == nil {
 			return fault.New(fault.JournalDamaged, "the document's recovery file lacks the layer %q", was.Name)
 		}
-		item := q.Call("gimp-layer-copy", n.item)
+		item := copyLayer(q, n)
 		n.Content, s.unrecorded = was.Content, append(s.unrecorded, item)
 		q.then(func() { c.Item = item.ID() })
 	}
 	s.live.inherit(parked.extras)
-	if err := s.unselected(ctx, hasFilters(s.live.Layers...), func() error { return q.finish(ctx, s.gimp.Run) }); err != nil {
+	if err := s.copying(ctx, q, hasFilters(s.live.Layers...)); err != nil {
 		return err
 	}
 	s.before = present.clone()

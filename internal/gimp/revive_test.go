@@ -67,6 +67,16 @@ func (d document) remains(token string) document {
 	return left
 }
 
+// comesBack checks that a kill would change nothing, and returns the document as it would be afterwards.
+func (d document) comesBack(token string) document {
+	d.Helper()
+	left := d.remains(token)
+	if left.shows(d.picture(), 0, "after a kill"); left.description() != d.description() {
+		d.Errorf("it is %s,\nwant %s", left.description(), d.description())
+	}
+	return left
+}
+
 func (d document) description() string {
 	return strings.ReplaceAll(fmt.Sprint(d.call("document_info", ""), d.call("history", "")), d.handle, "")
 }
@@ -79,6 +89,10 @@ func TestHeadlessWorkSurvives(t *testing.T) {
 	}{
 		{"the end of GIMP", survivesGIMP},
 		{"with GIMP's own filters", survivesWithFilters},
+		{"with a masked group whose filters draw past it", survivesWithSpillingGroup},
+		{"with a filtered layer that has grown", survivesWithGrownLayer},
+		{"with locks, and a channel selected", survivesWithLocks},
+		{"the removal of a font", survivesWithoutFont},
 		{"a kill in the middle of an autosave", survivesAutosave},
 		{"a disk that takes nothing more", survivesFullDisk},
 		{"edits that cannot be brought back", survivesBadCopy},
@@ -138,6 +152,60 @@ func survivesWithFilters(t *testing.T, easel *apptest.Easel) {
 	deep := start(t, easel, "document_create", `"width":9,"height":9,"depth":16,"host":"gimp_headless"`)
 	deep.call("adjust", `"kind":"invert"`)
 	deep.remains("16bitdoc").shows(deep.picture(), 0, "with an adjustment in 16 bits")
+}
+
+func survivesWithSpillingGroup(t *testing.T, easel *apptest.Easel) {
+	d := start(t, easel, "document_create", `"width":40,"height":30,"host":"gimp_headless"`)
+	d.call("layer_add", `"name":"Wash","color":"#f008"`)
+	d.call("gimp_invoke", `"name":"gegl:dropshadow"`)
+	d.call("layer_add", `"kind":"group","name":"Set","layers":["Wash"]`)
+	d.call("mask", `"action":"gradient"`)
+	masked := d.picture()
+	d.call("mask", `"action":"invert"`)
+	left := d.comesBack("spilling")
+	left.call("history", `"action":"undo"`)
+	left.shows(masked, 0, "after an undo")
+	left.call("layer_duplicate", `"layer":"Set","name":"Twin"`)
+	left.call("layer_delete", `"layer":"Set"`)
+	left.shows(masked, 0, "with a duplicate in its place")
+	left.call("layer_merge", `"layer":"Twin"`)
+	left.shows(masked, 1, "merged")
+}
+
+func survivesWithGrownLayer(t *testing.T, easel *apptest.Easel) {
+	easel.Put("back.png", pattern(t, 40, 30, false))
+	d := start(t, easel, "document_open", `"path":"back.png","host":"gimp_headless"`)
+	d.call("filter", `"kind":"gaussian_blur","radius":3`)
+	d.call("gimp_invoke", `"name":"gegl:dropshadow","merge":true`)
+	d.comesBack("hasgrown")
+}
+
+func survivesWithLocks(t *testing.T, easel *apptest.Easel) {
+	start(t, easel, "document_create", `"width":9,"height":9,"host":"gimp_headless"`)
+	u := user{t, headlessGIMPs(t, easel)[0]}
+	_, id := u.open(easel, 40, 30)
+	u.call("gimp-item-set-lock-position", u.layer(id, "Paper"), true)
+	u.call("gimp-selection-save", id)
+	u.call("gimp-xcf-save", 1, id, easel.Path("locked.xcf"))
+
+	d := start(t, easel, "document_open", `"path":"locked.xcf","host":"gimp_headless"`)
+	blank := d.picture()
+	d.call("gimp_invoke", `"name":"gimp-drawable-invert","layer":"Paper"`)
+	left := d.comesBack("withlock")
+	left.refuse(fault.HostRefused, "layer_transform", `"layer":"Paper","move":{"x":5}`)
+	left.call("history", `"action":"undo"`)
+	left.shows(blank, 0, "after an undo")
+}
+
+func survivesWithoutFont(t *testing.T, easel *apptest.Easel) {
+	d := start(t, easel, "document_create", `"width":40,"height":30,"host":"gimp_headless"`)
+	blank := d.picture()
+	d.call("text", `"text":"Hi","size":20`)
+	left := d.remains("fontless")
+	state := fmt.Sprintf("state-%v.json", left.record()["Present"])
+	left.put(state, bytes.Replace(left.read(state), []byte(`"Face":"`), []byte(`"Face":"Removed `), 1))
+	left.call("history", `"action":"undo"`)
+	left.shows(blank, 0, "after an undo")
 }
 
 func survivesAutosave(t *testing.T, easel *apptest.Easel) {
