@@ -85,15 +85,15 @@ func (c *Change) setAside(dir *os.Root, page *page, existing fs.FileInfo, most O
 	if err := dir.Rename(c.at.base(), c.backupName()); err != nil {
 		return err
 	}
-	if c.backedUp, c.before = true, page.get(c.at.path); !c.backupIs(dir, existing) {
+	if c.backedUp, c.before = true, page.get(c.at.path); !isAsChecked(dir, c.backupName(), existing) {
 		return fault.New(fault.Busy, "%s changed while it was being deleted", c.at.path)
 	}
 	return page.put(c.at.path, record{})
 }
 
-// backupIs catches a save that came while the file's owner was being worked out, which is slow for a large file.
-func (c *Change) backupIs(dir *os.Root, checked fs.FileInfo) bool {
-	saved, err := dir.Lstat(c.backupName())
+// isAsChecked catches a save that came meanwhile, as while a file's owner was being worked out, which is slow for a large file.
+func isAsChecked(dir *os.Root, name string, checked fs.FileInfo) bool {
+	saved, err := dir.Lstat(name)
 	return err == nil && saved.Mode() == checked.Mode() && saved.Size() == checked.Size() && saved.ModTime().Equal(checked.ModTime())
 }
 
@@ -146,7 +146,7 @@ func (c *Change) undo(dir *os.Root) error {
 	if !c.backedUp {
 		return ignoreMissing(dir.Remove(c.at.base()))
 	}
-	if err := dir.Rename(c.backupName(), c.at.base()); err != nil {
+	if err := renameOnto(dir, c.backupName(), c.at.base()); err != nil {
 		return err
 	}
 	c.backedUp = false

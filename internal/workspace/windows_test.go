@@ -57,16 +57,20 @@ func TestAFileThatAnotherProgramHoldsOpenIsBusy(t *testing.T) {
 
 func TestAChangeAndItsReversalOutwaitAReader(t *testing.T) {
 	onEveryFileSystem(t, func(f *fixture) {
-		glance := func() {
-			held, err := os.Open(f.path("a.png"))
-			f.must(err)
-			time.AfterFunc(200*time.Millisecond, func() { held.Close() })
+		// A file that is opened through a root may be deleted meanwhile, but on some disks not replaced.
+		throughRoot := func(path string) (*os.File, error) { return os.OpenInRoot(filepath.Split(path)) }
+		for _, open := range []func(string) (*os.File, error){os.Open, throughRoot} {
+			glance := func() {
+				held, err := open(f.path("a.png"))
+				f.must(err)
+				time.AfterFunc(200*time.Millisecond, func() { held.Close() })
+			}
+			f.put("a.png", "picture")
+			glance()
+			change := f.change("a.png", "other")
+			glance()
+			f.must(change.Revert())
+			f.wantDisk(disk{"a.png": "picture"})
 		}
-		f.put("a.png", "picture")
-		glance()
-		change := f.change("a.png", "other")
-		glance()
-		f.must(change.Revert())
-		f.wantDisk(disk{"a.png": "picture"})
 	})
 }

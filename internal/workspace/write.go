@@ -11,6 +11,7 @@ import (
 	"os"
 
 	"github.com/easel/easel/internal/fault"
+	"github.com/easel/easel/internal/statefile"
 )
 
 // WriteOptions says what a write may replace and what it must produce.
@@ -196,11 +197,11 @@ func (c *Change) install(dir *os.Root, existing fs.FileInfo) error {
 			return err
 		}
 	}
-	if c.backedUp = true; !c.backupIs(dir, existing) {
+	if c.backedUp = true; !isAsChecked(dir, c.backupName(), existing) {
 		return fs.ErrExist
 	}
 	if linked {
-		return dir.Rename(c.stagedName(), name)
+		return renameOnto(dir, c.stagedName(), name)
 	}
 	return c.w.moveToFreeName(dir, c.stagedName(), name)
 }
@@ -219,10 +220,22 @@ func (w *Workspace) moveToFreeName(dir *os.Root, from, to string) error {
 		return err
 	}
 	claim.Close()
-	if err := dir.Rename(from, to); err != nil {
+	if err = renameOnto(dir, from, to); err != nil && !errors.Is(err, fs.ErrExist) {
 		return errors.Join(err, dir.Remove(to))
 	}
-	return nil
+	return err
+}
+
+// renameOnto replaces a file. On some disks Windows refuses that while anyone so much as looks at the file, so it
+// waits, and fails with [fs.ErrExist] if the file is written meanwhile.
+func renameOnto(dir *os.Root, from, to string) error {
+	checked, missing := dir.Lstat(to)
+	return statefile.Patiently(func() error {
+		if missing == nil && !isAsChecked(dir, to, checked) {
+			return fs.ErrExist
+		}
+		return dir.Rename(from, to)
+	})
 }
 
 // syncFolder makes a new name survive a power cut, on the systems that can do so.
