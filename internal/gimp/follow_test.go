@@ -97,6 +97,22 @@ func TestAMaskedShadowLooksTheSameAfterATurn(t *testing.T) {
 	d.shows(flat.picture(), 2, "after the turn")
 }
 
+func TestAMotionBlurLeavesTheBackgroundOpaque(t *testing.T) {
+	pair := smallTwins(t)
+	defer pair.close()
+	d := pair[1]
+	for _, name := range []string{"gegl:motion-blur-linear", "gegl:motion-blur-circular"} {
+		d.call("gimp_invoke", `"name":%q,"merge":true`, name)
+		merged := d.picture()
+		d.call("history", `"action":"undo"`)
+		d.call("gimp_invoke", `"name":%q`, name)
+		if d.shows(merged, 1, "with a live "+name); !merged.Opaque() {
+			t.Errorf("a merged %s is see-through", name)
+		}
+		d.call("history", `"action":"undo"`)
+	}
+}
+
 func TestAGroupsFiltersAreNotLeftBehind(t *testing.T) {
 	pair := smallTwins(t)
 	defer pair.close()

@@ -14,6 +14,8 @@ type Session interface {
 	Item(layer host.LayerID) (pdb.ID, error)
 	// Handle returns "" for an item that is not one of the layers that callers see.
 	Handle(item pdb.ID) host.LayerID
+	// IsBackdrop reports whether an item covers the canvas, and has neither alpha nor filters.
+	IsBackdrop(item pdb.ID) bool
 	// Query runs a batch that changes nothing.
 	Query(ctx context.Context, batch *pdb.Batch) error
 	// Change runs a batch that may do anything to the image's layers, masks, selection, channels, paths, guides, size
@@ -36,6 +38,11 @@ func (s *session) Handle(item pdb.ID) host.LayerID {
 		return host.LayerID(s.layerHandle(n.Tattoo))
 	}
 	return ""
+}
+
+func (s *session) IsBackdrop(item pdb.ID) bool {
+	n := byItem(s.live.Layers)[item]
+	return !n.Alpha && n.Filters == nil && s.live.bounds().In(n.Bounds)
 }
 
 func (s *session) Query(ctx context.Context, batch *pdb.Batch) error { return s.gimp.Run(ctx, batch) }

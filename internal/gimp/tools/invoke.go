@@ -160,8 +160,12 @@ func (v *invocation) filter(b *pdb.Batch, d *pdb.Description, properties pdb.Nam
 	}
 	if v.args.Merge {
 		b.MergeFilter(layer, d.Name, properties)
-	} else {
-		b.AppendFilter(layer, d.Name, cmp.Or(d.Summary, d.Name), properties)
+		return nil
+	}
+	b.AppendFilter(layer, d.Name, cmp.Or(d.Summary, d.Name), properties)
+	// These mix in the emptiness around a layer, and GIMP keeps one without alpha opaque only if it merges them.
+	if strings.HasPrefix(d.Name, "gegl:motion-blur-") && v.session.IsBackdrop(layer) {
+		b.AppendFilter(layer, "gegl:alpha-clip", "Opaque edges", pdb.Named{"low-limit": 1.0})
 	}
 	return nil
 }
