@@ -49,7 +49,7 @@ func copyLayer(q *rounds, n *node) pdb.Ref {
 // copyFor makes a layer of the copy, for an image.
 func (c *layerCopy) copyFor(q *rounds, image any) pdb.Ref {
 	copied := q.Call("gimp-layer-new-from-drawable", c.Item, image)
-	if !c.Mask.Empty() && c.Filtered {
+	if !c.Mask.Empty() {
 		restoreMask(q, c.Item, copied)
 	}
 	return copied
@@ -57,19 +57,20 @@ func (c *layerCopy) copyFor(q *rounds, image any) pdb.Ref {
 
 // keepMask follows each copying of a layer.
 func (n *node) keepMask(q *rounds, copied any) {
-	if n.Group && n.Masked && hasFilters(n) {
+	if n.Masked {
 		restoreMask(q, n.item, copied)
 	}
 }
 
-// restoreMask mends a copy of a group, which GIMP 3.0 makes without the mask if filters draw past the group's bounds.
-func restoreMask(q *rounds, group pdb.ID, copied any) {
+// restoreMask mends a copy, which GIMP 3.0 makes without the mask if filters draw past a group's bounds, or if merging
+// them has made a layer larger.
+func restoreMask(q *rounds, original pdb.ID, copied any) {
 	const add = 0
-	kept, on := q.Call("gimp-layer-get-mask", copied), q.Call("gimp-layer-get-apply-mask", group)
+	kept, on := q.Call("gimp-layer-get-mask", copied), q.Call("gimp-layer-get-apply-mask", original)
 	q.then(func() {
 		if kept.ID() == pdb.None {
 			mask := q.Call("gimp-layer-create-mask", copied, blackMask)
-			q.Call("gimp-channel-combine-masks", mask, q.Call("gimp-layer-get-mask", group), add, 0, 0)
+			q.Call("gimp-channel-combine-masks", mask, q.Call("gimp-layer-get-mask", original), add, 0, 0)
 			q.Call("gimp-layer-add-mask", copied, mask)
 			q.Call("gimp-layer-set-apply-mask", copied, on)
 		}
@@ -341,7 +342,8 @@ func (s *session) become(ctx context.Context, target *state) error {
 	}
 	live = byTattoo(s.live.Layers)
 	for _, n := range copied {
-		if now := live[n.Tattoo]; sameBody(now, n) {
+		// What has been on disk can differ, as a text does whose font is gone, but that is nobody's work.
+		if now := live[n.Tattoo]; s.headless || sameBody(now, n) {
 			now.Content, s.verified[n.Tattoo] = n.Content, true
 		}
 	}

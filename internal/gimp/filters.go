@@ -342,11 +342,16 @@ func (e *editor) rasterize(ctx context.Context, n *node) error {
 }
 
 // renewFilters replaces the filtered layers that have changed size with copies. GIMP 3.0 can go on cutting a filter to
-// the old size until the layer is copied or loaded, and a headless document must look as it will after that.
+// the old size until the layer is copied or loaded, and a headless document must look as it will after that. And if it
+// merges the filters, it leaves the mask at the old size, and drops that when it loads the image.
 func (e *editor) renewFilters(ctx context.Context) error {
 	q, before := newRounds(), byItem(e.since.Layers)
 	for n := range walk(e.layers) {
-		if was := before[n.item]; e.headless && !n.Group && n.Filters != nil && was != nil && was.Bounds.Size() != n.Bounds.Size() {
+		was := before[n.item]
+		if was == nil || n.Group || was.Bounds.Size() == n.Bounds.Size() {
+			continue
+		}
+		if merged := was.Filters != nil && n.Filters == nil; e.headless && n.Filters != nil || merged && n.Masked {
 			copied := e.track(copyLayer(q, n))
 			q.then(func() { n.item = copied.ID() })
 		}

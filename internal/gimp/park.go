@@ -73,6 +73,12 @@ func (s *session) storeCopies(ctx context.Context, parked int) error {
 	if err != nil {
 		return err
 	}
+	// GIMP drops a group's mask if it works out other bounds for the group when it loads the image.
+	for number, c := range s.rec.Copies {
+		if !c.Stored && !c.Mask.Empty() {
+			missing[number] = c
+		}
+	}
 	for number, c := range missing {
 		path := s.dir.copyPath(number)
 		if c.FileBytes, err = writeAnew(path, func() error { return s.saveCopy(ctx, c, path, true) }); err != nil {

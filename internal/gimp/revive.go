@@ -164,6 +164,9 @@ func (s *session) rebuild(ctx context.Context) error {
 		if n == nil {
 			return fault.New(fault.JournalDamaged, "the document's recovery file lacks the layer %q", was.Name)
 		}
+		if c.Stored && !sameBody(n, was) {
+			continue
+		}
 		item := copyLayer(q, n)
 		n.Content, s.unrecorded = was.Content, append(s.unrecorded, item)
 		q.then(func() { c.Item = item.ID() })

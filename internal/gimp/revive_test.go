@@ -91,7 +91,7 @@ func TestHeadlessWorkSurvives(t *testing.T) {
 		{"with GIMP's own filters", survivesWithFilters},
 		{"with a masked group whose filters draw past it", survivesWithSpillingGroup},
 		{"with a filtered layer that has grown", survivesWithGrownLayer},
-		{"with locks, and a channel selected", survivesWithLocks},
+		{"with what only GIMP makes", survivesFromForeignFile},
 		{"the removal of a font", survivesWithoutFont},
 		{"a kill in the middle of an autosave", survivesAutosave},
 		{"a disk that takes nothing more", survivesFullDisk},
@@ -178,13 +178,28 @@ func survivesWithGrownLayer(t *testing.T, easel *apptest.Easel) {
 	d.call("filter", `"kind":"gaussian_blur","radius":3`)
 	d.call("gimp_invoke", `"name":"gegl:dropshadow","merge":true`)
 	d.comesBack("hasgrown")
+
+	d.call("history", `"action":"restore","name":"opened"`)
+	d.call("mask", `"action":"gradient"`)
+	d.call("gimp_invoke", `"name":"gegl:dropshadow"`)
+	d.call("gimp_invoke", `"name":"gimp-drawable-merge-filters"`)
+	d.comesBack("outgrown")
+	d.call("document_save", `"path":"grown.xcf"`)
+	start(t, easel, "document_open", `"path":"grown.xcf"`).shows(d.picture(), 0, "saved and opened")
 }
 
-func survivesWithLocks(t *testing.T, easel *apptest.Easel) {
+// The file has a lock, a channel that is selected, and a masked group that is smaller than the canvas.
+func survivesFromForeignFile(t *testing.T, easel *apptest.Easel) {
 	start(t, easel, "document_create", `"width":9,"height":9,"host":"gimp_headless"`)
 	u := user{t, headlessGIMPs(t, easel)[0]}
 	_, id := u.open(easel, 40, 30)
 	u.call("gimp-item-set-lock-position", u.layer(id, "Paper"), true)
+	const white, rgba, normal = 0, 1, 28
+	group := u.call("gimp-group-layer-new", id, "Set")
+	u.call("gimp-image-insert-layer", id, group, pdb.None, 0)
+	u.call("gimp-image-insert-layer", id, u.call("gimp-layer-new", id, "Patch", 9, 9, rgba, 100, normal), group, 0)
+	u.call("gimp-layer-set-offsets", u.layer(id, "Patch"), 10, 10)
+	u.call("gimp-layer-add-mask", group, u.call("gimp-layer-create-mask", group, white))
 	u.call("gimp-selection-save", id)
 	u.call("gimp-xcf-save", 1, id, easel.Path("locked.xcf"))
 
@@ -195,6 +210,12 @@ func survivesWithLocks(t *testing.T, easel *apptest.Easel) {
 	left.refuse(fault.HostRefused, "layer_transform", `"layer":"Paper","move":{"x":5}`)
 	left.call("history", `"action":"undo"`)
 	left.shows(blank, 0, "after an undo")
+
+	// Whether an empty group adds to the bounds of the one around it depends on how it got there.
+	d.call("layer_add", `"kind":"group","parent":"Set"`)
+	d = d.remains("inagroup")
+	d.call("gimp_invoke", `"name":"gegl:invert-gamma","layer":"Set"`)
+	d.comesBack("regroups").call("history", `"action":"undo","steps":3`)
 }
 
 func survivesWithoutFont(t *testing.T, easel *apptest.Easel) {

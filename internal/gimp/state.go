@@ -205,12 +205,10 @@ func hasFilters(layers ...*node) bool {
 }
 
 // sameBody reports whether nothing shows that two layers have different content. A group's bounds follow its
-// layers, and count only because GIMP cuts its mask to them. A text's face is another once its font has been removed.
+// layers, and count only because GIMP cuts its mask to them.
 func sameBody(a, b *node) bool {
-	refaced := a.body
-	refaced.Typed.Face = b.Typed.Face
 	switch {
-	case refaced != b.body || !slices.Equal(a.Filters, b.Filters):
+	case a.body != b.body || !slices.Equal(a.Filters, b.Filters):
 		return false
 	case a.Group:
 		return !a.Masked || a.Bounds == b.Bounds
