@@ -203,11 +203,13 @@ func TestAnEditThatADeadProcessLeftHalfDoneIsTakenBack(t *testing.T) {
 	d := layered(t, easel, "gimp_headless")
 	defer d.call("document_close", `"discard":true`)
 	look, stack := d.picture(), withoutHandles(d)
+	release := d.hold()
 	dead := user{t, headlessGIMPs(t, easel)[0]}
 	id := dead.call("gimp-get-images").IDs()[0]
 	dead.call("gimp-image-attach-parasite", id, pdb.Parasite{Name: "easel-state", Data: "torn"})
 	dead.dot(dead.layer(id, "Background"), 1, 1)
 	dead.call("gimp-image-remove-layer", id, dead.layer(id, "Hello"))
+	release()
 	if d.shows(look, 0, "afterwards"); withoutHandles(d) != stack {
 		t.Errorf("the layers are %s, want %s", withoutHandles(d), stack)
 	}

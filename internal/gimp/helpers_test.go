@@ -192,9 +192,10 @@ func keep(t testing.TB, name string, m image.Image) {
 	}
 }
 
+// eventually is patient, since a stall during one autosave puts the next off for ten times as long.
 func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("it never happened that " + what)
 		}

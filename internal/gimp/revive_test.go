@@ -50,11 +50,16 @@ func (d document) amend(change map[string]any) {
 	d.put("record.jsonl", append(command.JSON(record), '\n'))
 }
 
-// remains are what a kill would leave of a document now, under another handle. They cost no start of GIMP to revive.
-func (d document) remains(token string) document {
+// hold keeps Easel away from a document, its autosave too, until release is called.
+func (d document) hold() (release func()) {
 	lock := flock.New(d.file("lock"))
 	must(d, lock.Lock())
-	defer lock.Close()
+	return func() { must(d, lock.Close()) }
+}
+
+// remains are what a kill would leave of a document now, under another handle. They cost no start of GIMP to revive.
+func (d document) remains(token string) document {
+	defer d.hold()()
 	left := document{d.TB, d.easel, "headless-" + token}
 	entries, err := os.ReadDir(d.file(""))
 	must(d, err)
@@ -234,8 +239,10 @@ func survivesAutosave(t *testing.T, easel *apptest.Easel) {
 	blank, first := d.picture(), d.read("recovery.xcf")
 	d.call("paint", `"kind":"fill","color":"teal","layer":"Background"`)
 	var left document
+	opacity := 70
 	eventually(t, "the recovery file catches up, though edits go on", func() bool {
-		d.call("layer_add", "")
+		opacity = 150 - opacity
+		d.call("layer_update", `"opacity":%d`, opacity)
 		left = d.remains("halfdone")
 		return !bytes.Equal(left.read("recovery.xcf"), first)
 	})

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"path/filepath"
 	"sync"
@@ -170,12 +169,10 @@ func (g *GIMP) start(t testing.TB, kind Kind) {
 }
 
 func (g *GIMP) serverArguments(t testing.TB) []string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	defer listener.Close()
-	g.settings.ScriptFu = listener.Addr().String()
+	port := testenv.Ports(t, 1)[0]
+	g.settings.ScriptFu = fmt.Sprint("127.0.0.1:", port)
 	return []string{"--batch-interpreter=plug-in-script-fu-eval", "--batch", fmt.Sprintf(
-		`(plug-in-script-fu-server #:run-mode RUN-NONINTERACTIVE #:ip "127.0.0.1" #:port %d #:logfile "")`, listener.Addr().(*net.TCPAddr).Port)}
+		`(plug-in-script-fu-server #:run-mode RUN-NONINTERACTIVE #:ip "127.0.0.1" #:port %d #:logfile "")`, port)}
 }
 
 func (g *GIMP) spawn(t testing.TB, path string, args ...string) *proc.Process {

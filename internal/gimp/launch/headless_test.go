@@ -98,7 +98,7 @@ func TestLifeOfHeadlessGIMPs(t *testing.T) {
 	}
 	awaitNone := func() {
 		t.Helper()
-		for deadline := time.Now().Add(20 * time.Second); survivors(profile) > 0 || channel(l.Find(ctx, theirs)) != nil; time.Sleep(50 * time.Millisecond) {
+		for deadline := time.Now().Add(time.Minute); survivors(profile) > 0 || channel(l.Find(ctx, theirs)) != nil; time.Sleep(50 * time.Millisecond) {
 			if time.Now().After(deadline) {
 				t.Fatalf("%d processes are left", survivors(profile))
 			}

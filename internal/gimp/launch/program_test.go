@@ -5,6 +5,7 @@ package launch
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 	"github.com/easel/easel/internal/config"
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/plugin"
+	"github.com/easel/easel/internal/testenv"
 )
 
 func write(t *testing.T, path, content string) string {
@@ -124,7 +126,7 @@ func TestProfiles(t *testing.T) {
 }
 
 func TestAGIMPThatIsBusyOrGone(t *testing.T) {
-	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	silent, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", testenv.Ports(t, 1)[0]))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -136,6 +138,7 @@ func TestAGIMPThatIsBusyOrGone(t *testing.T) {
 	expect(t, err, fault.Busy, "has not answered")
 
 	silent.Close()
+	l.greeting = time.Minute
 	if channel, err := l.Running(t.Context()); channel != nil || err != nil || len(l.endpoints()) > 0 {
 		t.Errorf("got %v, %v, and %d endpoints are left", channel, err, len(l.endpoints()))
 	}

@@ -30,6 +30,10 @@ func TestOneChannelAtATimeHasTransactions(t *testing.T) {
 		g.tx.End()
 		_, err := other.Begin(soon(g, 100*time.Millisecond))
 		g.equal("while one is open", fault.CodeOf(err), fault.Timeout)
+		// A channel is closed if GIMP takes a second to confirm that it has given up.
+		if other.Closed() {
+			other = g.gimp.Dial(g)
+		}
 		var b pdb.Batch
 		version := b.Call("gimp-version")
 		g.equal("reading meanwhile", other.Run(g.Context(), &b), nil)

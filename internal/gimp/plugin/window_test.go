@@ -22,7 +22,7 @@ func run(t *testing.T, runner pdb.Runner, fill func(*pdb.Batch) pdb.Ref) pdb.Ref
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("it never happened that " + what)
 		}

@@ -3,6 +3,7 @@ package scriptfu
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/pdb"
+	"github.com/easel/easel/internal/testenv"
 )
 
 func reply(text string) []byte {
@@ -70,12 +72,7 @@ func TestAReplyMeantForAnotherIsDropped(t *testing.T) {
 }
 
 func TestNothingListening(t *testing.T) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	listener.Close()
-	if _, err := (Server{Address: listener.Addr().String()}).Dial(t.Context()); !errors.Is(err, pdb.ErrGone) {
+	if _, err := (Server{Address: fmt.Sprint("127.0.0.1:", testenv.Ports(t, 1)[0])}).Dial(t.Context()); !errors.Is(err, pdb.ErrGone) {
 		t.Errorf("got %v", err)
 	}
 }
