@@ -113,6 +113,21 @@ func TestAMotionBlurLeavesTheBackgroundOpaque(t *testing.T) {
 	}
 }
 
+func TestATransformWithinASelectionLeavesNothingFloating(t *testing.T) {
+	pair := smallTwins(t)
+	defer pair.close()
+	d := pair[1]
+	before := d.picture()
+	d.call("select", `"shape":"rectangle","x":10,"y":10,"width":40,"height":30`)
+	d.call("gimp_invoke", `"name":"gimp-item-transform-flip","args":{"x0":30,"y0":0,"x1":30,"y1":9}`)
+	after := d.picture()
+	if after.At(15, 20) != before.At(44, 20) || after.At(60, 20) != before.At(60, 20) || len(d.names()) != 1 {
+		t.Errorf("the layers are %q, and the mirrored pixel is %v, want %v", d.names(), after.At(15, 20), before.At(44, 20))
+	}
+	d.call("history", `"action":"undo"`)
+	d.shows(before, 0, "after an undo")
+}
+
 func TestAGroupsFiltersAreNotLeftBehind(t *testing.T) {
 	pair := smallTwins(t)
 	defer pair.close()

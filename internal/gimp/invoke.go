@@ -67,6 +67,9 @@ func (s *session) Change(ctx context.Context, batch *pdb.Batch) (bool, error) {
 	if err := s.survey(ctx, everything); err != nil {
 		return false, err
 	}
+	if err := s.anchor(ctx); err != nil {
+		return false, err
+	}
 	was := byTattoo(before.Layers)
 	for n := range walk(s.live.Layers) {
 		if old := was[n.Tattoo]; old != nil && sameBody(old, n) && before.format == s.live.format {
@@ -93,4 +96,17 @@ func (s *session) Change(ctx context.Context, batch *pdb.Batch) (bool, error) {
 		return false, err
 	}
 	return true, e.settle(ctx)
+}
+
+// anchor puts down what a transform within a selection leaves floating, which would block every later edit.
+func (s *session) anchor(ctx context.Context) error {
+	if !s.floating {
+		return nil
+	}
+	var b pdb.Batch
+	b.Call("gimp-floating-sel-anchor", b.Call("gimp-image-get-floating-sel", s.id))
+	if err := s.change(ctx, &b); err != nil {
+		return err
+	}
+	return s.survey(ctx, everything)
 }
