@@ -39,11 +39,9 @@ func (s *session) number(of *state, likely ...int) int {
 	}
 	stored := of.clone()
 	for n := range walk(stored.Layers) {
-		n.item, s.rec.LastTattoo = 0, max(s.rec.LastTattoo, n.Tattoo)
+		n.item = 0
 	}
-	for _, e := range slices.Concat(stored.Channels, stored.Paths) {
-		s.rec.LastTattoo = max(s.rec.LastTattoo, e.Tattoo)
-	}
+	s.rec.LastTattoo = max(s.rec.LastTattoo, stored.highestTattoo())
 	s.rec.Last++
 	s.unwritten[s.rec.Last] = stored
 	return s.rec.Last

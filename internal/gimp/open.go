@@ -242,6 +242,9 @@ func (s *session) admit(ctx context.Context) (err error) {
 	if err := s.refuseLinks(ctx); err != nil {
 		return err
 	}
+	if err := s.untangleTattoos(ctx); err != nil {
+		return err
+	}
 	// A file may have a channel selected instead. No undo could return to that, since the PDB cannot deselect layers.
 	if s.live.Selected == nil && s.live.Layers != nil {
 		q := newRounds()

@@ -126,7 +126,10 @@ func (s *session) connectShared(ctx context.Context) (err error) {
 	if slices.Contains(s.parasites, scratchParasite) {
 		return notFound(s.handle)
 	}
-	return err
+	if err != nil || s.rec.Present != 0 {
+		return err
+	}
+	return s.untangleTattoos(ctx)
 }
 
 func isOpen(ctx context.Context, gimp pdb.Runner, image pdb.ID) (bool, error) {

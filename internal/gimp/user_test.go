@@ -180,6 +180,32 @@ func TestLayersMayShareAName(t *testing.T) {
 	}
 }
 
+// GIMP's PSD importer leaves tattoos like these.
+func TestHandlesAreDistinctWhateverTheTattoos(t *testing.T) {
+	easel, u := together(t, gimptest.Plugin(t))
+	theirs, id := u.open(easel, 40, 30)
+	twin, path := u.call("gimp-layer-copy", u.layer(id, "Paper")), u.call("gimp-path-new", id, "Outline")
+	u.call("gimp-image-insert-layer", id, twin, pdb.None, 0)
+	u.call("gimp-image-insert-path", id, path, pdb.None, 0)
+	next := u.call("gimp-image-get-tattoo-state", id).Int() + 1
+	for _, item := range []pdb.ID{u.layer(id, "Paper"), twin.ID(), path.ID()} {
+		u.call("gimp-item-set-tattoo", item, next)
+	}
+	u.call("gimp-xcf-save", 1, id, easel.Path("tangled.xcf"))
+	opened := start(t, easel, "document_open", `"path":"tangled.xcf"`)
+	defer opened.call("document_close", `"discard":true`)
+	for _, d := range []document{theirs, opened} {
+		d.call("layer_add", "")
+		handles := map[host.LayerID]bool{}
+		for _, layer := range d.info().Layers {
+			handles[layer.ID] = true
+		}
+		if len(handles) != 3 {
+			t.Errorf("three layers have the handles %v", handles)
+		}
+	}
+}
+
 func TestACancelledBatchLeavesNothing(t *testing.T) {
 	easel, u := together(t, gimptest.Plugin(t))
 	d, _ := u.open(easel, 200, 100)
