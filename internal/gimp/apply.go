@@ -49,6 +49,9 @@ func (e *editor) settle(ctx context.Context) error {
 	if err := e.renewFilters(ctx); err != nil {
 		return err
 	}
+	if err := e.redraw(ctx); err != nil {
+		return err
+	}
 	return e.rebake(ctx)
 }
 

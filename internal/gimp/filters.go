@@ -365,6 +365,19 @@ func (e *editor) renewFilters(ctx context.Context) error {
 	return e.flush(ctx)
 }
 
+// redraw has GIMP draw the changed layers anew. By itself it draws only the pixels that changed, though a filter may
+// carry the change further.
+func (e *editor) redraw(ctx context.Context) error {
+	var b pdb.Batch
+	spreads := !visit(e.layers, func(n *node) bool { return n.Filters == nil || n.kind() == host.AdjustmentLayer })
+	for n := range walk(e.layers) {
+		if area := n.Bounds.Union(e.live.bounds()).Sub(n.Bounds.Min); spreads && n.Content == 0 && !n.Group {
+			b.Call("gimp-drawable-update", n.item, area.Min.X, area.Min.Y, area.Dx(), area.Dy())
+		}
+	}
+	return e.gimp.Run(ctx, &b)
+}
+
 // mergeFilters bakes a layer's live filters, for a reason that completes "its filters ...".
 func (e *editor) mergeFilters(ctx context.Context, n *node, reason string) (*node, error) {
 	e.note("The live filters of %q %s, so they are now in its pixels. Undo brings them back.", n.Name, reason)

@@ -128,6 +128,18 @@ func TestATransformWithinASelectionLeavesNothingFloating(t *testing.T) {
 	d.shows(before, 0, "after an undo")
 }
 
+func TestPaintUnderALiveFilterSpreads(t *testing.T) {
+	pair := smallTwins(t)
+	defer pair.close()
+	d := pair[1]
+	d.call("gimp_invoke", `"name":"gegl:gaussian-blur","args":{"std-dev-x":4,"std-dev-y":4}`)
+	before := d.picture()
+	d.call("paint", `"kind":"dab","color":"white","x":60,"y":40,"radius":4,"layer":"Background"`)
+	if got, was := d.picture().NRGBAAt(67, 40), before.NRGBAAt(67, 40); got.R <= was.R {
+		t.Errorf("beside the dab, %v became %v", was, got)
+	}
+}
+
 func TestAGroupsFiltersAreNotLeftBehind(t *testing.T) {
 	pair := smallTwins(t)
 	defer pair.close()
