@@ -135,6 +135,13 @@ func (s *session) Travel(ctx context.Context, steps int) error {
 	if err := s.begin(ctx); err != nil {
 		return err
 	}
+	return s.returnTo(ctx, target)
+}
+
+func (s *session) returnTo(ctx context.Context, target *state) error {
+	if err := s.storeBefore(ctx, target.format); err != nil {
+		return err
+	}
 	return s.become(ctx, target)
 }
 
@@ -262,7 +269,7 @@ func (s *session) restore(ctx context.Context, name string) error {
 	if kept.HandEdits != s.rec.HandEdits && !target.samePicture(s.live) {
 		return handWork("the image since the checkpoint " + strconv.Quote(name))
 	}
-	return s.become(ctx, target)
+	return s.returnTo(ctx, target)
 }
 
 // recordChange notes where the session's changes have led: along the steps, or to a new one.

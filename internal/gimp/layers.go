@@ -65,6 +65,9 @@ func (e *editor) allowColor(ctx context.Context) error {
 		}
 		rgb := e.live.frame
 		rgb.Base, rgb.Profile = rgbBase, ""
+		if err := e.storeBefore(ctx, rgb.format); err != nil {
+			return err
+		}
 		return e.reframe(ctx, rgb)
 	})
 }

@@ -47,7 +47,7 @@ func (s *session) keep(ctx context.Context) (staged bool, err error) {
 			return true, s.stage(ctx)
 		}
 	}
-	return false, s.storeCopies(ctx, s.rec.Parked)
+	return false, s.storeBeside(ctx, s.rec.Parked)
 }
 
 // missingCopies returns the copies that would be nowhere on disk if the recovery file had that state.
@@ -68,18 +68,35 @@ func (s *session) missingCopies(parked int) (map[int]*layerCopy, error) {
 	return missing, nil
 }
 
-func (s *session) storeCopies(ctx context.Context, parked int) error {
+// storeBeside stores the copies that a recovery file of that state needs beside it.
+func (s *session) storeBeside(ctx context.Context, parked int) error {
 	missing, err := s.missingCopies(parked)
 	if err != nil {
 		return err
 	}
 	// GIMP drops a group's mask if it works out other bounds for the group when it loads the image.
 	for number, c := range s.rec.Copies {
-		if !c.Stored && !c.Mask.Empty() {
+		if !c.Mask.Empty() {
 			missing[number] = c
 		}
 	}
-	for number, c := range missing {
+	return s.storeCopies(ctx, missing)
+}
+
+// storeBefore comes before a step to a format. GIMP takes a copy to be in its image's present profile, so one that went
+// to a file afterwards would be converted.
+func (s *session) storeBefore(ctx context.Context, next format) error {
+	if !s.headless || next == s.live.format {
+		return nil
+	}
+	return s.storeCopies(ctx, s.rec.Copies)
+}
+
+func (s *session) storeCopies(ctx context.Context, copies map[int]*layerCopy) (err error) {
+	for number, c := range copies {
+		if c.Stored {
+			continue
+		}
 		path := s.dir.copyPath(number)
 		if c.FileBytes, err = writeAnew(path, func() error { return s.saveCopy(ctx, c, path, true) }); err != nil {
 			return err
@@ -133,7 +150,7 @@ func (s *session) park(ctx context.Context) error {
 
 // stage writes the next recovery file beside the last. It is the one that counts as soon as the record is written.
 func (s *session) stage(ctx context.Context) error {
-	if err := s.storeCopies(ctx, s.rec.Present); err != nil {
+	if err := s.storeBeside(ctx, s.rec.Present); err != nil {
 		return err
 	}
 	staged := s.dir.stagedPath(s.rec.Present)

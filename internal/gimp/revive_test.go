@@ -20,6 +20,7 @@ import (
 	"github.com/easel/easel/internal/fault"
 	"github.com/easel/easel/internal/gimp/gimptest"
 	"github.com/easel/easel/internal/gimp/pdb"
+	"github.com/easel/easel/internal/testenv"
 )
 
 func (d document) file(name string) string {
@@ -97,6 +98,7 @@ func TestHeadlessWorkSurvives(t *testing.T) {
 		{"with a masked group whose filters draw past it", survivesWithSpillingGroup},
 		{"with a filtered layer that has grown", survivesWithGrownLayer},
 		{"with what only GIMP makes", survivesFromForeignFile},
+		{"a change from grey to colour", survivesConversion},
 		{"the removal of a font", survivesWithoutFont},
 		{"a kill in the middle of an autosave", survivesAutosave},
 		{"a disk that takes nothing more", survivesFullDisk},
@@ -221,6 +223,21 @@ func survivesFromForeignFile(t *testing.T, easel *apptest.Easel) {
 	d = d.remains("inagroup")
 	d.call("gimp_invoke", `"name":"gegl:invert-gamma","layer":"Set"`)
 	d.comesBack("regroups").call("history", `"action":"undo","steps":3`)
+}
+
+func survivesConversion(t *testing.T, easel *apptest.Easel) {
+	withProfile, err := os.ReadFile(testenv.Corpus(t, "psd/gray0.psb"))
+	must(t, err)
+	easel.Put("grey.psb", withProfile)
+	d := start(t, easel, "document_open", `"path":"grey.psb","host":"gimp_headless"`)
+	grey := d.picture()
+	d.call("layer_add", `"name":"Wash","color":"#f008"`)
+	// A group's filter has the recovery file written at once.
+	d.call("layer_add", `"kind":"group","layers":["Wash"]`)
+	d.call("gimp_invoke", `"name":"gegl:invert-gamma"`)
+	left := d.remains("coloured")
+	left.call("history", `"action":"restore","name":"opened"`)
+	left.shows(grey, 0, "grey again")
 }
 
 func survivesWithoutFont(t *testing.T, easel *apptest.Easel) {
