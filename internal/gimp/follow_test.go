@@ -140,6 +140,21 @@ func TestPaintUnderALiveFilterSpreads(t *testing.T) {
 	}
 }
 
+func TestAGreyImageWithAnEmptyGroupTakesColour(t *testing.T) {
+	d := start(t, apptest.New(t, gimptest.Plugin(t).Configure), "document_create", `"width":9,"height":9,"mode":"gray","host":"gimp"`)
+	defer d.call("document_close", `"discard":true`)
+	d.call("layer_add", `"kind":"group","name":"Set"`)
+	d.call("layer_update", `"layer":"Background","selected":true`)
+	grey := withoutHandles(d)
+	d.call("paint", `"kind":"fill","color":"red","layer":"Background"`)
+	if got := d.picture().NRGBAAt(4, 4); got.G != 0 || !slices.Equal(d.names(), []string{"Set", "Background"}) || !d.info().Layers[1].Selected {
+		t.Errorf("the picture is %v, and the layers are %s", got, withoutHandles(d))
+	}
+	if d.call("history", `"action":"undo"`); withoutHandles(d) != grey {
+		t.Errorf("after an undo the layers are %s, want %s", withoutHandles(d), grey)
+	}
+}
+
 func TestAGroupsFiltersAreNotLeftBehind(t *testing.T) {
 	pair := smallTwins(t)
 	defer pair.close()

@@ -69,12 +69,8 @@ func (a *Adapter) newImage(b *pdb.Batch, width, height int, f format) pdb.Ref {
 func (r *remote) reframe(ctx context.Context, to frame) error {
 	var b pdb.Batch
 	from := r.live.frame
-	switch {
-	case from.Base == to.Base:
-	case to.Base == grayBase:
-		b.Call("gimp-image-convert-grayscale", r.id)
-	default:
-		b.Call("gimp-image-convert-rgb", r.id)
+	if from.Base != to.Base {
+		r.convert(&b, to.Base)
 	}
 	if from.Precision != to.Precision {
 		b.Call("gimp-image-convert-precision", r.id, to.Precision)
@@ -99,4 +95,28 @@ func (r *remote) reframe(ctx context.Context, to frame) error {
 		return err
 	}
 	return r.survey(ctx, func(*node) bool { return from.format != to.format })
+}
+
+// convert makes the image grey or RGB. GIMP 3.0 crashes on an empty group, so each holds a layer meanwhile.
+func (r *remote) convert(b *pdb.Batch, base int) {
+	var fillers []pdb.Ref
+	selected := b.Call("gimp-image-get-selected-layers", r.id)
+	for n := range walk(r.live.Layers) {
+		if n.Group && n.Layers == nil {
+			filler := b.Call("gimp-layer-new", r.id, "Filler", 1, 1, r.live.layerType(), 100, normalMode)
+			b.Call("gimp-image-insert-layer", r.id, filler, n.item, 0)
+			fillers = append(fillers, filler)
+		}
+	}
+	if base == grayBase {
+		b.Call("gimp-image-convert-grayscale", r.id)
+	} else {
+		b.Call("gimp-image-convert-rgb", r.id)
+	}
+	for _, filler := range fillers {
+		b.Call("gimp-image-remove-layer", r.id, filler)
+	}
+	if fillers != nil && r.live.Selected != nil {
+		b.Call("gimp-image-set-selected-layers", r.id, selected)
+	}
 }
