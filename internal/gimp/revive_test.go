@@ -153,7 +153,9 @@ func survivesWithFilters(t *testing.T, easel *apptest.Easel) {
 	d.call("gimp_invoke", `"name":"gegl:vignette","layer":"Background"`)
 	d.remains("filtered").shows(d.picture(), 0, "with filters on a layer")
 	d.call("layer_add", `"kind":"group","name":"Set","layers":["Hello"]`)
-	d.call("gimp_invoke", `"name":"gegl:pixelize","layer":"Set"`)
+	if notes := d.call("gimp_invoke", `"name":"gegl:pixelize","layer":"Set"`)["notes"]; !strings.Contains(fmt.Sprint(notes), "may look different") {
+		t.Errorf("the notes on a group's filter are %v", notes)
+	}
 	d.remains("ingroups").shows(d.picture(), 0, "with a filter on a group")
 
 	deep := start(t, easel, "document_create", `"width":9,"height":9,"depth":16,"host":"gimp_headless"`)

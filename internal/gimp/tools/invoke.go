@@ -3,6 +3,7 @@ package tools
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -155,8 +156,8 @@ func (v *invocation) filter(b *pdb.Batch, d *pdb.Description, properties pdb.Nam
 	if err != nil {
 		return err
 	}
-	if !v.args.Merge && v.Document().Selection != nil && v.Document().Host == gimp.HeadlessHost {
-		v.keepSelected()
+	if !v.args.Merge && v.Document().Host == gimp.HeadlessHost {
+		v.outliveGIMP()
 	}
 	if v.args.Merge {
 		b.MergeFilter(layer, d.Name, properties)
@@ -170,15 +171,20 @@ func (v *invocation) filter(b *pdb.Batch, d *pdb.Description, properties pdb.Nam
 	return nil
 }
 
-// keepSelected merges a filter within a selection where that gives the same picture. A headless document must outlive
-// its GIMP, and GIMP 3.0 does not load such a filter as it saved it.
-func (v *invocation) keepSelected() {
+// outliveGIMP is for the live filters that GIMP 3.0 does not load as it saved them, since a headless document must
+// outlive its GIMP. It merges one where that gives the same picture, and otherwise warns.
+func (v *invocation) outliveGIMP() {
+	const unsure = "GIMP cannot save a live filter %s exactly, so this one may look different once GIMP has restarted. " +
+		"To be sure of it, undo, and pass merge: true on a layer of plain pixels."
 	layer, _ := v.Layer(v.args.Layer) // It has just been found.
-	if v.args.Merge = layer.Kind == host.PixelLayer && layer.Filters == nil; v.args.Merge {
+	switch selected := v.Document().Selection != nil; {
+	case selected && layer.Kind == host.PixelLayer && layer.Filters == nil:
+		v.args.Merge = true
 		v.notes = append(v.notes, "GIMP cannot save a live filter within a selection exactly, so this one is in the layer's pixels. Undo takes it back.")
-	} else {
-		v.notes = append(v.notes, "GIMP cannot save a live filter within a selection exactly, so this one may look different once GIMP has restarted. "+
-			"To be sure of it, undo, and pass merge: true on a layer of plain pixels.")
+	case selected:
+		v.notes = append(v.notes, fmt.Sprintf(unsure, "within a selection"))
+	case layer.Kind == host.GroupLayer, layer.Kind == host.AdjustmentLayer:
+		v.notes = append(v.notes, fmt.Sprintf(unsure, "on a group or an adjustment"))
 	}
 }
 
