@@ -12,6 +12,14 @@ import (
 // decodeOrdinary gives jfif.ErrUnusual for anything out of the way, so that the standard library alone judges what is
 // damaged.
 func (j *jpegReader) decodeOrdinary(ctx context.Context) (raster, error) {
+	components, err := j.ordinaryComponents(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return upsampled(j.decodedSize(), components, jpegRounding), nil
+}
+
+func (j *jpegReader) ordinaryComponents(ctx context.Context) ([]component, error) {
 	var h jfif.Headers
 	last := j.segments[len(j.segments)-1]
 	for _, s := range j.segments[:len(j.segments)-1] {
@@ -42,7 +50,7 @@ func (j *jpegReader) decodeOrdinary(ctx context.Context) (raster, error) {
 		read := func(rect image.Rectangle, planes [][]byte) { plane.Read(planes[0], rect) }
 		components = append(components, component{read, plane.Scale})
 	}
-	return upsampled(j.decodedSize(), components, jpegRounding), nil
+	return components, nil
 }
 
 func (s jpegSegment) dataEnd() int64 { return s.start + 4 + int64(len(s.data)) }

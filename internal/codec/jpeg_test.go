@@ -119,7 +119,7 @@ func checkOrdinary(t *testing.T, file []byte) {
 	if j == nil {
 		return
 	}
-	fast, err := j.decodeOrdinary(t.Context())
+	stored, err := j.ordinaryComponents(t.Context())
 	if errors.Is(err, jfif.ErrUnusual) {
 		return
 	}
@@ -127,10 +127,10 @@ func checkOrdinary(t *testing.T, file []byte) {
 	if err != nil || standardErr != nil {
 		t.Fatalf("got %v, and from the standard library %v, for %x", err, standardErr, file)
 	}
-	got, want := j.planes(fast), j.planes(standard)
+	got, want := j.planes(upsampled(j.size, stored, jpegRounding)), j.planes(standard)
 	for c := range got {
-		// Levels that no picture can have overflow the standard library's integers. They show as black or white.
-		if slices.Contains(got[c], 0) || slices.Contains(got[c], 255) || j.size.X%16+j.size.Y%16 != 0 {
+		// Levels that no picture can have overflow the standard library's integers. They show as clipped samples.
+		if j.size.X%16+j.size.Y%16 != 0 || stored[c].clips(j.size) {
 			continue
 		}
 		for i, v := range got[c] {
@@ -139,6 +139,14 @@ func checkOrdinary(t *testing.T, file []byte) {
 			}
 		}
 	}
+}
+
+// clips looks at the samples as stored, since interpolation blends a clipped one away.
+func (c component) clips(size image.Point) bool {
+	rect := image.Rect(0, 0, ceilDiv(size.X, c.scale.X), ceilDiv(size.Y, c.scale.Y))
+	planes := newPlanes(1, area(rect))
+	c.samples(rect, planes)
+	return slices.Contains(planes[0], 0) || slices.Contains(planes[0], 255)
 }
 
 // ordinaryFiles have fitted codes with restarts, and the usual codes without, at qualities that fill blocks or not.
