@@ -119,7 +119,7 @@ func checkOrdinary(t *testing.T, file []byte) {
 	if j == nil {
 		return
 	}
-	stored, err := j.ordinaryComponents(t.Context())
+	fast, err := j.decodeOrdinary(t.Context())
 	if errors.Is(err, jfif.ErrUnusual) {
 		return
 	}
@@ -127,7 +127,11 @@ func checkOrdinary(t *testing.T, file []byte) {
 	if err != nil || standardErr != nil {
 		t.Fatalf("got %v, and from the standard library %v, for %x", err, standardErr, file)
 	}
-	got, want := j.planes(upsampled(j.size, stored, jpegRounding)), j.planes(standard)
+	stored, err := j.ordinaryComponents(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, want := j.planes(fast), j.planes(standard)
 	for c := range got {
 		// Levels that no picture can have overflow the standard library's integers. They show as clipped samples.
 		if j.size.X%16+j.size.Y%16 != 0 || stored[c].clips(j.size) {
@@ -143,10 +147,26 @@ func checkOrdinary(t *testing.T, file []byte) {
 
 // clips looks at the samples as stored, since interpolation blends a clipped one away.
 func (c component) clips(size image.Point) bool {
-	rect := image.Rect(0, 0, ceilDiv(size.X, c.scale.X), ceilDiv(size.Y, c.scale.Y))
+	rect := c.under(image.Rectangle{Max: size})
 	planes := newPlanes(1, area(rect))
 	c.samples(rect, planes)
 	return slices.Contains(planes[0], 0) || slices.Contains(planes[0], 255)
+}
+
+func TestClippingIsSeenWhereInterpolationHidesIt(t *testing.T) {
+	size := image.Pt(8, 2)
+	for _, extreme := range []byte{0, 128, 255} {
+		chroma := fullSize([]byte{128, extreme, 128, 128}, 4)
+		chroma.scale = image.Pt(2, 2)
+		blended := make([]byte, size.X*size.Y)
+		chroma.upsample(blended, image.Rectangle{Max: size}, size, jpegRounding)
+		if slices.Min(blended) == 0 || slices.Max(blended) == 255 {
+			t.Fatalf("%d is not hidden in %v", extreme, blended)
+		}
+		if got, want := chroma.clips(size), extreme != 128; got != want {
+			t.Errorf("with a sample of %d, clips is %t", extreme, got)
+		}
+	}
 }
 
 // ordinaryFiles have fitted codes with restarts, and the usual codes without, at qualities that fill blocks or not.

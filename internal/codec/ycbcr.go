@@ -52,18 +52,20 @@ func upsampled(size image.Point, components []component, round rounding) raster 
 	}
 }
 
+// under gives the samples that a rectangle of pixels lies on.
+func (c component) under(r image.Rectangle) image.Rectangle {
+	return image.Rect(r.Min.X/c.scale.X, r.Min.Y/c.scale.Y, ceilDiv(r.Max.X, c.scale.X), ceilDiv(r.Max.Y, c.scale.Y))
+}
+
 // upsample interpolates where samples span two pixels and repeats them where they span four, as libjpeg does.
 func (c component) upsample(dst []byte, rect image.Rectangle, size image.Point, round rounding) {
-	under := func(r image.Rectangle) image.Rectangle {
-		return image.Rect(r.Min.X/c.scale.X, r.Min.Y/c.scale.Y, ceilDiv(r.Max.X, c.scale.X), ceilDiv(r.Max.Y, c.scale.Y))
-	}
-	around := under(rect).Inset(-1)
+	around := c.under(rect).Inset(-1)
 	if c.scale.Y == 1 {
 		round, around.Min.Y, around.Max.Y = jpegRoundingAcross, rect.Min.Y, rect.Max.Y
 	}
 	room := borrowPlanes(2, area(around))
 	defer room.release()
-	samples := c.samples.extended(room.planes, around, under(image.Rectangle{Max: size}))
+	samples := c.samples.extended(room.planes, around, c.under(image.Rectangle{Max: size}))
 	row := func(y int) []byte { return samples[(y-around.Min.Y)*around.Dx():][:around.Dx()] }
 	doubled := make([]byte, 2*(around.Dx()-2))
 	for y := rect.Min.Y; y < rect.Max.Y; y++ {
